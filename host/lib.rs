@@ -1,1 +1,6 @@
 //! The okstra host.
+
+mod cli;
+mod disk;
+mod error;
+mod text;

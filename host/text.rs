@@ -1,0 +1,78 @@
+//! Text on its way in from a person's file, and on its way out to a terminal.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+pub const LIMIT: u64 = 1 << 20;
+
+/// Reads a file as an editor saved it: with or without a BOM, as UTF-8 or UTF-16, with LF or CRLF.
+pub fn read_file(path: &Path) -> Result<String> {
+    read(File::open(path).map_err(Error::io("read", path))?, path)
+}
+
+pub fn read(source: impl Read, name: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(LIMIT + 1).read_to_end(&mut bytes).map_err(Error::io("read", name))?;
+    if bytes.len() as u64 > LIMIT {
+        return Err(Error::new("too-large", format!("{} is over the limit of 1 MiB for a text.", name.display())));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed || text.contains('\0') {
+        return Err(Error::new("not-text", format!("{} is not text.", name.display())).hint("Save it as UTF-8."));
+    }
+    Ok(text.replace("\r\n", "\n"))
+}
+
+/// Spells out the characters with which a text could move the cursor or reorder a line.
+pub fn for_terminal(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || (character.is_control() && !matches!(character, '\n' | '\t')) {
+            shown.extend(character.escape_unicode());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// One word of a command that a person will paste into a shell.
+pub fn shell_word(word: &str) -> String {
+    let plain = |character: char| character.is_alphanumeric() || "-_./:=".contains(character);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_to_save_a_text_reads_the_same() {
+        let utf16: Vec<u8> = "\u{feff}한도\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in ["한도\n".as_bytes(), "\u{feff}한도\r\n".as_bytes(), &utf16] {
+            assert_eq!(read(bytes, Path::new("a.md")).unwrap(), "한도\n");
+        }
+    }
+
+    #[test]
+    fn bytes_that_are_not_text_name_their_file() {
+        assert_eq!(read(&b"\x89PNG\0"[..], Path::new("a.png")).unwrap_err().message, "a.png is not text.");
+    }
+
+    #[test]
+    fn an_endless_input_is_refused_at_the_limit() {
+        assert_eq!(read(std::io::repeat(b'a'), Path::new("-")).unwrap_err().code, "too-large");
+    }
+
+    #[test]
+    fn escapes_are_shown_and_not_obeyed() {
+        assert_eq!(for_terminal("a\x1b[2J\rb\n"), "a\\u{1b}[2J\\u{d}b\n");
+    }
+}
