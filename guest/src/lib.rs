@@ -1,1 +1,4 @@
 //! The rules of a discussion.
+
+#[allow(dead_code)]
+mod secrets;
