@@ -4,3 +4,5 @@ mod cli;
 mod disk;
 mod error;
 mod text;
+#[allow(dead_code)]
+mod workers;

@@ -1,0 +1,156 @@
+//! The mutation audit (DS-54): which files changed between two moments. It reverts nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use ignore::WalkBuilder;
+use serde::{Deserialize, Serialize};
+
+use super::places::git_folders;
+use crate::error::{Error, Result};
+
+/// What makes git run code, hide a file or stand elsewhere. The index is left out: `git status` rewrites it.
+const WATCHED_IN_GIT: [&str; 6] = ["config", "config.worktree", "hooks", "info/exclude", "HEAD", "logs/HEAD"];
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Snapshot {
+    files: BTreeMap<String, Stamp>,
+}
+
+/// Inode, size and change time. No file is read: unlike the modification time, a program cannot set
+/// the change time back.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Stamp(u64, u64, i64, i64);
+
+impl Snapshot {
+    pub fn take(project_root: &Path) -> Result<Self> {
+        let root = project_root.canonicalize().map_err(Error::io("audit", project_root))?;
+        let mut snapshot = Self { files: BTreeMap::new() };
+        snapshot.add(&root, &source(&root));
+        snapshot.add(&root, &records(&root.join(".okstra")));
+        for folder in git_folders(&root) {
+            for name in WATCHED_IN_GIT {
+                snapshot.add(&root, &everything(&folder.join(name)));
+            }
+        }
+        Ok(snapshot)
+    }
+
+    /// The files added, changed or removed since, in order and relative to the project.
+    pub fn changed(&self, project_root: &Path) -> Result<Vec<String>> {
+        let now = Self::take(project_root)?.files;
+        let paths = self.files.keys().chain(now.keys());
+        let changed: BTreeSet<_> = paths.filter(|path| self.files.get(*path) != now.get(*path)).collect();
+        Ok(changed.into_iter().cloned().collect())
+    }
+
+    /// A file that cannot be seen counts as absent, so one that becomes unreadable has changed.
+    fn add(&mut self, root: &Path, walk: &WalkBuilder) {
+        for entry in walk.build().flatten() {
+            let Ok(file) = fs::symlink_metadata(entry.path()) else { continue };
+            if !file.is_dir() {
+                let path = entry.path().strip_prefix(root).unwrap_or(entry.path());
+                let stamp = Stamp(file.ino(), file.size(), file.ctime(), file.ctime_nsec());
+                self.files.insert(path.to_string_lossy().into(), stamp);
+            }
+        }
+    }
+}
+
+fn everything(path: &Path) -> WalkBuilder {
+    let mut walk = WalkBuilder::new(path);
+    walk.standard_filters(false);
+    walk
+}
+
+/// Rules from above the project do not count: a dotfiles repository ignores `*`.
+fn source(root: &Path) -> WalkBuilder {
+    let mut walk = everything(root);
+    walk.git_ignore(true).git_exclude(true).git_global(true).require_git(false).filter_entry(|entry| {
+        let is_git_folder = entry.file_name() == ".git" && entry.path().is_dir();
+        !is_git_folder && (entry.depth() > 1 || entry.file_name() != ".okstra")
+    });
+    walk
+}
+
+/// Walked apart from the source, because many projects ignore `.okstra/`.
+fn records(store: &Path) -> WalkBuilder {
+    let mut walk = everything(store);
+    let store = store.to_owned();
+    walk.filter_entry(move |entry| !entry.path().strip_prefix(&store).is_ok_and(is_written_during_attempts));
+    walk
+}
+
+fn is_written_during_attempts(in_store: &Path) -> bool {
+    match in_store.to_string_lossy().split('/').collect::<Vec<_>>()[..] {
+        ["tasks", _, _, "runs"] | ["tasks", _, _, "discussion", "draft.json" | "bookmark.json"] => true,
+        // The lock, and a whole-file write before its move.
+        ["tasks", _, _, "discussion", name] => name.starts_with('.') || name.ends_with(".tmp"),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn write(root: &Path, paths: &[&str], content: &str) {
+        for path in paths {
+            fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+            fs::write(root.join(path), content).unwrap();
+        }
+    }
+
+    #[test]
+    fn source_records_and_git_settings_are_seen_and_run_files_are_not() {
+        let seen = [
+            ".git/HEAD",
+            ".git/config",
+            ".git/hooks/pre-commit",
+            ".github/ci.yml",
+            ".okstra/briefs/main/a.md",
+            ".okstra/tasks/main/runs/discussion/links.jsonl",
+            ".okstra/tasks/main/t/discussion/records.jsonl",
+            ".okstra/tasks/main/t/discussion/revisions/revision-001.json",
+            "src/runs/a.rs",
+        ];
+        let passed_over = [
+            ".git/index",
+            ".okstra/tasks/main/t/discussion/.lock",
+            ".okstra/tasks/main/t/discussion/bookmark.json",
+            ".okstra/tasks/main/t/discussion/draft.json",
+            ".okstra/tasks/main/t/runs/discussion/prompt.md",
+            "target/out",
+        ];
+        let project = tempfile::tempdir().unwrap();
+        write(project.path(), &[".gitignore"], "target\n.okstra\n");
+        write(project.path(), &seen, "old");
+        let stored = serde_json::to_string(&Snapshot::take(project.path()).unwrap()).unwrap();
+
+        write(project.path(), &[&seen[..], &passed_over].concat(), "newer");
+        let before: Snapshot = serde_json::from_str(&stored).unwrap();
+        assert_eq!(before.changed(project.path()).unwrap(), seen);
+    }
+
+    #[test]
+    fn a_move_names_both_ends() {
+        let project = tempfile::tempdir().unwrap();
+        write(project.path(), &["a", "same"], "text");
+        let before = Snapshot::take(project.path()).unwrap();
+        fs::rename(project.path().join("a"), project.path().join("b")).unwrap();
+        assert_eq!(before.changed(project.path()).unwrap(), ["a", "b"]);
+    }
+
+    #[test]
+    fn a_linked_work_tree_watches_the_hooks_that_it_shares() {
+        let root = tempfile::tempdir().unwrap();
+        write(root.path(), &["linked/.git"], "gitdir: ../main/.git/worktrees/linked\n");
+        write(root.path(), &["main/.git/worktrees/linked/commondir"], "../..\n");
+        let before = Snapshot::take(&root.path().join("linked")).unwrap();
+        write(root.path(), &["main/.git/hooks/pre-push"], "");
+        let changed = before.changed(&root.path().join("linked")).unwrap();
+        assert!(matches!(&changed[..], [hook] if hook.ends_with("main/.git/hooks/pre-push")), "{changed:?}");
+    }
+}

@@ -1,0 +1,85 @@
+//! A worker from `config.toml`: the instruction on stdin, the reply on stdout, progress on stderr.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use super::attempt::{Context, Launch, REPLY_LIMIT, Reader};
+use super::event::Event;
+use super::failure::{Cause, Failure};
+use super::lines::{LastWords, Lines, NOTICE_LIMIT};
+use super::places::{Places, expand_tilde};
+use super::process::Stream;
+use super::sandbox::Protection;
+
+pub fn find_program(places: &Places, typed: &str) -> Result<PathBuf, Failure> {
+    let program = expand_tilde(Path::new(typed));
+    which::which_in(program, std::env::var_os("PATH"), &places.project).map_err(|_| {
+        let remedy = format!("Install it, or correct `command` in {}.", places.config_file().display());
+        Failure::new(
+            Cause::NotInstalled,
+            format!("`{typed}` is not installed, or is not executable."),
+            remedy,
+        )
+    })
+}
+
+pub fn launch(command: &[String], context: &Context) -> Result<Launch, Failure> {
+    let mut launch = Launch::new(find_program(context.places, &command[0])?, context);
+    launch.args(command[1..].iter().chain(&context.settings.args));
+    Ok(launch)
+}
+
+pub struct CommandReader {
+    sandboxed: bool,
+    stdout: Vec<u8>,
+    stderr: Lines,
+    last_words: LastWords,
+}
+
+impl CommandReader {
+    pub fn new(protection: Protection) -> Self {
+        Self {
+            sandboxed: protection != Protection::Audit,
+            stdout: Vec::new(),
+            stderr: Lines::cut_at(NOTICE_LIMIT),
+            last_words: LastWords::default(),
+        }
+    }
+
+    fn exit_failure(&self, status: ExitStatus) -> Failure {
+        let reason = self.last_words.explain(status);
+        let write_refused = ["Read-only file system", "Permission denied", "Operation not permitted"];
+        if self.sandboxed && write_refused.iter().any(|words| reason.contains(words)) {
+            let remedy = "A worker writes only in its TMPDIR. If it keeps files of its own elsewhere, \
+                          list that folder under `writable` in config.toml.";
+            return Failure::new(Cause::Exit, reason, remedy);
+        }
+        Failure::new(Cause::Exit, reason, "Read the attempt's log and mend the worker's command, then retry.")
+    }
+}
+
+impl Reader for CommandReader {
+    fn read(&mut self, stream: Stream, bytes: &[u8], emit: &mut dyn FnMut(&Event)) -> Result<(), Failure> {
+        match stream {
+            Stream::Stdout if self.stdout.len() + bytes.len() > REPLY_LIMIT => {
+                return Err(Failure::too_large());
+            }
+            Stream::Stdout => self.stdout.extend(bytes),
+            Stream::Stderr => {
+                for line in self.stderr.push(bytes) {
+                    self.last_words.hear(&line);
+                    emit(&Event::Notice(line));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, status: ExitStatus, emit: &mut dyn FnMut(&Event)) -> Result<String, Failure> {
+        self.read(Stream::Stderr, b"\n", emit)?;
+        match status.success() {
+            true => Ok(encoding_rs::UTF_8.decode(&self.stdout).0.into_owned()),
+            false => Err(self.exit_failure(status)),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Lines from a stream that arrives in pieces, in bounded memory.
+
+use std::collections::VecDeque;
+use std::process::ExitStatus;
+
+use super::event::one_line;
+
+/// Of one line of stderr, in bytes.
+pub const NOTICE_LIMIT: usize = 4 << 10;
+
+pub struct Lines {
+    unfinished: Vec<u8>,
+    limit: usize,
+}
+
+impl Lines {
+    pub fn cut_at(limit: usize) -> Self {
+        Self { unfinished: Vec::new(), limit }
+    }
+
+    /// The lines that `bytes` completes, without the blank ones.
+    pub fn push(&mut self, bytes: &[u8]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.unfinished.extend(&piece[..piece.len().min(self.limit - self.unfinished.len())]);
+            if piece.ends_with(b"\n") {
+                let line = String::from_utf8_lossy(&self.unfinished).trim_end().to_owned();
+                lines.extend((!line.is_empty()).then_some(line));
+                self.unfinished.clear();
+            }
+        }
+        lines
+    }
+
+    pub fn is_cutting(&self) -> bool {
+        self.unfinished.len() == self.limit
+    }
+}
+
+/// The end of stderr, where a program says why it failed.
+#[derive(Default)]
+pub struct LastWords(VecDeque<String>);
+
+impl LastWords {
+    pub fn hear(&mut self, line: &str) {
+        if self.0.len() == 3 {
+            self.0.pop_front();
+        }
+        self.0.push_back(one_line(&console::strip_ansi_codes(line), 200));
+    }
+
+    pub fn explain(&self, status: ExitStatus) -> String {
+        let ending = match status.code() {
+            Some(code) => format!("The worker exited with status {code}"),
+            None => format!("The worker was ended by {status}"),
+        };
+        match self.0.is_empty() {
+            true => format!("{ending}."),
+            false => format!("{ending}: {}", Vec::from(self.0.clone()).join(" ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_may_break_inside_a_character_and_an_endless_one_is_cut() {
+        let mut lines = Lines::cut_at(8);
+        let (start, end) = "한도\r\n\n0123456789".as_bytes().split_at(4);
+        assert!(lines.push(start).is_empty());
+        assert_eq!(lines.push(end), ["한도"]);
+        assert!(lines.is_cutting());
+        assert_eq!(lines.push(b"abc\nnext\n"), ["01234567", "next"]);
+    }
+}

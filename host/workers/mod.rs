@@ -1,0 +1,88 @@
+//! Runs one attempt of one worker process.
+//!
+//! [`Workers`] knows the user's configuration and this machine's sandbox. [`Workers::run`] turns a [`Job`]
+//! into an [`Attempt`]: a reply, or a [`Failure`] with its remedy. What the reply says, and whether to try
+//! again, is the caller's business. `docs/workers.md` states the guarantees and their limits.
+
+mod attempt;
+mod audit;
+mod command;
+mod config;
+mod event;
+mod failure;
+mod lines;
+mod log;
+mod places;
+mod process;
+mod roster;
+mod sandbox;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::path::Path;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+#[allow(unused_imports)]
+pub use self::{
+    audit::Snapshot,
+    event::{Event, Usage},
+    failure::{Cause, Failure},
+    roster::Spec,
+    sandbox::Protection,
+};
+use self::{config::Config, places::Places, sandbox::Sandbox};
+use crate::error::Result;
+
+pub struct Workers {
+    config: Config,
+    places: Places,
+    sandbox: OnceLock<Sandbox>,
+}
+
+pub struct Job<'a> {
+    pub spec: &'a Spec,
+    pub worker_id: &'a str,
+    pub duty: &'a str,
+    /// From 1.
+    pub attempt: u32,
+    pub instruction: &'a str,
+}
+
+#[derive(Debug)]
+pub struct Attempt {
+    pub reply: Result<String, Failure>,
+    pub protection: Protection,
+    pub usage: Usage,
+    pub elapsed: Duration,
+    /// At most 5,000 progress lines.
+    pub log: String,
+}
+
+impl Workers {
+    /// Reads `config.toml` in `home`. A missing file is an empty configuration.
+    pub fn load(home: &Path, project_root: &Path) -> Result<Self> {
+        let places = Places::new(home, project_root)?;
+        Ok(Self { config: Config::load(&places.config_file())?, places, sandbox: OnceLock::new() })
+    }
+
+    pub fn attempts(&self, spec: &Spec) -> u32 {
+        self.config.settings(&spec.name).attempts.get()
+    }
+
+    pub fn rounds(&self) -> u32 {
+        self.config.convergence.rounds
+    }
+
+    pub fn protection(&self, spec: &Spec) -> Protection {
+        self.sandbox_of(spec).protection()
+    }
+
+    fn sandbox_of(&self, spec: &Spec) -> &Sandbox {
+        match self.config.settings(&spec.name).sandbox {
+            config::SandboxChoice::Auto => self.sandbox.get_or_init(|| Sandbox::probe(&self.places)),
+            config::SandboxChoice::Off => &Sandbox::Absent,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Where a worker's program is found, where it may write, and where it never may.
+
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use tempfile::TempDir;
+
+use super::failure::{Cause, Failure};
+use crate::error::{Error, Result};
+
+/// Both paths are free of symlinks, because a sandbox rule binds to the real place.
+pub struct Places {
+    pub project: PathBuf,
+    pub home: PathBuf,
+}
+
+impl Places {
+    pub fn new(home: &Path, project: &Path) -> Result<Self> {
+        let home = real_path(&std::path::absolute(home).map_err(Error::io("find", home))?);
+        Ok(Self { project: project.canonicalize().map_err(Error::io("find", project))?, home })
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.home.join("config.toml")
+    }
+
+    /// Looks on `PATH`, but not in the project: a clone must not supply its own `claude` or `bwrap`.
+    pub fn installed(&self, name: &str) -> Option<PathBuf> {
+        let project_is_the_users_home = env::home_dir().is_some_and(|home| home.starts_with(&self.project));
+        which::which_all_global(name).ok()?.find(|program| {
+            let in_project =
+                program.parent().is_some_and(|folder| real_path(folder).starts_with(&self.project));
+            program.is_absolute() && (project_is_the_users_home || !in_project)
+        })
+    }
+
+    /// A private folder that ends with the attempt. `TMPDIR` itself may lie in the project.
+    pub fn scratch(&self) -> io::Result<TempDir> {
+        use std::os::unix::fs::PermissionsExt;
+        let protected = self.protected();
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("okstra-").permissions(fs::Permissions::from_mode(0o700));
+        let folders = [env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
+        (folders.iter().filter_map(|folder| folder.canonicalize().ok()))
+            .filter(|folder| !protected.iter().any(|place| folder.starts_with(place)))
+            .find_map(|folder| builder.tempdir_in(folder).ok())
+            .ok_or_else(|| io::Error::other("no temporary folder outside the project can be written"))
+    }
+
+    /// The real place of a `writable` entry, unless granting it would open a protected one.
+    pub fn writable(&self, entry: &Path) -> Result<PathBuf, Failure> {
+        let path = real_path(&expand_tilde(entry));
+        match self.protected().iter().find(|place| path.starts_with(place) || place.starts_with(&path)) {
+            None => Ok(path),
+            Some(place) => Err(Failure::new(
+                Cause::Misconfigured,
+                format!("`writable` names {}, which would open {}.", entry.display(), place.display()),
+                format!(
+                    "In {}, name a folder apart from the project and OKSTRA_HOME.",
+                    self.config_file().display()
+                ),
+            )),
+        }
+    }
+
+    fn protected(&self) -> Vec<PathBuf> {
+        let own = [self.project.clone(), self.home.clone(), real_path(&self.project.join(".okstra"))];
+        own.into_iter().chain(git_folders(&self.project)).collect()
+    }
+}
+
+/// The repository's folder, and for a linked work tree also the one that it shares.
+pub fn git_folders(project: &Path) -> Vec<PathBuf> {
+    let Some(root) = project.ancestors().find(|folder| folder.join(".git").exists()) else {
+        return Vec::new();
+    };
+    let pointer = fs::read_to_string(root.join(".git")).unwrap_or_default();
+    let own = real_path(&root.join(pointer.strip_prefix("gitdir:").map_or(".git", str::trim)));
+    let shared = fs::read_to_string(own.join("commondir")).map(|path| real_path(&own.join(path.trim())));
+    [own].into_iter().chain(shared).collect()
+}
+
+pub fn expand_tilde(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}
+
+/// Like `canonicalize`, for a path whose end need not exist yet.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        path.components().fold(PathBuf::new(), |mut real, part| {
+            if part == Component::ParentDir {
+                real.pop();
+            } else {
+                real.push(part);
+            }
+            real.canonicalize().unwrap_or(real)
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_makes_a_protected_place_writable() {
+        let root = tempfile::tempdir().unwrap();
+        let at = |path: &str| root.path().join(path);
+        fs::create_dir(at("project")).unwrap();
+        fs::write(at("project/.git"), "gitdir: ../repository\n").unwrap();
+        std::os::unix::fs::symlink(at("project"), at("link")).unwrap();
+        let places = Places::new(&at("home"), &at("project")).unwrap();
+
+        for entry in ["", "project", "project/new", "link/new", "new/../link", "home", "repository/hooks"] {
+            assert_eq!(places.writable(&at(entry)).unwrap_err().cause, Cause::Misconfigured, "{entry}");
+        }
+        assert!(places.writable(&at("project-cache")).is_ok());
+    }
+}

@@ -1,0 +1,116 @@
+//! The operating system's refusal to let a worker write (DS-54).
+//!
+//! Every sandbox here denies all writes and then grants a few places. So the project is safe wherever it
+//! lies, and so are the shell profiles and agent settings from which code would later run unconfined.
+
+mod bubblewrap;
+#[cfg(target_os = "linux")]
+mod landlock;
+mod seatbelt;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use super::event::one_line;
+use super::places::Places;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Protection {
+    Bubblewrap,
+    Landlock,
+    Seatbelt,
+    /// Nothing stops a write; a change fails the attempt afterwards.
+    Audit,
+}
+
+impl Protection {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bubblewrap => "bubblewrap",
+            Self::Landlock => "landlock",
+            Self::Seatbelt => "sandbox-exec",
+            Self::Audit => "audit",
+        }
+    }
+}
+
+pub enum Sandbox {
+    Bubblewrap(PathBuf),
+    #[cfg(target_os = "linux")]
+    Landlock,
+    Seatbelt,
+    Absent,
+}
+
+impl Sandbox {
+    /// The best sandbox that refused a write here.
+    pub fn probe(places: &Places) -> Self {
+        Self::candidates(places)
+            .into_iter()
+            .find(|sandbox| sandbox.check(places).is_ok())
+            .unwrap_or(Self::Absent)
+    }
+
+    pub fn candidates(places: &Places) -> Vec<Self> {
+        let candidates = [
+            places.installed("bwrap").map(Self::Bubblewrap),
+            #[cfg(target_os = "linux")]
+            Some(Self::Landlock),
+            cfg!(target_os = "macos").then_some(Self::Seatbelt),
+        ];
+        candidates.into_iter().flatten().collect()
+    }
+
+    /// Tries one write that must be refused and one that must succeed, both in a scratch folder.
+    pub fn check(&self, places: &Places) -> io::Result<()> {
+        let scratch = places.scratch()?;
+        let writable = [scratch.path().join("granted")];
+        std::fs::create_dir(&writable[0])?;
+        let prefix = self.prefix(places, &writable);
+        let script = ["/bin/sh", "-c", "true 2>/dev/null >probe; true >granted/probe"].map(OsString::from);
+        let words = [&prefix[..], &script].concat();
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).current_dir(scratch.path());
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let output = self.spawn(&mut command, &writable)?.wait_with_output()?;
+
+        if scratch.path().join("probe").exists() {
+            return Err(io::Error::other("it let a write through"));
+        }
+        if !writable[0].join("probe").exists() {
+            let said = one_line(&String::from_utf8_lossy(&output.stderr), 300);
+            return Err(io::Error::other(format!("it ran no command ({}) {said}", output.status)));
+        }
+        Ok(())
+    }
+
+    pub fn protection(&self) -> Protection {
+        match self {
+            Self::Bubblewrap(_) => Protection::Bubblewrap,
+            #[cfg(target_os = "linux")]
+            Self::Landlock => Protection::Landlock,
+            Self::Seatbelt => Protection::Seatbelt,
+            Self::Absent => Protection::Audit,
+        }
+    }
+
+    /// The words that go before a worker's own. Start the whole with [`Self::spawn`].
+    pub fn prefix(&self, places: &Places, writable: &[PathBuf]) -> Vec<OsString> {
+        match self {
+            Self::Bubblewrap(program) => bubblewrap::prefix(program, &places.project, writable),
+            Self::Seatbelt => seatbelt::prefix(writable),
+            _ => Vec::new(),
+        }
+    }
+
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    pub fn spawn(&self, command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Landlock => landlock::spawn(command, writable),
+            _ => command.spawn(),
+        }
+    }
+}
