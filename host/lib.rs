@@ -3,6 +3,8 @@
 mod cli;
 mod disk;
 mod error;
+#[allow(dead_code)]
+mod scout;
 mod text;
 #[allow(dead_code)]
 mod workers;
