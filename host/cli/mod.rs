@@ -1,1 +1,3 @@
+#[allow(dead_code)]
+pub mod doctor;
 pub mod output;

@@ -1,69 +1,23 @@
 //! One attempt from end to end: prepare, confine, converse, audit.
 
-use std::ffi::OsString;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
+use super::agents::{self, Transcript};
 use super::command::{self, CommandReader};
-use super::config::Settings;
+use super::launch::{Context, Launch, Reader};
 use super::log::Log;
-use super::places::Places;
+use super::login::Login;
 use super::process::{self, Observer, Stream};
 use super::tree::Tree;
 use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers};
 
-pub const REPLY_LIMIT: usize = 16 << 20;
-
-/// What a kind of worker needs to know to prepare its launch.
-pub struct Context<'a> {
-    pub job: &'a Job<'a>,
-    pub settings: &'a Settings,
-    pub places: &'a Places,
-    pub protection: Protection,
-    /// Writable, private, and gone after the attempt.
-    pub scratch: &'a Path,
-}
-
-pub struct Launch {
-    pub words: Vec<OsString>,
-    /// `None` removes an inherited variable.
-    pub environment: Vec<(&'static str, Option<OsString>)>,
-    pub folder: PathBuf,
-    pub input: String,
-    pub writable: Vec<PathBuf>,
-}
-
-impl Launch {
-    pub fn new(program: PathBuf, context: &Context) -> Self {
-        let job = context.job;
-        Self {
-            words: vec![program.into()],
-            environment: vec![
-                ("TMPDIR", Some(context.scratch.into())),
-                ("OKSTRA_WORKER_ID", Some(job.worker_id.into())),
-                ("OKSTRA_WORKER_DUTY", Some(job.duty.into())),
-                ("OKSTRA_WORKER_ATTEMPT", Some(job.attempt.to_string().into())),
-                ("OKSTRA_WORKER_MODEL", job.spec.model.as_ref().map(Into::into)),
-            ],
-            folder: context.places.project.clone(),
-            input: job.instruction.into(),
-            writable: vec![context.scratch.into()],
-        }
-    }
-
-    pub fn args(&mut self, words: impl IntoIterator<Item = impl Into<OsString>>) {
-        self.words.extend(words.into_iter().map(Into::into));
-    }
-}
-
-/// Turns a kind of worker's output into events, and at the end into its reply.
-pub trait Reader {
-    fn read(&mut self, stream: Stream, bytes: &[u8], emit: &mut dyn FnMut(&Event)) -> Result<(), Failure>;
-    fn finish(&mut self, status: ExitStatus, emit: &mut dyn FnMut(&Event)) -> Result<String, Failure>;
-}
+/// How long an agent that has given its reply may take to exit.
+const LINGER: Duration = Duration::from_secs(3);
 
 impl Workers {
     /// Returns once no process of the worker is left. Safe to call from several threads at once.
@@ -78,7 +32,14 @@ impl Workers {
             log.record(event);
             on_event(event);
         };
-        let mut execute = || self.execute(job, &mut emit, cancelled);
+        let mut execute = || {
+            refuse_if_cancelled(cancelled)?;
+            self.in_context(job, |context| {
+                let (launch, reader) = prepare(context)?;
+                let watch = Watch::new(reader, &mut emit, cancelled, context.settings.timeout());
+                self.drive(launch, context, watch)
+            })
+        };
         let reply = match protection {
             Protection::Audit => audited(&self.places.project, execute),
             _ => execute(),
@@ -89,42 +50,48 @@ impl Workers {
         Attempt { reply, protection, usage, elapsed: started.elapsed(), log: log.into_text() }
     }
 
-    fn execute(
+    pub(super) fn in_context<T>(
         &self,
         job: &Job,
-        emit: &mut dyn FnMut(&Event),
-        cancelled: &AtomicBool,
-    ) -> Result<String, Failure> {
-        refuse_if_cancelled(cancelled)?;
+        work: impl FnOnce(&Context) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
         let scratch = self.places.scratch().map_err(Failure::cannot_start)?;
-        let settings = self.config.settings(&job.spec.name);
-        let protection = self.protection(job.spec);
-        let context = Context { job, settings, places: &self.places, protection, scratch: scratch.path() };
-        let (mut launch, mut reader): (_, Box<dyn Reader>) = match &settings.command {
-            Some(words) => (command::launch(words, &context)?, Box::new(CommandReader::new(protection))),
-            None => return Err(Failure::cannot_start("it has no `command`")),
+        let context = Context {
+            job,
+            settings: self.config.settings(&job.spec.name),
+            places: &self.places,
+            shared_login: &self.shared_login,
+            protection: self.protection(job.spec),
+            scratch: scratch.path(),
         };
-        for entry in &settings.writable {
-            let path = self.places.writable(entry)?;
-            if !path.exists() {
-                let named = |cause| Failure::cannot_start(format!("{}: {cause}", path.display()));
-                fs::create_dir_all(&path).map_err(named)?;
-            }
-            launch.writable.push(path);
-        }
+        fs::create_dir(context.temporary_folder()).map_err(Failure::cannot_start)?;
+        work(&context)
+    }
 
-        let tree = self.start(&launch, &context).map_err(Failure::cannot_start)?;
-        let timeout = settings.timeout();
-        let mut watch = Watch { reader: reader.as_mut(), emit, cancelled, started: Instant::now(), timeout };
-        let status = process::converse(tree, launch.input.as_bytes(), &mut watch)?;
-        let reply = reader.finish(status, emit)?;
+    pub(super) fn drive(
+        &self,
+        launch: Launch,
+        context: &Context,
+        mut watch: Watch,
+    ) -> Result<String, Failure> {
+        let tree = self.start(&launch, context).map_err(Failure::cannot_start)?;
+        watch.login = launch.login;
+        let ending = process::converse(tree, launch.input.as_bytes(), &mut watch);
+        watch.reconcile_login();
+        let status = match ending {
+            Err(failure) if failure.cause == Cause::Timeout && watch.reader.has_replied() => {
+                ExitStatus::default()
+            }
+            other => other?,
+        };
+        let reply = watch.reader.finish(status, watch.emit)?;
         if reply.trim().is_empty() {
             return Err(Failure::empty_reply());
         }
         Ok(reply)
     }
 
-    fn start(&self, launch: &Launch, context: &Context) -> std::io::Result<Tree> {
+    fn start(&self, launch: &Launch, context: &Context) -> io::Result<Tree> {
         let sandbox = self.sandbox_of(context.job.spec);
         let mut words = sandbox.prefix(&self.places, &launch.writable);
         words.extend_from_slice(&launch.words);
@@ -136,8 +103,34 @@ impl Workers {
                 None => command.env_remove(name),
             };
         }
-        Tree::watch(sandbox.spawn(&mut command, &launch.writable)?, context.scratch)
+        let temporary =
+            [context.scratch].into_iter().chain(launch.login.as_deref().and_then(Login::shared_folder));
+        Tree::watch(sandbox.spawn(&mut command, &launch.writable)?, temporary)
     }
+}
+
+fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
+    let name = &context.job.spec.name;
+    let (mut launch, reader): (_, Box<dyn Reader>) = match (&context.settings.command, agents::named(name)) {
+        (Some(words), _) => {
+            (command::launch(words, context)?, Box::new(CommandReader::new(context.protection)))
+        }
+        (None, Some(agent)) => (agent.launch(context)?, Box::new(Transcript::new(agent))),
+        (None, None) => {
+            let remedy =
+                format!("Add it to {}, or replace the worker.", context.places.config_file().display());
+            return Err(Failure::new(Cause::Misconfigured, format!("There is no worker `{name}`."), remedy));
+        }
+    };
+    for entry in &context.settings.writable {
+        let path = context.places.writable(entry)?;
+        if !path.exists() {
+            let named = |cause| Failure::cannot_start(format!("{}: {cause}", path.display()));
+            fs::create_dir_all(&path).map_err(named)?;
+        }
+        launch.writable.push(path);
+    }
+    Ok((launch, reader))
 }
 
 /// A change outweighs any other outcome: a retry or a resume would no longer see it.
@@ -155,12 +148,31 @@ fn refuse_if_cancelled(cancelled: &AtomicBool) -> Result<(), Failure> {
     }
 }
 
-struct Watch<'a> {
-    reader: &'a mut dyn Reader,
+/// Looks after a running worker.
+pub struct Watch<'a> {
+    reader: Box<dyn Reader>,
     emit: &'a mut dyn FnMut(&Event),
     cancelled: &'a AtomicBool,
-    started: Instant,
     timeout: Duration,
+    deadline: Instant,
+    login: Option<Arc<Login>>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(
+        reader: Box<dyn Reader>,
+        emit: &'a mut dyn FnMut(&Event),
+        cancelled: &'a AtomicBool,
+        timeout: Duration,
+    ) -> Self {
+        Self { reader, emit, cancelled, timeout, deadline: Instant::now() + timeout, login: None }
+    }
+
+    fn reconcile_login(&mut self) {
+        if let Some(Err(cause)) = self.login.as_deref().map(Login::reconcile) {
+            (self.emit)(&Event::Notice(format!("The refreshed login could not be saved: {cause}.")));
+        }
+    }
 }
 
 impl Observer for Watch<'_> {
@@ -170,7 +182,11 @@ impl Observer for Watch<'_> {
 
     fn tick(&mut self) -> Result<(), Failure> {
         refuse_if_cancelled(self.cancelled)?;
-        if self.started.elapsed() > self.timeout {
+        self.reconcile_login();
+        if self.reader.has_replied() {
+            self.deadline = self.deadline.min(Instant::now() + LINGER);
+        }
+        if Instant::now() > self.deadline {
             let reason = format!("The worker timed out after {} s.", self.timeout.as_secs());
             let remedy = "Retry, or raise the worker's `timeout-seconds` in config.toml.";
             return Err(Failure::new(Cause::Timeout, reason, remedy));

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use super::attempt::{Context, Launch, REPLY_LIMIT, Reader};
 use super::event::Event;
 use super::failure::{Cause, Failure};
+use super::launch::{Context, Launch, REPLY_LIMIT, Reader};
 use super::lines::{LastWords, Lines, NOTICE_LIMIT};
-use super::places::{Places, expand_tilde};
+use super::places::expand_tilde;
 use super::process::Stream;
 use super::sandbox::Protection;
 
-pub fn find_program(places: &Places, typed: &str) -> Result<PathBuf, Failure> {
+pub fn find_program(typed: &str, context: &Context) -> Result<PathBuf, Failure> {
+    let places = context.places;
     let program = expand_tilde(Path::new(typed));
-    which::which_in(program, std::env::var_os("PATH"), &places.project).map_err(|_| {
+    which::which_in(program, context.variable("PATH"), &places.project).map_err(|_| {
         let remedy = format!("Install it, or correct `command` in {}.", places.config_file().display());
         Failure::new(
             Cause::NotInstalled,
@@ -24,7 +25,7 @@ pub fn find_program(places: &Places, typed: &str) -> Result<PathBuf, Failure> {
 }
 
 pub fn launch(command: &[String], context: &Context) -> Result<Launch, Failure> {
-    let mut launch = Launch::new(find_program(context.places, &command[0])?, context);
+    let mut launch = Launch::new(find_program(&command[0], context)?, context);
     launch.args(command[1..].iter().chain(&context.settings.args));
     Ok(launch)
 }

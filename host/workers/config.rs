@@ -9,7 +9,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::roster::{AGENTS, MAX_ANALYSERS, SCOUT, Spec, fold_name};
+use super::agents;
+use super::roster::{MAX_ANALYSERS, SCOUT, Spec, fold_name};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -90,7 +91,7 @@ impl Settings {
             return Err("takes the name of the built-in worker, which has no settings".into());
         }
         match &self.command {
-            None if !AGENTS.contains(&name) => return Err("needs a `command`".into()),
+            None if agents::named(name).is_none() => return Err("needs a `command`".into()),
             Some(words) if words.first().is_none_or(String::is_empty) => {
                 return Err("has a `command` that names no program".into());
             }

@@ -32,8 +32,10 @@ pub enum Event {
     Denial(String),
     /// A request to the model failed, and the agent will send it again.
     Retry(String),
-    /// A line of stderr, or a warning.
+    /// A line of progress from a command worker, or from okstra.
     Notice(String),
+    /// An agent's warning, which belongs only in the log.
+    Diagnostic(String),
     /// The agent has finished, with its last message as the reply, or with this error.
     Result(Result<(), String>),
     Usage(Usage),
@@ -48,7 +50,7 @@ impl Event {
             Self::Text(text) | Self::Notice(text) => one_line(text, PROGRESS_WIDTH),
             Self::TextPart(_) => "writing".into(),
             Self::ToolCall { .. } | Self::Denial(_) | Self::Retry(_) => self.describe(PROGRESS_WIDTH),
-            Self::ToolResult { .. } | Self::Result(_) | Self::Usage(_) => return None,
+            Self::ToolResult { .. } | Self::Result(_) | Self::Usage(_) | Self::Diagnostic(_) => return None,
         };
         (!line.is_empty()).then_some(line)
     }
@@ -61,7 +63,7 @@ impl Event {
             Self::ToolResult { failed: true, output } => ("tool failed:", output.as_str()),
             Self::Denial(what) => ("denied:", what.as_str()),
             Self::Retry(why) => ("retrying:", why.as_str()),
-            Self::Notice(line) => return one_line(line, width),
+            Self::Notice(line) | Self::Diagnostic(line) => return one_line(line, width),
             Self::Result(Ok(())) => return "finished".into(),
             Self::Result(Err(why)) => ("failed:", why.as_str()),
             Self::Usage(usage) => {

@@ -4,14 +4,18 @@
 //! into an [`Attempt`]: a reply, or a [`Failure`] with its remedy. What the reply says, and whether to try
 //! again, is the caller's business. `docs/workers.md` states the guarantees and their limits.
 
+mod agents;
 mod attempt;
 mod audit;
+mod checkup;
 mod command;
 mod config;
 mod event;
 mod failure;
+mod launch;
 mod lines;
 mod log;
+mod login;
 mod places;
 mod process;
 mod roster;
@@ -27,18 +31,20 @@ use std::time::Duration;
 #[allow(unused_imports)]
 pub use self::{
     audit::Snapshot,
+    checkup::WorkerCheck,
     event::{Event, Usage},
     failure::{Cause, Failure},
     roster::Spec,
     sandbox::Protection,
 };
-use self::{config::Config, places::Places, sandbox::Sandbox};
+use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox};
 use crate::error::Result;
 
 pub struct Workers {
     config: Config,
     places: Places,
     sandbox: OnceLock<Sandbox>,
+    shared_login: SharedLogin,
 }
 
 pub struct Job<'a> {
@@ -63,8 +69,19 @@ pub struct Attempt {
 impl Workers {
     /// Reads `config.toml` in `home`. A missing file is an empty configuration.
     pub fn load(home: &Path, project_root: &Path) -> Result<Self> {
+        let workers = Self::unconfigured(home, project_root)?;
+        Ok(Self { config: Config::load(&workers.places.config_file())?, ..workers })
+    }
+
+    /// As if there were no `config.toml`.
+    pub fn unconfigured(home: &Path, project_root: &Path) -> Result<Self> {
         let places = Places::new(home, project_root)?;
-        Ok(Self { config: Config::load(&places.config_file())?, places, sandbox: OnceLock::new() })
+        Ok(Self {
+            config: Config::default(),
+            places,
+            sandbox: OnceLock::new(),
+            shared_login: SharedLogin::default(),
+        })
     }
 
     pub fn attempts(&self, spec: &Spec) -> u32 {

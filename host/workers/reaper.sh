@@ -1,6 +1,7 @@
 # Ends one worker's processes. It waits for a line from okstra, or for the end of
 # input, which comes however okstra dies.
-group=${1:?} mark=${2:?} scratch=${3:?}
+group=${1:?} mark=${2:?}
+shift 2
 trap '' HUP INT TERM
 read -r okstra_lives
 
@@ -20,4 +21,4 @@ while [ "$found" ]; do
     done
 done
 
-[ "$okstra_lives" ] || rm -rf -- "$scratch"
+[ "$okstra_lives" ] || rm -rf -- "$@"

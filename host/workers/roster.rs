@@ -4,12 +4,12 @@ use std::fmt;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Workers;
 use super::config::Config;
+use super::{Workers, agents};
 use crate::error::{Error, Result};
 
 pub const SCOUT: &str = "scout";
-pub const AGENTS: [&str; 3] = ["claude", "codex", "gemini"];
+const AGENTS: [&str; 3] = [agents::ALL[0].name, agents::ALL[1].name, agents::ALL[2].name];
 pub const MAX_ANALYSERS: usize = 5;
 const DEFAULT_ANALYSERS: usize = 3;
 

@@ -31,8 +31,8 @@ impl Tree {
         command
     }
 
-    /// `scratch` is removed if okstra dies before the worker has ended.
-    pub fn watch(worker: Child, scratch: &Path) -> io::Result<Self> {
+    /// The `temporary` folders are removed if okstra dies before the worker has ended.
+    pub fn watch<'a>(worker: Child, temporary: impl Iterator<Item = &'a Path>) -> io::Result<Self> {
         let mut tree = Self { worker, reaper: None };
         let mark = RandomState::new().hash_one(tree.worker.id()) >> 2 | 1 << 61;
         #[cfg(target_os = "linux")]
@@ -42,7 +42,7 @@ impl Tree {
         search_path.extend(std::env::var_os("PATH").into_iter().flat_map(|own| [":".into(), own]));
         let mut reaper = Command::new("/bin/sh");
         reaper.args(["-c", include_str!("reaper.sh"), "okstra-reaper"]);
-        reaper.arg(tree.worker.id().to_string()).arg(mark.to_string()).arg(scratch);
+        reaper.arg(tree.worker.id().to_string()).arg(mark.to_string()).args(temporary);
         reaper.env_clear().env("PATH", search_path).current_dir("/").process_group(0);
         tree.reaper = Some(reaper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
 

@@ -1,0 +1,66 @@
+//! From an agent's words about a failure to its cause and its remedy.
+
+use super::Agent;
+use crate::workers::event::one_line;
+use crate::workers::{Cause, Failure};
+
+/// These outrank a status: Google answers a bad key with 400.
+const TELLING_PHRASES: [(Cause, &[&str]); 5] = [
+    (Cause::NotLoggedIn, &["not logged in", "/login", "api key not valid", "sign in again", "refresh token"]),
+    (Cause::RateLimit, &["rate limit", "usage limit", "hit your limit", "quota exceeded", "credit balance"]),
+    (Cause::ServerError, &["high demand", "overloaded", "at capacity"]),
+    (Cause::Unreachable, &["connection refused", "connection failed", "fetch failed", "unable to connect"]),
+    (Cause::EmptyReply, &["empty response"]),
+];
+
+pub fn of_message(message: &str) -> Option<Cause> {
+    let message = message.to_lowercase();
+    let told =
+        TELLING_PHRASES.iter().find(|(_, phrases)| phrases.iter().any(|phrase| message.contains(phrase)));
+    told.map(|(cause, _)| *cause).or_else(|| of_status(status_in(&message)?))
+}
+
+/// A number counts only after `status` or `code`, not as a port or a line number.
+pub fn status_in(message: &str) -> Option<i32> {
+    let words: Vec<_> =
+        message.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let labelled = words.windows(2).filter(|pair| matches!(pair[0], "status" | "code"));
+    labelled.filter_map(|pair| pair[1].parse().ok()).find(|status| (400..600).contains(status))
+}
+
+pub fn of_status(status: i32) -> Option<Cause> {
+    match status {
+        401 | 403 => Some(Cause::NotLoggedIn),
+        402 | 429 => Some(Cause::RateLimit),
+        408 | 500..600 => Some(Cause::ServerError),
+        400..500 => Some(Cause::Rejected),
+        _ => None,
+    }
+}
+
+pub fn failure(agent: &Agent, cause: Cause, said: &str) -> Failure {
+    let Agent { name, package, tested_version, .. } = agent;
+    let (what, remedy) = match cause {
+        Cause::NotLoggedIn => ("is not logged in, or its key was refused", agent.login_remedy.into()),
+        Cause::RateLimit => {
+            ("hit a rate limit", "Wait for the limit to reset and retry, or replace the worker.".into())
+        }
+        Cause::ServerError => ("got a server error", "Retry in a few minutes, or replace the worker.".into()),
+        Cause::Unreachable => {
+            ("could not reach its model", "Check the network and any proxy, then retry.".into())
+        }
+        Cause::Rejected => (
+            "had its request rejected",
+            format!("Check the model's name and your access to it, or choose another with `{name}:MODEL`."),
+        ),
+        Cause::EmptyReply => return Failure::empty_reply(),
+        _ => (
+            "failed",
+            format!(
+                "Check that `{name}` works by itself. The version that okstra was tested with installs by: \
+                 npm install -g {package}@{tested_version}"
+            ),
+        ),
+    };
+    Failure::new(cause, format!("`{name}` {what}. {}", one_line(said, 600)).trim_end(), remedy)
+}

@@ -1,0 +1,143 @@
+//! Codex. It must write its home, so it gets a private one, with the user's login and choice of model.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde_json::Value;
+use toml::{Table, toml};
+
+use super::{Agent, copy_present, string};
+use crate::workers::launch::{Context, Launch};
+use crate::workers::{Event, Protection, Usage};
+
+pub const AGENT: Agent = Agent {
+    name: "codex",
+    package: "@openai/codex",
+    tested_version: "0.177.3",
+    login_remedy: "Run `codex login`, or set a valid CODEX_API_KEY. A login in the system's keyring is out of \
+                   reach: set cli_auth_credentials_store = \"file\" in Codex's config.toml first.",
+    sees_login: |context| context.has_any(&["CODEX_API_KEY"]) || users_home(context).join(LOGIN).is_file(),
+    prepare,
+    events,
+    stderr_event: Event::Diagnostic,
+    cause_of_exit: |_| None,
+};
+
+const LOGIN: &str = "auth.json";
+
+/// The user's settings that choose a model and reach it. Hooks, rules and MCP servers stay behind.
+const KEPT_SETTINGS: [&str; 12] = [
+    "model",
+    "model_provider",
+    "model_providers",
+    "model_reasoning_effort",
+    "model_verbosity",
+    "model_context_window",
+    "service_tier",
+    "oss_provider",
+    "openai_base_url",
+    "chatgpt_base_url",
+    "forced_login_method",
+    "forced_chatgpt_workspace_id",
+];
+
+/// Codex's own sandbox also keeps its shell off the network, so it stays on where it can start inside
+/// ours. Where it cannot, as under Landlock, every command would fail and the run would still exit 0.
+const NEST_IF_POSSIBLE: &str = r#"mode=danger-full-access
+"$0" sandbox -- /bin/sh -c : </dev/null >/dev/null && mode=read-only
+exec "$0" exec --sandbox "$mode" "$@""#;
+
+/// `$name` inlines that skill, even after a backslash. A word joiner is not seen and stops it.
+const INERT_DOLLAR: &str = "$\u{2060}";
+
+fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
+    if context.protection == Protection::Audit {
+        launch.args(["exec", "--sandbox", "read-only"]);
+    } else {
+        launch.words.splice(..0, ["/bin/sh", "-c", NEST_IF_POSSIBLE].map(Into::into));
+        make_daemon_folder();
+    }
+    launch.args(["--json", "--skip-git-repo-check", "--ephemeral", "--ignore-rules"]);
+    launch.input = launch.input.replace('$', INERT_DOLLAR);
+
+    let (users, private) = (users_home(context), context.scratch.join("codex"));
+    fs::create_dir(&private)?;
+    fs::write(private.join("config.toml"), settings(&users, &context.places.project)?.to_string())?;
+    copy_present(&users, &private, &[".env"])?;
+    launch.lend_login(&users.join(LOGIN), &private)?;
+    launch.set("CODEX_SQLITE_HOME", &private);
+    launch.set("CODEX_HOME", private);
+    Ok(())
+}
+
+fn users_home(context: &Context) -> PathBuf {
+    context.variable("CODEX_HOME").map_or_else(|| context.user_home().join(".codex"), PathBuf::from)
+}
+
+/// Codex's sandbox starts only if this folder exists, and inside ours Codex cannot make it.
+fn make_daemon_folder() {
+    use std::os::unix::fs::DirBuilderExt;
+    let folder = format!("/tmp/codex-daemon-{}", rustix::process::geteuid().as_raw());
+    fs::DirBuilder::new().mode(0o700).create(folder).ok();
+}
+
+fn settings(users_home: &Path, project: &Path) -> io::Result<Table> {
+    let path = users_home.join("config.toml");
+    let text =
+        if path.exists() { crate::text::read_file(&path).map_err(io::Error::other)? } else { String::new() };
+    let invalid =
+        |error: toml::de::Error| io::Error::other(format!("{}: {}", path.display(), error.message()));
+    let mut settings: Table = text.parse().map_err(invalid)?;
+    settings.retain(|key, _| KEPT_SETTINGS.contains(&key));
+    settings.extend(toml! {
+        approval_policy = "never"
+        web_search = "disabled"
+        analytics = { enabled = false }
+        shell_environment_policy = { ignore_default_excludes = false }
+        features = { apps = false, hooks = false, plugins = false, unbounded_connection_retries = false }
+    });
+    // Trust is looked up at the repository's root too, and would start the project's MCP servers.
+    let untrusted =
+        |folder: &Path| (folder.display().to_string(), toml! { trust_level = "untrusted" }.into());
+    settings.insert("projects".into(), project.ancestors().map(untrusted).collect::<Table>().into());
+    Ok(settings)
+}
+
+fn events(line: &Value) -> Vec<Event> {
+    let (item, message) = (&line["item"], string(&line["message"]));
+    match (line["type"].as_str().unwrap_or_default(), item["type"].as_str().unwrap_or_default()) {
+        ("item.completed", "agent_message") => {
+            let text = string(&item["text"]).replace(INERT_DOLLAR, "$").replace(r"$\u2060", "$");
+            vec![Event::Text(text)]
+        }
+        ("item.started", "command_execution") => {
+            vec![Event::ToolCall { tool: "shell".into(), input: string(&item["command"]) }]
+        }
+        ("item.completed", "command_execution") if item["status"] == "declined" => {
+            vec![Event::Denial(string(&item["command"]))]
+        }
+        ("item.completed", "command_execution") => {
+            vec![Event::ToolResult {
+                failed: item["exit_code"] != 0,
+                output: string(&item["aggregated_output"]),
+            }]
+        }
+        ("item.completed", "file_change") if item["status"] != "completed" => {
+            vec![Event::Denial(format!("a change to {}", string(&item["changes"][0]["path"])))]
+        }
+        // Good runs have errors too. Only `turn.failed` is final.
+        ("item.completed", "error") => vec![Event::Diagnostic(string(&item["message"]))],
+        ("error", _) if message.starts_with("Reconnecting") => vec![Event::Retry(message)],
+        ("error", _) => vec![Event::Diagnostic(message)],
+        ("turn.failed", _) => vec![Event::Result(Err(string(&line["error"]["message"])))],
+        ("turn.completed", _) => {
+            let [input_tokens, output_tokens] =
+                ["input_tokens", "output_tokens"].map(|kind| line["usage"][kind].as_u64());
+            vec![
+                Event::Usage(Usage { input_tokens, output_tokens, ..Usage::default() }),
+                Event::Result(Ok(())),
+            ]
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,144 @@
+//! Gemini CLI, with its four reading tools. It must write its home, so it gets a private one. It starts in
+//! an empty folder, because a project's `.gemini/.env` can redirect its requests even when untrusted.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use serde_json::{Value, json};
+
+use super::{Agent, causes, copy_present, gist, main_model, string};
+use crate::workers::launch::{Context, Launch};
+use crate::workers::{Cause, Event, Usage};
+
+pub const AGENT: Agent = Agent {
+    name: "gemini",
+    package: "@google/gemini-cli",
+    tested_version: "0.72.0",
+    login_remedy: "Run `gemini` and log in with /auth, or set a valid GEMINI_API_KEY.",
+    sees_login: |context| {
+        let folder = users_home(context).join(".gemini");
+        context.has_any(&["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"])
+            || [LOGIN, SEALED_LOGIN, ".env"].iter().any(|name| folder.join(name).is_file())
+    },
+    prepare,
+    events,
+    stderr_event: |line| {
+        if line.contains("Retrying with") { Event::Retry(line) } else { Event::Diagnostic(line) }
+    },
+    cause_of_exit,
+};
+
+const LOGIN: &str = "oauth_creds.json";
+const SEALED_LOGIN: &str = "gemini-credentials.json";
+
+/// Without it, the model can turn on every tool by entering and leaving plan mode.
+const POLICY: &str = r#"[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+
+[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 999
+"#;
+
+fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
+    let (users, private) = (users_home(context), context.scratch.join("gemini"));
+    launch.folder = private.join("empty");
+    fs::create_dir_all(launch.folder.join(".gemini"))?;
+    fs::create_dir(private.join(".gemini"))?;
+
+    // The search for an `.env` goes upwards. It ends here, short of the shared temporary folder.
+    fs::write(private.join(".env"), "")?;
+    copy_present(&users, &private, &[".env"])?;
+    let kept = ["settings.json", ".env", "google_accounts.json", SEALED_LOGIN];
+    copy_present(&users.join(".gemini"), &private.join(".gemini"), &kept)?;
+    launch.lend_login(&users.join(".gemini").join(LOGIN), &private.join(".gemini"))?;
+
+    // The settings of a trusted folder override the user's, which may hold comments and are left unparsed.
+    let overrides = json!({
+        "general": { "maxAttempts": 3, "enableAutoUpdate": false },
+        "hooksConfig": { "enabled": false },
+        "tools": { "sandbox": false, "discoveryCommand": "" },
+    });
+    fs::write(launch.folder.join(".gemini/settings.json"), overrides.to_string())?;
+    let trusted = json!({ launch.folder.to_string_lossy(): "TRUST_FOLDER" });
+    fs::write(private.join(".gemini/trustedFolders.json"), trusted.to_string())?;
+    fs::write(private.join("policy.toml"), POLICY)?;
+
+    launch.args(["--output-format", "stream-json", "--skip-trust", "--approval-mode", "default"]);
+    launch.args(["--extensions", "none", "--allowed-mcp-server-names", "none"]);
+    launch.args(["--admin-policy".into(), private.join("policy.toml")]);
+    launch.args(["--include-directories".into(), included_project(context)?]);
+    launch.set("GEMINI_CLI_HOME", private);
+    launch.set("NO_BROWSER", "1");
+    for inherited in ["GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH", "GEMINI_SANDBOX"] {
+        launch.environment.push((inherited, None));
+    }
+
+    let instruction = format!(
+        "{}\n\nThe project is the folder {}. Give your tools absolute paths, and cite paths relative to it.\n",
+        launch.input.trim_end(),
+        context.places.project.display()
+    );
+    launch.input = instruction.replace('@', r"\@");
+    if launch.input != instruction {
+        launch.input += "A backslash was put before each at sign above. It is no part of the text.\n";
+    }
+    Ok(())
+}
+
+fn users_home(context: &Context) -> PathBuf {
+    context.variable("GEMINI_CLI_HOME").map_or_else(|| context.user_home(), PathBuf::from)
+}
+
+/// The flag splits its value at commas.
+fn included_project(context: &Context) -> io::Result<PathBuf> {
+    let project = &context.places.project;
+    if !project.to_string_lossy().contains(',') {
+        return Ok(project.clone());
+    }
+    let link = context.scratch.join("project");
+    std::os::unix::fs::symlink(project, &link).map(|()| link)
+}
+
+/// Gemini exits with 41 for a missing login, and else with the HTTP status modulo 256.
+fn cause_of_exit(code: i32) -> Option<Cause> {
+    match code {
+        41 => Some(Cause::NotLoggedIn),
+        144.. => causes::of_status(code + 256),
+        _ => None,
+    }
+}
+
+fn events(line: &Value) -> Vec<Event> {
+    let error = &line["error"];
+    let event = match line["type"].as_str().unwrap_or_default() {
+        "message" if line["role"] == "assistant" => Event::TextPart(string(&line["content"])),
+        "tool_use" => Event::ToolCall { tool: string(&line["tool_name"]), input: gist(&line["parameters"]) },
+        "tool_result" if error["type"] == "tool_not_registered" || error["type"] == "policy_violation" => {
+            Event::Denial(string(&error["message"]))
+        }
+        "tool_result" => {
+            Event::ToolResult { failed: line["status"] != "success", output: string(&line["output"]) }
+        }
+        "error" if line["severity"] == "error" => Event::Result(Err(string(&line["message"]))),
+        "error" => Event::Diagnostic(string(&line["message"])),
+        "result" => {
+            let outcome = if line["status"] == "success" { Ok(()) } else { Err(string(&error["message"])) };
+            return vec![Event::Usage(usage(&line["stats"])), Event::Result(outcome)];
+        }
+        _ => return Vec::new(),
+    };
+    vec![event]
+}
+
+fn usage(stats: &Value) -> Usage {
+    Usage {
+        input_tokens: stats["input_tokens"].as_u64(),
+        output_tokens: stats["output_tokens"].as_u64(),
+        cost_usd: None,
+        model: main_model(&stats["models"], "output_tokens"),
+    }
+}

@@ -1,0 +1,118 @@
+//! Streams recorded from the tested versions against the scripted model server.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use super::*;
+use crate::workers::Usage;
+use crate::workers::launch::Reader;
+use crate::workers::process::Stream;
+
+fn recording(name: &str) -> String {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("host/workers/agents/recorded");
+    std::fs::read_to_string(folder.join(name).with_extension("jsonl")).unwrap()
+}
+
+/// Feeds the stream in pieces that end in the middle of lines.
+fn replay(agent: &str, stdout: &str, stderr: &str, exit: i32) -> (Result<String, Failure>, Vec<Event>) {
+    let mut transcript = Transcript::new(named(agent).unwrap());
+    let mut events = Vec::new();
+    let mut emit = |event: &Event| events.push(event.clone());
+    let reply = (stdout.as_bytes().chunks(100))
+        .try_for_each(|piece| transcript.read(Stream::Stdout, piece, &mut emit))
+        .and_then(|()| transcript.read(Stream::Stderr, stderr.as_bytes(), &mut emit))
+        .and_then(|()| transcript.finish(ExitStatus::from_raw(exit << 8), &mut emit));
+    (reply, events)
+}
+
+#[test]
+fn a_run_with_tools_gives_its_progress_its_reply_and_its_usage() {
+    let usage = |input, output, cost_usd, model: Option<&str>| Usage {
+        input_tokens: Some(input),
+        output_tokens: Some(output),
+        cost_usd,
+        model: model.map(Into::into),
+    };
+    let claude =
+        ["Read /project/quota.py", "Write /project/x", "denied: No such tool", "Read /", "denied: Read"];
+    let gemini = ["read_file /project/quota.py", "write_file /project/x", "denied: Tool \"write_file\""];
+    for (agent, progress, usage) in [
+        ("claude", &claude[..], usage(480, 28, Some(0.002176), Some("claude-opus-5-6"))),
+        ("codex", &["shell /bin/bash -lc 'cat quota.py'"], usage(360, 21, None, None)),
+        ("gemini", &gemini, usage(360, 21, None, Some("gemini-2.5-pro"))),
+    ] {
+        let (reply, events) = replay(agent, &recording(&format!("{agent}-tools")), "", 0);
+        assert_eq!(reply.unwrap(), "The limit is 100.");
+        let shown: Vec<_> = events.iter().filter_map(Event::progress).collect();
+        assert!(
+            progress.iter().enumerate().all(|(index, start)| shown[index].starts_with(start)),
+            "{shown:#?}"
+        );
+        assert!(events.iter().any(|event| matches!(event, Event::ToolResult { failed: false, .. })));
+        assert!(events.contains(&Event::Usage(usage)), "{events:#?}");
+    }
+}
+
+#[test]
+fn each_recorded_failure_has_its_cause() {
+    for (name, exit, cause) in [
+        ("claude-401", 1, Cause::NotLoggedIn),
+        ("claude-no-login", 1, Cause::NotLoggedIn),
+        ("claude-429", 1, Cause::RateLimit),
+        ("claude-500", 1, Cause::ServerError),
+        ("claude-down", 1, Cause::Unreachable),
+        ("claude-empty", 0, Cause::EmptyReply),
+        ("codex-400", 1, Cause::Rejected),
+        ("codex-401", 1, Cause::NotLoggedIn),
+        ("codex-429", 1, Cause::RateLimit),
+        ("codex-500", 1, Cause::ServerError),
+        ("codex-down", 1, Cause::Unreachable),
+        ("codex-empty", 0, Cause::EmptyReply),
+        ("gemini-400", 144, Cause::Rejected),
+        ("gemini-401", 145, Cause::NotLoggedIn),
+        ("gemini-429", 173, Cause::RateLimit),
+        ("gemini-500", 244, Cause::ServerError),
+        ("gemini-down", 1, Cause::Unreachable),
+        ("gemini-empty", 0, Cause::EmptyReply),
+    ] {
+        let (reply, _) = replay(name.split('-').next().unwrap(), &recording(name), "", exit);
+        // The attempt refuses a blank reply, whatever kind of worker gave it.
+        let found =
+            reply.map(|text| assert_eq!(text, "")).err().map_or(Cause::EmptyReply, |failure| failure.cause);
+        assert_eq!(found, cause, "{name}");
+    }
+}
+
+#[test]
+fn a_refused_key_ends_the_attempt_before_the_agent_gives_up() {
+    let (reply, events) = replay("codex", &recording("codex-401"), "", 1);
+    assert!(reply.unwrap_err().remedy.starts_with("Run `codex login`"));
+    assert!(matches!(events[..], [Event::Retry(_), Event::Retry(_), Event::Retry(_)]), "{events:#?}");
+}
+
+#[test]
+fn a_stream_that_breaks_off_is_no_reply() {
+    let whole = recording("gemini-tools");
+    let (without_result, _) = whole.trim_end().rsplit_once('\n').unwrap();
+    assert_eq!(replay("gemini", without_result, "", 0).0.unwrap_err().cause, Cause::EmptyReply);
+}
+
+#[test]
+fn an_agent_that_never_starts_its_stream_is_quoted() {
+    let old = replay("claude", "", "error: unknown option '--safe-mode'\n", 1).0.unwrap_err();
+    assert!(
+        old.reason.ends_with("unknown option '--safe-mode'") && old.remedy.ends_with("@2.1.358"),
+        "{old:?}"
+    );
+    let no_key = "When using Gemini API, you must specify the GEMINI_API_KEY environment variable.\n";
+    assert_eq!(replay("gemini", "", no_key, 41).0.unwrap_err().cause, Cause::NotLoggedIn);
+}
+
+#[test]
+fn the_tested_versions_are_the_ones_that_the_tests_install() {
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/agents/package.json");
+    let manifest: Value = serde_json::from_slice(&std::fs::read(manifest).unwrap()).unwrap();
+    for agent in ALL {
+        assert_eq!(manifest["dependencies"][agent.package], agent.tested_version);
+    }
+}

@@ -1,0 +1,110 @@
+//! What a kind of worker supplies to an attempt: how to start it, and how to read it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::{env, io};
+
+use super::config::Settings;
+use super::login::{Login, SharedLogin};
+use super::places::Places;
+use super::process::Stream;
+use super::{Event, Failure, Job, Protection};
+
+pub const REPLY_LIMIT: usize = 16 << 20;
+
+pub struct Context<'a> {
+    pub job: &'a Job<'a>,
+    pub settings: &'a Settings,
+    pub places: &'a Places,
+    pub shared_login: &'a SharedLogin,
+    pub protection: Protection,
+    /// Writable, private, and gone after the attempt.
+    pub scratch: &'a Path,
+}
+
+impl Context<'_> {
+    /// As the user set it for this worker, or else for okstra.
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        let value = self.settings.env.get(name).map(Into::into).or_else(|| env::var_os(name));
+        value.filter(|value| !value.is_empty())
+    }
+
+    pub fn has_any(&self, variables: &[&str]) -> bool {
+        variables.iter().any(|name| self.variable(name).is_some())
+    }
+
+    pub fn user_home(&self) -> PathBuf {
+        self.variable("HOME").map(Into::into).or_else(env::home_dir).unwrap_or_else(|| "/".into())
+    }
+
+    /// Beside an agent's private home: Codex refuses a home inside its temporary folder.
+    pub fn temporary_folder(&self) -> PathBuf {
+        self.scratch.join("tmp")
+    }
+}
+
+pub struct Launch {
+    pub words: Vec<OsString>,
+    /// `None` removes an inherited variable.
+    pub environment: Vec<(&'static str, Option<OsString>)>,
+    pub folder: PathBuf,
+    pub input: String,
+    pub writable: Vec<PathBuf>,
+    pub login: Option<Arc<Login>>,
+}
+
+impl Launch {
+    pub fn new(program: PathBuf, context: &Context) -> Self {
+        let job = context.job;
+        Self {
+            words: vec![program.into()],
+            environment: vec![
+                ("TMPDIR", Some(context.temporary_folder().into())),
+                ("OKSTRA_WORKER_ID", Some(job.worker_id.into())),
+                ("OKSTRA_WORKER_DUTY", Some(job.duty.into())),
+                ("OKSTRA_WORKER_ATTEMPT", Some(job.attempt.to_string().into())),
+                ("OKSTRA_WORKER_MODEL", job.spec.model.as_ref().map(Into::into)),
+            ],
+            folder: context.places.project.clone(),
+            input: job.instruction.into(),
+            writable: vec![context.scratch.into()],
+            login: None,
+        }
+    }
+
+    pub fn args(&mut self, words: impl IntoIterator<Item = impl Into<OsString>>) {
+        self.words.extend(words.into_iter().map(Into::into));
+    }
+
+    pub fn set(&mut self, variable: &'static str, value: impl Into<OsString>) {
+        self.environment.push((variable, Some(value.into())));
+    }
+
+    /// Keeps a copy of the login in `folder`, if there is a login.
+    pub fn lend_login(&mut self, original: &Path, folder: &Path) -> io::Result<()> {
+        self.login = original.is_file().then(|| Login::lend(original, folder).map(Arc::new)).transpose()?;
+        Ok(())
+    }
+
+    /// Gives the folder of a copy that overlapping attempts have in common.
+    pub fn share_login(&mut self, original: &Path, context: &Context) -> io::Result<PathBuf> {
+        let (login, folder) = context.shared_login.join(original, context.places)?;
+        self.writable.extend(login.shared_folder().map(Into::into));
+        self.login = Some(login);
+        Ok(folder)
+    }
+}
+
+/// Turns a worker's output into events, and at the end into its reply.
+pub trait Reader {
+    fn read(&mut self, stream: Stream, bytes: &[u8], emit: &mut dyn FnMut(&Event)) -> Result<(), Failure>;
+
+    /// Whether the reply is known to be whole before the worker has exited.
+    fn has_replied(&self) -> bool {
+        false
+    }
+
+    fn finish(&mut self, status: ExitStatus, emit: &mut dyn FnMut(&Event)) -> Result<String, Failure>;
+}

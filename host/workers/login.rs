@@ -1,0 +1,173 @@
+//! Lends an agent its login without opening the folder that the login lies in.
+//!
+//! The agent works on a copy. A refresh uses up the old token, so okstra carries the new one back at
+//! once, and carries in a refresh made elsewhere. A symlink would not do: agents replace the file.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use rustix::fs::{AtFlags, Mode, OFlags, openat, renameat, unlinkat};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::places::Places;
+
+pub struct Login {
+    original: Slot,
+    copy: Slot,
+    /// What both held when they last agreed.
+    agreed: Mutex<Value>,
+    /// The folder of a copy that several attempts use.
+    shared_in: Option<TempDir>,
+}
+
+impl Login {
+    /// `folder` gets a file of the same name.
+    pub fn lend(original: &Path, folder: &Path) -> io::Result<Self> {
+        let copy = Slot::at(&folder.join(original.file_name().unwrap_or_default()))?;
+        let original = Slot::at(&original.canonicalize()?)?;
+        let login = Self { original, copy, agreed: Mutex::default(), shared_in: None };
+        login.reconcile()?;
+        Ok(login)
+    }
+
+    pub fn shared_folder(&self) -> Option<&Path> {
+        self.shared_in.as_ref().map(TempDir::path)
+    }
+
+    /// A file caught half written is not JSON, and waits for the next call.
+    pub fn reconcile(&self) -> io::Result<()> {
+        let mut agreed = self.agreed.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(original) = self.original.read() else { return Ok(()) };
+        if original != *agreed {
+            self.copy.write(&original)?;
+            *agreed = original;
+        } else if let Some(copy) =
+            self.copy.read().filter(|copy| *copy != original && keeps_tokens(&original, copy))
+        {
+            self.original.write(&copy)?;
+            *agreed = copy;
+        }
+        Ok(())
+    }
+}
+
+/// One copy for the attempts that overlap, so that the agent's own lock lets only one of them refresh.
+#[derive(Default)]
+pub struct SharedLogin(Mutex<Weak<Login>>);
+
+impl SharedLogin {
+    /// Gives the login and the folder of its copy.
+    pub fn join(&self, original: &Path, places: &Places) -> io::Result<(Arc<Login>, PathBuf)> {
+        let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // A lock is also taken beside the folder, so that lies one level down.
+        let folder_in = |scratch: &Path| scratch.join("login");
+        if let Some(login) = current.upgrade()
+            && let Some(folder) = login.shared_folder().map(folder_in)
+        {
+            return Ok((login, folder));
+        }
+        let scratch = places.scratch()?;
+        let folder = folder_in(scratch.path());
+        fs::create_dir(&folder)?;
+        let login = Arc::new(Login { shared_in: Some(scratch), ..Login::lend(original, &folder)? });
+        *current = Arc::downgrade(&login);
+        Ok((login, folder))
+    }
+}
+
+/// An agent whose refresh failed empties its tokens. That must not log the user out.
+fn keeps_tokens(old: &Value, new: &Value) -> bool {
+    let is_filled = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
+    old.as_object().into_iter().flatten().all(|(key, value)| {
+        let is_token = key.to_lowercase().ends_with("token") && is_filled(value);
+        if is_token { is_filled(&new[key]) } else { keeps_tokens(value, &new[key]) }
+    })
+}
+
+/// A file reached through its open folder, so that a worker's symlink leads okstra nowhere.
+struct Slot {
+    folder: File,
+    name: OsString,
+}
+
+impl Slot {
+    fn at(path: &Path) -> io::Result<Self> {
+        let folder = File::open(path.parent().unwrap_or(path))?;
+        Ok(Self { folder, name: path.file_name().unwrap_or_default().into() })
+    }
+
+    fn read(&self) -> Option<Value> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let file = File::from(openat(&self.folder, &self.name, flags, Mode::empty()).ok()?);
+        serde_json::from_reader(io::BufReader::new(file.take(crate::text::LIMIT)))
+            .ok()
+            .filter(Value::is_object)
+    }
+
+    fn write(&self, login: &Value) -> io::Result<()> {
+        let beside = format!(".okstra-{}.tmp", RandomState::new().hash_one(&self.name));
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        let mut file = File::from(openat(&self.folder, &beside, flags, Mode::RUSR | Mode::WUSR)?);
+        let written = file.write_all(login.to_string().as_bytes()).and_then(|()| file.sync_all());
+        written.and_then(|()| Ok(renameat(&self.folder, &beside, &self.folder, &self.name)?)).inspect_err(
+            |_| {
+                unlinkat(&self.folder, &beside, AtFlags::empty()).ok();
+            },
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    fn tokens(refresh: &str) -> String {
+        format!(r#"{{"oauth":{{"refreshToken":"{refresh}"}}}}"#)
+    }
+
+    fn lent() -> (TempDir, Login, [PathBuf; 2]) {
+        let root = tempfile::tempdir().unwrap();
+        let paths = ["auth.json", "private/auth.json"].map(|name| root.path().join(name));
+        fs::create_dir(root.path().join("private")).unwrap();
+        fs::write(&paths[0], tokens("first")).unwrap();
+        let login = Login::lend(&paths[0], &root.path().join("private")).unwrap();
+        (root, login, paths)
+    }
+
+    #[test]
+    fn a_refresh_on_either_side_reaches_the_other() {
+        let (_root, login, [original, copy]) = lent();
+        for (from, to, token) in [(&copy, &original, "second"), (&original, &copy, "third")] {
+            fs::write(from, tokens(token)).unwrap();
+            login.reconcile().unwrap();
+            assert_eq!(fs::read_to_string(to).unwrap(), tokens(token));
+            assert_eq!(fs::metadata(to).unwrap().permissions().mode() & 0o777, 0o600);
+        }
+    }
+
+    #[test]
+    fn a_spoilt_copy_does_not_log_the_user_out() {
+        let (_root, login, [original, copy]) = lent();
+        for spoilt in [&tokens(""), "{}", "{\"oauth\":", ""] {
+            fs::write(&copy, spoilt).unwrap();
+            login.reconcile().unwrap();
+            assert_eq!(fs::read_to_string(&original).unwrap(), tokens("first"));
+        }
+    }
+
+    #[test]
+    fn a_logout_is_not_undone() {
+        let (_root, login, [original, copy]) = lent();
+        fs::remove_file(&original).unwrap();
+        fs::write(copy, tokens("second")).unwrap();
+        login.reconcile().unwrap();
+        assert!(!original.exists());
+    }
+}
