@@ -15,8 +15,8 @@ use crate::error::Result;
 /// So many places go by score alone. The rest first make room for a caller, a test, a setting and a manual.
 const LEADERS: usize = 3;
 /// Shares of the best score, under which a file is noise. A missing kind of place may score lower.
-const FLOOR: f64 = 0.3;
-const FLOOR_OF_A_KIND: f64 = 0.2;
+const FLOOR: f64 = 0.25;
+const FLOOR_OF_A_KIND: f64 = 0.15;
 /// How far down the ranking a caller is looked for.
 const CALLER_DEPTH: usize = 200;
 const QUOTE_LENGTH: usize = 160;
@@ -48,8 +48,11 @@ pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Vec<Finding>> 
         .take(CALLER_DEPTH)
         .collect();
 
-    let leaders = &places[..LEADERS.min(places.len())];
-    let caller = leaders.iter().find_map(|leader| caller_of(leader.defined_name(&ranking)?, leader, &places));
+    let mut leaders = places.iter().take(LEADERS).filter(|place| place.share >= FLOOR);
+    // A leader's own definition says more than its use of another's.
+    let is_free = |index: usize| index >= LEADERS || places[index].defined_name(&ranking).is_none();
+    let caller =
+        leaders.find_map(|leader| caller_of(leader.defined_name(&ranking)?, leader, &places, is_free));
     let of_role =
         |role| places.iter().position(|place| place.file.role == role && place.share >= FLOOR_OF_A_KIND);
     let strong = (0..places.len()).take_while(|&index| places[index].share >= FLOOR);
@@ -86,7 +89,12 @@ struct Caller<'a> {
 }
 
 /// The best other file of code that uses `name`. A name that is defined twice could mean either.
-fn caller_of<'a>(name: &'a str, definer: &Place, places: &[Place]) -> Option<Caller<'a>> {
+fn caller_of<'a>(
+    name: &'a str,
+    definer: &Place,
+    places: &[Place],
+    is_free: impl Fn(usize) -> bool,
+) -> Option<Caller<'a>> {
     let others = || {
         let is_other = |place: &Place| place.file.role == Role::Code && place.file.path != definer.file.path;
         places.iter().enumerate().filter(move |(_, place)| is_other(place) && place.text.contains(name))
@@ -96,7 +104,7 @@ fn caller_of<'a>(name: &'a str, definer: &Place, places: &[Place]) -> Option<Cal
     if others().any(|(_, place)| place.text.lines().any(defines)) {
         return None;
     }
-    others().find_map(|(index, place)| {
+    others().filter(|&(index, _)| is_free(index)).find_map(|(index, place)| {
         let uses =
             (1..).zip(place.text.lines()).filter_map(|(line, text)| Some((line, syntax::usage(text, name)?)));
         let (line, usage) = uses.min_by_key(|&(_, usage)| std::cmp::Reverse(usage))?;
@@ -129,6 +137,7 @@ impl Place<'_> {
             (Role::Setting, _) => "Setting",
             (Role::Documentation, _) => "Documentation",
             (Role::Changelog, _) => "Changelog entry",
+            (Role::Licence, _) => "Licence",
             (Role::Other, _) => "Text",
         };
         self.finding(kind, &lines, query, ranking)

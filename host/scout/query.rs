@@ -187,7 +187,21 @@ fn terms_of(text: &str, without_wishes: bool) -> Vec<Term> {
     terms.retain(|term| {
         !wishes.contains(&term.stem) && (term.script != Script::Hangul || !listed(GRAMMAR, &term.stem))
     });
+    terms.extend(flags_in(text));
     terms
+}
+
+/// A flag such as `--changed-within` is a name, however common its words are.
+fn flags_in(text: &str) -> impl Iterator<Item = Term> {
+    let flags = text.split(|character| !words::in_identifier(character) && character != '-');
+    flags.filter(|flag| flag.starts_with("--") && flag.len() <= 80).flat_map(|flag| {
+        let words: Vec<String> = words::identifiers(flag)
+            .flat_map(words::split)
+            .filter(|word| word.len() > 1 && word.is_ascii())
+            .collect();
+        let whole = (words.len() > 1).then(|| Term::new(flag, words.concat()));
+        whole.into_iter().chain(words.into_iter().map(|word| Term::new(&word, word.clone())))
+    })
 }
 
 /// The most repeated first, since only so many terms fit.
@@ -230,6 +244,11 @@ mod tests {
     fn a_quoted_identifier_is_a_term_beside_its_words() {
         assert_eq!(words_of("maxRedirects를"), ["maxRedirects", "max", "redirects"]);
         assert_eq!(Query::new("maxRedirects", &[]).matches("MAX_REDIRECTS").exact, 0b111);
+    }
+
+    #[test]
+    fn a_flag_keeps_its_common_words() {
+        assert_eq!(words_of("Fix `--changed-within` -- please"), ["--changed-within", "changed", "within"]);
     }
 
     #[test]

@@ -3,18 +3,20 @@
 use super::query::{Matches, Query, TermSet, members};
 use super::scan::{Hit, Scanned};
 
-/// BM25's `k1` and `b`.
-const SATURATION: f64 = 2.0;
+/// BM25's `k1` and `b`. `k1` is far above its value for prose: code repeats the words that it is about.
+const SATURATION: f64 = 8.0;
 const LENGTH_PENALTY: f64 = 0.5;
 
 /// What a term counts for in each place, where a text full of it counts for 1.
-const IN_NAME: f64 = 0.7;
+const IN_NAME: f64 = 0.45;
 const IN_FOLDER: f64 = 0.2;
 const IN_DEFINITION: f64 = 0.3;
-const IN_PASSAGE: f64 = 0.4;
+const IN_PASSAGE: f64 = 0.3;
+/// Two of the user's words in one name are rarely a coincidence.
+const IN_PHRASE: f64 = 0.5;
 
 /// The share that an abbreviation or a part of a word gets.
-const LOOSE: f64 = 0.4;
+const LOOSE: f64 = 0.3;
 const PASSAGE_LINES: usize = 4;
 
 pub struct Ranking<'a> {
@@ -55,10 +57,10 @@ impl<'a> Ranking<'a> {
     }
 
     fn score(&self, file: &Scanned) -> f64 {
-        let definition = file.hits.iter().map(|hit| self.weigh(hit.defines)).fold(0.0, f64::max);
+        let definition = file.hits.iter().map(|hit| self.weigh_name(hit.defines)).fold(0.0, f64::max);
         let passage = (0..file.hits.len()).map(|index| self.passage(&file.hits[index..])).fold(0.0, f64::max);
         let score = self.text_score(file)
-            + IN_NAME * self.weigh(file.in_name)
+            + IN_NAME * self.weigh_name(file.in_name)
             + IN_FOLDER * self.weigh(file.in_folders)
             + IN_DEFINITION * definition
             + IN_PASSAGE * passage;
@@ -82,7 +84,7 @@ impl<'a> Ranking<'a> {
     fn passage(&self, hits: &[Hit]) -> f64 {
         let mut together = Matches::default();
         let near = hits.iter().take_while(|hit| hit.line < hits[0].line + PASSAGE_LINES);
-        near.filter(|hit| !hit.is_import).for_each(|hit| together |= hit.matches);
+        near.filter(|hit| !hit.is_aside).for_each(|hit| together |= hit.matches);
         self.weigh(together)
     }
 
@@ -90,13 +92,18 @@ impl<'a> Ranking<'a> {
         members(matches.all).map(|term| self.weights[term] * share(matches, term)).sum()
     }
 
+    fn weigh_name(&self, matches: Matches) -> f64 {
+        self.weigh(matches) * if matches.all.count_ones() > 1 { 1.0 + IN_PHRASE } else { 1.0 }
+    }
+
     /// The lines worth citing: the best definition, and the best other line where it adds something.
     pub fn best_lines<'f>(&self, file: &'f Scanned) -> Vec<&'f Hit> {
         let worth = |index: usize| {
             let hit = &file.hits[index];
-            let own =
-                self.weigh(hit.matches) + self.weigh(hit.defines) + 0.5 * self.passage(&file.hits[index..]);
-            if hit.is_import { 0.1 * own } else { own }
+            let own = self.weigh(hit.matches)
+                + self.weigh_name(hit.defines)
+                + 0.5 * self.passage(&file.hits[index..]);
+            if hit.is_aside { 0.1 * own } else { own }
         };
         let mut lines: Vec<(&Hit, f64)> =
             file.hits.iter().enumerate().map(|(index, hit)| (hit, worth(index))).collect();

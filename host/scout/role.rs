@@ -10,6 +10,7 @@ pub enum Role {
     Setting,
     Documentation,
     Changelog,
+    Licence,
     /// Markup, translations, data and whatever else has no known kind.
     Other,
 }
@@ -40,6 +41,8 @@ impl Role {
             && listed("changelog changes history news releasenotes release-notes 00-releasenotes", &stem)
         {
             Self::Changelog
+        } else if !is_code && name_words.first().is_some_and(|word| listed("license licence copying", word)) {
+            Self::Licence
         } else if under("test tests __tests__ testdata fixtures e2e")
             || (is_code && (named_as_test || under("spec")))
         {
@@ -67,7 +70,7 @@ impl Role {
             Self::Code => 1.0,
             Self::Setting => 0.65,
             Self::Test | Self::Example | Self::Documentation | Self::Other => 0.55,
-            Self::Changelog => 0.3,
+            Self::Changelog | Self::Licence => 0.3,
         }
     }
 }
@@ -91,6 +94,7 @@ mod tests {
             (Role::Setting, "config/app.yml Makefile CMakeLists.txt .eslintrc"),
             (Role::Documentation, "README spec/pay.md docs/index.html tmux.1"),
             (Role::Changelog, "CHANGELOG.md docs/news.rst"),
+            (Role::Licence, "LICENSE-MIT COPYING"),
             (Role::Other, "templates/pay.html locales/ko.json"),
         ] {
             paths.split(' ').for_each(|path| assert_eq!(Role::of(path), role, "{path}"));

@@ -17,7 +17,8 @@ pub struct Hit {
     pub matches: Matches,
     /// The terms in the name that the line defines.
     pub defines: Matches,
-    pub is_import: bool,
+    /// An import, or a unit test inside a file of code.
+    pub is_aside: bool,
 }
 
 pub struct Scanned {
@@ -79,18 +80,15 @@ impl Scanner<'_> {
             return None;
         }
         let is_code = matches!(role, Role::Code | Role::Test | Role::Example);
+        let tests_from = if role == Role::Code { syntax::first_line_of_tests(text) } else { None };
         let (mut hits, mut length) = (Vec::new(), 0);
         for (index, line) in text.lines().enumerate() {
             let matches = self.text(words::identifiers(line).inspect(|_| length += 1));
             if matches.all != 0 {
-                let name = if is_code { syntax::defined_name(line) } else { None };
-                let defines = self.text(name.into_iter());
-                hits.push(Hit {
-                    line: index + 1,
-                    matches,
-                    defines,
-                    is_import: is_code && syntax::is_import(line),
-                });
+                let in_tests = tests_from.is_some_and(|first| index >= first);
+                let name = if is_code && !in_tests { syntax::defined_name(line) } else { None };
+                let is_aside = in_tests || (is_code && syntax::is_import(line));
+                hits.push(Hit { line: index + 1, matches, defines: self.text(name.into_iter()), is_aside });
             }
         }
         let (folders, name) = folders_and_name(path);

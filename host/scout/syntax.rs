@@ -15,6 +15,14 @@ pub fn is_import(line: &str) -> bool {
         || line.contains("require(")
 }
 
+/// Where Rust's inline test module begins, from 0. By custom it runs to the end of the file.
+pub fn first_line_of_tests(text: &str) -> Option<usize> {
+    let start = memchr::memmem::find_iter(text.as_bytes(), "\n#[cfg(test)]").find(|&start| {
+        text[start + 1..].lines().nth(1).is_some_and(|next| next.starts_with("mod ") && next.ends_with('{'))
+    })?;
+    Some(text[..=start].lines().count())
+}
+
 /// The name of the function, type or constant that the line defines.
 pub fn defined_name(line: &str) -> Option<&str> {
     let at_top = !line.starts_with([' ', '\t']);
@@ -187,6 +195,12 @@ mod tests {
         ] {
             assert_eq!(defined_name(line), None, "{line}");
         }
+    }
+
+    #[test]
+    fn only_an_inline_module_begins_the_tests() {
+        assert_eq!(first_line_of_tests("fn a() {}\r\n\r\n#[cfg(test)]\r\nmod tests {\r\n}"), Some(2));
+        assert_eq!(first_line_of_tests("mod a;\n#[cfg(test)]\nmod tests;\nfn a() {}"), None);
     }
 
     #[test]
