@@ -48,7 +48,8 @@ pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Vec<Finding>> 
         .take(CALLER_DEPTH)
         .collect();
 
-    let mut leaders = places.iter().take(LEADERS).filter(|place| place.share >= FLOOR);
+    let mut leaders =
+        places.iter().take(LEADERS).filter(|place| place.share >= FLOOR && place.file.role == Role::Code);
     // A leader's own definition says more than its use of another's.
     let is_free = |index: usize| index >= LEADERS || places[index].defined_name(&ranking).is_none();
     let caller =

@@ -109,7 +109,8 @@ impl<'a> Ranking<'a> {
             file.hits.iter().enumerate().map(|(index, hit)| (hit, worth(index))).collect();
         lines.sort_by(|(_, one), (_, other)| other.total_cmp(one));
         let Some(&(best, top)) = lines.first() else { return Vec::new() };
-        lines.retain(|&(_, worth)| worth >= 0.4 * top);
+        // Comments echo a subject best, but a reader would rather land on a definition.
+        lines.retain(|&(hit, worth)| worth >= top * if hit.defines.all != 0 { 0.25 } else { 0.4 });
         let first = lines.iter().map(|&(hit, _)| hit).find(|hit| hit.defines.all != 0).unwrap_or(best);
         let adds = |hit: &&Hit| hit.matches.exact & !first.matches.all != 0;
         [first].into_iter().chain(lines.iter().map(|&(hit, _)| hit).find(adds)).collect()

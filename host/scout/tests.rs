@@ -68,6 +68,13 @@ fn the_definition_comes_first_and_each_place_says_what_it_is() {
 }
 
 #[test]
+fn a_name_that_only_a_test_defines_has_no_callers() {
+    let project = project(&[("tests/setup.py", "DAILY_LIMIT = 5"), ("app.py", "print(DAILY_LIMIT)")]);
+    let findings = findings_for(&project, &about("daily limit"));
+    assert!(findings.iter().any(|finding| finding["summary"] == "Code in app.py (matches: daily, limit)"));
+}
+
+#[test]
 fn a_rare_word_outweighs_a_common_one() {
     let project =
         project(&[("a.rs", "request request"), ("b.rs", "request"), ("c.rs", "request"), ("d.rs", "quota")]);
