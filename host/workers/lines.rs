@@ -18,13 +18,14 @@ impl Lines {
         Self { unfinished: Vec::new(), limit }
     }
 
-    /// The lines that `bytes` completes, without the blank ones.
+    /// The lines that `bytes` completes, without colours and without the blank ones.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<String> {
         let mut lines = Vec::new();
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             self.unfinished.extend(&piece[..piece.len().min(self.limit - self.unfinished.len())]);
             if piece.ends_with(b"\n") {
-                let line = String::from_utf8_lossy(&self.unfinished).trim_end().to_owned();
+                let line = String::from_utf8_lossy(&self.unfinished);
+                let line = console::strip_ansi_codes(&line).trim_end().to_owned();
                 lines.extend((!line.is_empty()).then_some(line));
                 self.unfinished.clear();
             }
@@ -46,7 +47,7 @@ impl LastWords {
         if self.0.len() == 3 {
             self.0.pop_front();
         }
-        self.0.push_back(one_line(&console::strip_ansi_codes(line), 200));
+        self.0.push_back(one_line(line, 200));
     }
 
     pub fn explain(&self, status: ExitStatus) -> String {
