@@ -1,3 +1,7 @@
 #[allow(dead_code)]
 pub mod doctor;
+#[allow(dead_code)]
+pub mod memory;
 pub mod output;
+#[allow(dead_code)]
+pub mod runs;
