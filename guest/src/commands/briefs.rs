@@ -1,0 +1,218 @@
+//! The commands that write a brief or move its pin. The brief is written first and the records after it, so a
+//! resend completes what an interruption left (DS-40).
+
+use serde_json::json;
+
+use super::prepare::plan_file;
+use crate::bindings::exports::okstra::discussion::follow_ups::{FollowUp, Rewrite};
+use crate::error::{Error, Result};
+use crate::followup::impact::Impact;
+use crate::followup::linking::Linking;
+use crate::followup::links::*;
+use crate::followup::standing;
+use crate::io::Host;
+use crate::session::Call;
+use crate::{runs, tasks, text};
+
+pub fn write(
+    host: &dyn Host,
+    call: &Call,
+    follow_up: FollowUp,
+    revision: Option<String>,
+    rewrite: Rewrite,
+) -> Result<String> {
+    let mut linking = Linking::open(host, call)?;
+    let publication = linking.publication(revision.as_deref())?;
+    let of = linking.new_target(&follow_up, publication)?;
+    let last = linking.links.link(&of).filter(|_| linking.links.retirement(&of).is_none());
+    // DS-38: a follow-up never moves by itself.
+    if let Some((_, last)) = last.filter(|(_, last)| last.revision_id != publication.revision_id) {
+        return Err(Error::new(
+            "pinned",
+            format!(
+                "{} is pinned to {}, and only the user's choice moves it.",
+                of.follow_up, last.revision_id
+            ),
+        )
+        .hint(linking.command("apply", &of, "--choice adopt")));
+    }
+    let link = linking.write(
+        &of,
+        publication,
+        linking.end_states(&of, publication, &rewrite.end_states)?,
+        rewrite.replace,
+    )?;
+    let about = linking.about(&link);
+    match last.filter(|(_, last)| last.brief_digest == link.brief_digest) {
+        Some((record, _)) => Ok(linking.resent(record, about)),
+        None => linking.commit(vec![LinkEvent::Linked(link)], about),
+    }
+}
+
+/// DS-36.
+pub fn confirm(host: &dyn Host, call: &Call, follow_up: FollowUp, replace: bool) -> Result<String> {
+    let mut linking = Linking::open(host, call)?;
+    let mut last = linking.select(&follow_up)?;
+    let (id, mut requirement_ids) = (linking.links.next_id(), Vec::new());
+    for state in last.end_states.iter_mut().filter(|state| state.is_pending()) {
+        state.confirmed_by = Some(id);
+        requirement_ids.push(state.requirement);
+    }
+    if requirement_ids.is_empty() {
+        let stored = linking.links.latest(&last.of, |event| {
+            if let LinkEvent::IntentConfirmed(it) = event { Some(it) } else { None }
+        });
+        let (record, _) = stored.ok_or_else(|| {
+            Error::new("not-pending", format!("{} has no intent-check row.", last.brief_path))
+        })?;
+        return Ok(linking.resent(record, linking.about(&last)));
+    }
+    let link =
+        linking.write(&last.of, linking.publication(Some(&last.revision_id))?, last.end_states, replace)?;
+    let about = linking.about(&link);
+    linking.commit(
+        vec![LinkEvent::IntentConfirmed(Intent { of: last.of, requirement_ids }), LinkEvent::Linked(link)],
+        about,
+    )
+}
+
+/// DS-38, DS-39 and DS-55.
+pub fn apply(
+    host: &dyn Host,
+    call: &Call,
+    follow_up: FollowUp,
+    choice: String,
+    rewrite: Rewrite,
+) -> Result<String> {
+    let (choice, mut linking): (ApplyChoice, _) = (choice.parse()?, Linking::open(host, call)?);
+    let (last, latest) = (linking.select(&follow_up)?, linking.publication(None)?);
+    let of = &last.of;
+    let about =
+        |result: ApplyResult| json!({"result": result, "briefPath": last.brief_path, "target": of.target});
+    if let Some((record, stored)) = linking.links.apply(of, &latest.revision_id) {
+        if stored.choice != choice {
+            let message = format!(
+                "{} already chose to {} for {} and {}.",
+                record.id, stored.choice, of.follow_up, latest.revision_id
+            );
+            return Err(Error::new("already-chosen", message)
+                .hint("To start it afresh, retire it and write its brief again."));
+        }
+        // A merge or a checkout may have brought the old brief back.
+        if stored.result == ApplyResult::Adopted
+            && standing::read_pin(&linking.session, &last).is_ok_and(|it| it.sequence < latest.sequence)
+        {
+            linking.write(of, latest, last.end_states.clone(), rewrite.replace)?;
+        }
+        return Ok(linking.resent(record, about(stored.result)));
+    }
+    if last.revision_id == latest.revision_id {
+        return Err(Error::new(
+            "already-current",
+            format!("{} already pins {}.", of.follow_up, latest.revision_id),
+        ));
+    }
+    if !(rewrite.replace && choice == ApplyChoice::Adopt) {
+        standing::read_pin(&linking.session, &last)
+            .map_err(|error| error.hint(linking.session.state.task.command("links", "")))?;
+    }
+    let plans = if choice == ApplyChoice::Adopt {
+        standing::planning_runs(&linking.session, of)?
+    } else {
+        Vec::new()
+    };
+    let (plan_report_seq, plan_report) =
+        plans.iter().rev().find_map(|run| Some((run.sequence, run.plan.as_ref()?.path.clone()))).unzip();
+    let (result, link) = match choice {
+        ApplyChoice::Keep => (ApplyResult::Kept, None),
+        ApplyChoice::Adopt if !plans.is_empty() => (ApplyResult::Routed, None),
+        ApplyChoice::Adopt => {
+            let end_states = linking.end_states(of, latest, &rewrite.end_states)?;
+            (
+                ApplyResult::Adopted,
+                Some(LinkEvent::Linked(linking.write(of, latest, end_states, rewrite.replace)?)),
+            )
+        }
+    };
+    let applied = LinkEvent::Applied(Apply {
+        of: of.clone(),
+        previous_revision_id: last.revision_id.clone(),
+        revision_id: latest.revision_id.clone(),
+        choice,
+        result,
+        plan_report,
+        plan_report_seq: plan_report_seq.unwrap_or(0),
+    });
+    linking.commit([applied].into_iter().chain(link).collect(), about(result))
+}
+
+/// DS-58.
+pub fn complete_amendment(
+    host: &dyn Host,
+    call: &Call,
+    follow_up: FollowUp,
+    rewrite: Rewrite,
+) -> Result<String> {
+    let mut linking = Linking::open(host, call)?;
+    let (last, latest, session) = (linking.select(&follow_up)?, linking.publication(None)?, &linking.session);
+    let of = &last.of;
+    let about = |it: &Amendment| json!({"briefPath": last.brief_path, "unmentionedRequirements": it.unmentioned_requirements});
+    if let Some((record, stored)) = linking.links.amendment(of, &latest.revision_id) {
+        return Ok(linking.resent(record, about(stored)));
+    }
+    let (record, routed) = linking
+        .links
+        .apply(of, &latest.revision_id)
+        .filter(|(_, it)| it.result == ApplyResult::Routed)
+        .ok_or_else(|| {
+            Error::new(
+                "not-routed",
+                format!(
+                    "No adoption of {} by {} waits for an amended plan.",
+                    latest.revision_id, of.follow_up
+                ),
+            )
+            .hint(session.state.task.command("links", ""))
+        })?;
+    let plans = standing::planning_runs(session, of)?;
+    let (plan_report_seq, plan) = runs::amended_plan(&plans, routed.plan_report_seq, &of.target)?;
+    let pinned = standing::read_pin(session, &last)?.revision_id;
+    if pinned != routed.previous_revision_id && pinned != routed.revision_id {
+        return Err(Error::new(
+            "pin-mismatch",
+            format!("The brief pins {pinned}, which is neither side of the adoption {}.", record.id),
+        ));
+    }
+    let folder = tasks::find_folder(&standing::target_store(session, of)?, &of.target)?;
+    let plan_text =
+        folder.map_or(Ok(None), |folder| folder.text(&plan_file(plan_report_seq), text::LIMIT))?;
+    let plan_text =
+        plan_text.ok_or_else(|| Error::damaged(format!("{} is missing.", plan.path)))?.to_ascii_uppercase();
+    let previous = session.revision(linking.publication(Some(&routed.previous_revision_id))?)?;
+    let changes = Impact::between(&session.state, &previous, &session.revision(latest)?, Some(&of.follow_up))
+        .requirements;
+    // A plan that names a replacement has no reason to name what it replaced.
+    let changed = changes.changed().filter(|change| change.replaced_by.is_none()).map(|change| change.id);
+    let amendment = Amendment {
+        of: of.clone(),
+        previous_revision_id: routed.previous_revision_id.clone(),
+        revision_id: latest.revision_id.clone(),
+        apply: record.id,
+        plan_report: plan.path.clone(),
+        plan_report_seq,
+        unmentioned_requirements: changed.filter(|id| !plan_text.contains(&id.to_string())).collect(),
+    };
+    let link =
+        linking.write(of, latest, linking.end_states(of, latest, &rewrite.end_states)?, rewrite.replace)?;
+    let about = about(&amendment);
+    linking.commit(vec![LinkEvent::Amended(amendment), LinkEvent::Linked(link)], about)
+}
+
+pub fn retire(host: &dyn Host, call: &Call, follow_up: FollowUp, reason: String) -> Result<String> {
+    let (reason, mut linking) = (text::accept("reason", reason)?, Linking::open(host, call)?);
+    let of = linking.select(&follow_up)?.of;
+    match linking.links.retirement(&of) {
+        Some((record, _)) => Ok(linking.resent(record, json!({}))),
+        None => linking.commit(vec![LinkEvent::Retired(Retirement { of, reason })], json!({})),
+    }
+}

@@ -1,0 +1,300 @@
+//! Opening, settling and closing a cycle, and collecting the answer to a direct question.
+
+use serde_json::json;
+
+use crate::error::{Error, Result};
+use crate::ids::ResultId;
+use crate::io::{self, Host};
+use crate::log::Record;
+use crate::records::*;
+use crate::research::ledger::{Ledger, Reply};
+use crate::research::work::{self, ConvergenceState, Invocation, Topic};
+use crate::research::{instruction, questions};
+use crate::rules::Outcome;
+use crate::rules::cycle::{self, Action, Opening};
+use crate::runs::Manifest;
+use crate::session::{Call, Session};
+use crate::state::Discussion;
+use crate::table::Entry;
+use crate::text;
+
+pub fn instruction_file(stem: &str) -> String {
+    format!("runs/discussion/prompts/{stem}-research.md")
+}
+
+pub fn research_instruction(state: &Discussion, carried: &[ResultId]) -> String {
+    instruction::research(
+        state,
+        &carried.iter().filter_map(|id| state.results.by_id(*id)).collect::<Vec<_>>(),
+    )
+}
+
+/// The action, and whether a cycle was recorded.
+fn open_in(session: &mut Session, run: &Manifest) -> Result<(Action, bool)> {
+    let state = &session.state;
+    let carried = match cycle::open(state, &run.path(), &run.workers)? {
+        Opening::Wait(action) => return Ok((action, false)),
+        Opening::Resume(_) => return Ok((Action::Dispatch, false)),
+        Opening::Open { carried } => carried,
+    };
+    let mark = text::digest(session.log.version() + &session.call.now);
+    let stem = format!("{}-{}", state.cycles.next_id(), text::short_digest(&mark, 6));
+    let instruction = research_instruction(state, &carried);
+    session.folder.cache(&instruction_file(&stem), &instruction)?;
+    let cycle = Cycle {
+        inputs: state.research_inputs(),
+        roster: run.workers.clone(),
+        carried,
+        rounds: run.rounds,
+        instruction_path: state.task.path(&instruction_file(&stem)),
+        instruction_digest: text::digest(instruction),
+        stem,
+    };
+    session.commit(run, vec![(LEADER.into(), Event::CycleOpened(cycle))])?;
+    Ok((Action::Dispatch, true))
+}
+
+fn dispatch_command(state: &Discussion) -> String {
+    format!("okstra worker dispatch {}", state.task.shell_word())
+}
+
+pub fn open(host: &dyn Host, call: &Call) -> Result<String> {
+    let mut session = Session::write(host, call)?;
+    let run = session.run()?;
+    let (action, created) = open_in(&mut session, &run)?;
+    let (state, key) = (&session.state, session.state.task.shell_word());
+    let cycle = state.open_cycle().filter(|_| action == Action::Dispatch);
+    let next = match action {
+        Action::Dispatch | Action::AwaitParticipant => Some(dispatch_command(state)),
+        Action::PrepareRun => {
+            Some(format!("okstra prepare {key} --task-type discussion --discussion-start {key}"))
+        }
+        _ => None,
+    };
+    let more = json!({"action": action, "instructionPath": cycle.map(|cycle| &cycle.instruction_path), "next": next});
+    Ok(session.answer(cycle.and_then(|cycle| state.record(cycle.id.into())).as_ref(), created, more))
+}
+
+fn require_open(state: &Discussion) -> Result<&Entry<'R', Cycle>> {
+    state.require_draft()?;
+    state.open_cycle().ok_or_else(|| {
+        Error::new("no-open-cycle", "No research cycle is open.").hint(state.task.command("cycle-open", ""))
+    })
+}
+
+/// DS-25: an attempt that is open, or was never made, refuses.
+pub fn require_finished(state: &Discussion, invocations: &[Invocation]) -> Result<()> {
+    let unfinished: Vec<_> =
+        invocations.iter().map(|it| &it.ledger).filter(|ledger| !ledger.is_finished()).collect();
+    let describe = |ledger: &&Ledger| match ledger.open_attempt() {
+        Some(_) => format!("{} has an open {} attempt", ledger.worker.id, ledger.duty),
+        None => format!("{} still owes its {} reply", ledger.worker.id, ledger.duty),
+    };
+    match unfinished.is_empty() {
+        true => Ok(()),
+        false => Err(Error::new("unfinished", text::join(unfinished.iter().map(describe), "; ") + ".")
+            .hint(dispatch_command(state))),
+    }
+}
+
+/// The record that a finished invocation becomes: a failure is never a result (DS-21).
+fn outcome(state: &Discussion, Invocation { topic, ledger }: Invocation) -> Option<(String, Event)> {
+    let (cycle, question) = match topic {
+        Topic::Research(cycle) => (Some(cycle), None),
+        Topic::Question(question) => (None, Some(question)),
+        Topic::Verify { .. } | Topic::Report => return None,
+    };
+    let worker = ledger.worker.id.clone();
+    if let Some(fault) = ledger.final_fault().cloned() {
+        let (stage, attempts) = (fault.stage, ledger.failed_attempts());
+        let failure = Failure {
+            cycle,
+            question,
+            worker,
+            stage,
+            attempts,
+            cause: fault.cause,
+            reason: fault.reason,
+            remedy: fault.remedy,
+        };
+        return Some((LEADER.into(), Event::Failed(failure)));
+    }
+    let event = match ledger.reply? {
+        Reply::Research(reply) => Event::Researched(Box::new(Research {
+            cycle: cycle?,
+            path: state.task.path(&Ledger::file(&ledger.invocation)),
+            protection: ledger.attempts.last()?.protection.clone().unwrap_or_default(),
+            reply: *reply,
+        })),
+        Reply::Text(text) => Event::Answered(Answer {
+            question: question?,
+            text,
+            basis: Basis::OwnWords,
+            supersedes: None,
+            reason: None,
+        }),
+        Reply::Verdicts(_) => return None,
+    };
+    Some((worker, event))
+}
+
+fn record_outcomes(
+    session: &mut Session,
+    run: &Manifest,
+    invocations: Vec<Invocation>,
+) -> Result<Vec<Record<Event>>> {
+    let batch =
+        invocations.into_iter().filter_map(|invocation| outcome(&session.state, invocation)).collect();
+    session.commit(run, batch)
+}
+
+pub fn settle(host: &dyn Host, call: &Call) -> Result<String> {
+    let mut session = Session::write(host, call)?;
+    let (run, cycle) = (session.run()?, require_open(&session.state)?.clone());
+    let invocations = work::unsettled_research(&session.folder, &session.state, &cycle)?;
+    require_finished(&session.state, &invocations)?;
+    let created = !record_outcomes(&mut session, &run, invocations)?.is_empty();
+    let state = &session.state;
+    let results: Vec<_> = state
+        .results_of(&cycle)
+        .iter()
+        .map(|it| json!({"id": it.id, "worker": it.origin.author, "path": it.path}))
+        .collect();
+    let failures: Vec<_> = state.undecided_failures().collect();
+    let next = failures.is_empty().then(|| dispatch_command(state));
+    Ok(session.answer::<Event>(
+        None,
+        created,
+        json!({"cycle": cycle.id, "results": results, "failures": failures, "next": next}),
+    ))
+}
+
+pub fn collect_answer(host: &dyn Host, call: &Call, question: String) -> Result<String> {
+    let mut session = Session::write(host, call)?;
+    let (run, state) = (session.run()?, &session.state);
+    let question = state.questions.require(question.parse()?)?;
+    if question.addressee.is_none() {
+        return Err(Error::new(
+            "not-addressee",
+            format!("{} was put to the user, not to a participant.", question.id),
+        ));
+    }
+    let answered = state.answer_to(question.id).map(|answer| answer.id.into());
+    let failed = state
+        .failures
+        .iter()
+        .rfind(|failure| failure.question == Some(question.id))
+        .map(|failure| failure.id.into());
+    let invocations = Vec::from_iter(
+        work::direct_question(&session.folder, state, question)?.filter(|_| answered.is_none()),
+    );
+    if let Some(stored) = answered.or(failed).filter(|_| invocations.is_empty()) {
+        return session.enact(&run, Outcome::Resent(stored));
+    }
+    require_finished(state, &invocations)?;
+    let records = record_outcomes(&mut session, &run, invocations)?;
+    Ok(session.answer(records.first(), true, json!({})))
+}
+
+/// The open cycle, once every analyser's research has been recorded and every failure has its choice.
+pub fn require_settled<'a>(session: &'a Session) -> Result<&'a Entry<'R', Cycle>> {
+    let (state, cycle) = (&session.state, require_open(&session.state)?);
+    if let Some(failure) = state.undecided_failures().find(|failure| failure.cycle.is_some()) {
+        return Err(Error::new(
+            "unfinished",
+            format!("Failure {} of {} waits for the user's choice.", failure.id, failure.worker),
+        )
+        .hint(state.task.command("recover", format!("--failure {} --choice retry", failure.id))));
+    }
+    let unsettled = work::unsettled_research(&session.folder, state, cycle)?;
+    require_finished(state, &unsettled)?;
+    match unsettled.is_empty() {
+        true => Ok(cycle),
+        false => Err(Error::new("unfinished", "The research has not been settled.")
+            .hint(state.task.command("settle", ""))),
+    }
+}
+
+/// DS-19: claims and questions are added, and nothing of the user's is touched.
+fn close_in(session: &mut Session, run: &Manifest) -> Result<()> {
+    let (state, folder, cycle) = (&session.state, &session.folder, require_settled(session)?);
+    let (progress, verifications) =
+        work::converge(folder, state, cycle, work::stored_groups(folder, cycle)?)?;
+    require_finished(state, &verifications)?;
+    let (state_file, state_text) = (ConvergenceState::file(cycle), io::pretty(&progress));
+    folder.replace(&state_file, &state_text)?;
+    let asked = state
+        .questions
+        .iter()
+        .filter(|question| question.addressee.is_none())
+        .map(|question| question.text.as_str());
+    let (queued, unasked_questions) = questions::queue(&work::replies(state, cycle), asked);
+    let close = Close {
+        cycle: cycle.id,
+        state_path: state.task.path(&state_file),
+        state_digest: text::digest(state_text),
+        stop_reason: progress.stop_reason.unwrap_or_default(),
+        verifier_failures: progress.verifier_failures,
+        unasked_questions,
+    };
+    let claims =
+        progress.findings.into_iter().map(|claim| (claim.origin_author.clone(), Event::Claimed(claim)));
+    let questions = queued.into_iter().map(|(author, ProposedQuestion { text, options, recommended })| {
+        (author.into(), Event::Asked(Question { text, addressee: None, options, recommended }))
+    });
+    let batch = claims.chain([(LEADER.into(), Event::CycleClosed(close))]).chain(questions).collect();
+    session.commit(run, batch).map(drop)
+}
+
+pub fn close(host: &dyn Host, call: &Call) -> Result<String> {
+    let mut session = Session::write(host, call)?;
+    let run = session.run()?;
+    let created = session.state.unclosed_cycle().is_some() || session.state.closes.is_empty();
+    if created {
+        close_in(&mut session, &run)?;
+    }
+    let (state, close) = (&session.state, session.state.closes.last());
+    let claims: Vec<_> =
+        state.claims.iter().filter(|claim| close.is_some_and(|close| close.cycle == claim.cycle)).collect();
+    Ok(session.answer(
+        close.and_then(|close| state.record(close.id.into())).as_ref(),
+        created,
+        json!({"claims": claims}),
+    ))
+}
+
+fn advance_in(session: &mut Session, run: &Manifest) -> Result<Action> {
+    let mut direct = Vec::new();
+    for question in session.state.direct_questions() {
+        direct.extend(work::direct_question(&session.folder, &session.state, question)?);
+    }
+    record_outcomes(session, run, direct)?;
+    let (action, _) = open_in(session, run)?;
+    if let Some(cycle) = session.state.open_cycle() {
+        let research = work::unsettled_research(&session.folder, &session.state, cycle)?;
+        if require_finished(&session.state, &research).is_ok() {
+            record_outcomes(session, run, research)?;
+        }
+    }
+    let state = &session.state;
+    Ok(match action {
+        _ if state.undecided_failures().next().is_some() => Action::AwaitRecovery,
+        _ if !work::owed(&session.folder, state)?.is_empty() => Action::Dispatch,
+        Action::Dispatch => close_in(session, run).map(|()| Action::Closed)?,
+        // After a replacement the user must name the new roster, so that is a wait.
+        Action::PrepareRun if state.unclosed_cycle().is_none() => Action::Continue,
+        wait => wait,
+    })
+}
+
+pub fn advance(host: &dyn Host, call: &Call) -> Result<String> {
+    let mut session = Session::write(host, call)?;
+    let (run, before) = (session.run()?, session.log.count());
+    let action = advance_in(&mut session, &run)?;
+    let failures: Vec<_> = session.state.undecided_failures().collect();
+    Ok(session.answer::<Event>(
+        None,
+        session.log.count() > before,
+        json!({"action": action, "failures": failures}),
+    ))
+}

@@ -1,0 +1,119 @@
+//! Rebuilds revisions from the records alone.
+
+use serde_json::json;
+
+use crate::error::{Error, Result};
+use crate::followup::links::Links;
+use crate::ids::RecordId;
+use crate::io::Host;
+use crate::log::{Line, Log, Record};
+use crate::names::TaskKey;
+use crate::records::Event;
+use crate::revision::Revision;
+use crate::rules::completion;
+use crate::session::{Call, Session, task_folder};
+use crate::state::Discussion;
+use crate::views::draft::Draft;
+use crate::{text, views};
+
+/// A fold that also builds each revision at the moment of its publication.
+struct Replay {
+    state: Discussion,
+    problems: Vec<String>,
+}
+
+impl Replay {
+    fn new(task: &TaskKey) -> Self {
+        Self { state: Discussion::new(task), problems: Vec::new() }
+    }
+
+    /// Returns the revision's text when the record publishes one.
+    fn take(&mut self, record: Record<Event>, before: &Log) -> Option<String> {
+        let mut revision = None;
+        match &record.event {
+            Event::Confirmed(confirmation) if confirmation.draft_version != before.version() => {
+                self.problems.push(format!(
+                    "The records before {} are not the ones that the user confirmed.",
+                    record.id
+                ));
+            }
+            Event::Confirmed(_) if !completion::errors(&self.state).is_empty() => {
+                self.problems.push(format!("{} confirms a draft that is not complete.", record.id));
+            }
+            Event::Published(publication) => {
+                revision = Revision::of(&self.state).map(|revision| revision.to_text());
+                if revision.as_ref().is_none_or(|rebuilt| text::digest(rebuilt) != publication.content_digest)
+                {
+                    self.problems.push(format!("The records do not rebuild {}.", publication.revision_id));
+                }
+            }
+            _ => {}
+        }
+        self.state.evolve(record);
+        revision
+    }
+}
+
+/// The problems of a discussion's records and revision files, and the session that they were found in.
+pub fn verified<'a>(host: &'a dyn Host, call: &'a Call) -> Result<(Session<'a>, Vec<String>)> {
+    let (task, folder) = task_folder(host, call)?;
+    let mut replay = Replay::new(&task);
+    let log = Log::read(&folder, &task, &mut |record, before| drop(replay.take(record, before)))?;
+    let (session, mut problems) = (Session::of(host, call, folder, replay.state, log), replay.problems);
+    let publications = &session.state.publications;
+    problems.extend(
+        publications
+            .iter()
+            .filter_map(|publication| session.revision_text(publication).err())
+            .map(|error| error.message),
+    );
+    // The file after the last publication is harmless only when a confirmation was cut off before it.
+    let (unpublished, is_interrupted) =
+        (publications.next_id().0, session.state.confirmations.len() > publications.len());
+    if !is_interrupted && session.folder.exists(&Revision::file(unpublished))? {
+        problems.push(format!(
+            "{} has no publication, so records are missing.",
+            session.folder.shown(&Revision::file(unpublished))
+        ));
+    }
+    Ok((session, problems))
+}
+
+pub fn verify(host: &dyn Host, call: &Call) -> Result<String> {
+    let (session, problems) = verified(host, call)?;
+    Links::read(&session.folder, &session.state.task)?;
+    Ok(views::model(&json!({
+        "taskKey": session.state.task,
+        "ok": problems.is_empty(),
+        "problems": problems,
+        "records": session.log.count(),
+        "revisions": session.state.publications.len(),
+    })))
+}
+
+pub fn replay(records: &str, until: Option<String>) -> Result<String> {
+    #[derive(serde::Serialize)]
+    struct Replayed {
+        draft: Draft,
+        revisions: Vec<String>,
+        problems: Vec<String>,
+    }
+    let until = until.map(|id| id.parse::<RecordId>()).transpose()?;
+    let first = records.trim_start_matches('\u{feff}').lines().find(|line| !line.trim().is_empty());
+    let first = first.ok_or_else(|| Error::damaged("The log has no record."))?;
+    let task = TaskKey::parse(&Line::<Event>::parse(first, || "The log's first record".into())?.task)?;
+    let (mut replay, mut revisions, mut reached, mut version) = (Replay::new(&task), Vec::new(), false, None);
+    let log = Log::read_text(records, &task, "The log", &mut |record: Record<Event>, before| {
+        if reached {
+            version.get_or_insert_with(|| before.version());
+        } else {
+            reached = Some(record.id) == until;
+            revisions.extend(replay.take(record, before));
+        }
+    })?;
+    if let Some(id) = until.filter(|_| !reached) {
+        return Err(Error::new("unknown-record", format!("The log has no record {id}.")));
+    }
+    let draft = Draft::of(&replay.state, version.unwrap_or_else(|| log.version()));
+    Ok(views::model(&Replayed { draft, revisions, problems: replay.problems }))
+}

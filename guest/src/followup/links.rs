@@ -1,0 +1,206 @@
+//! The records of `links.jsonl`. It is a log of its own, so that linking never changes the draft version.
+
+use crate::error::{Error, Result, words};
+use crate::ids::{Id, RecordId, RequirementId};
+use crate::io::Folder;
+use crate::log::{Log, Record, kinds};
+use crate::names::{Name, TaskKey, TypedKey};
+use crate::records::data;
+use crate::text;
+
+kinds!(LinkEvent in "discussion/links.jsonl" {
+    Linked(Link) = 'L' "link",
+    IntentConfirmed(Intent) = 'C' "intent",
+    Applied(Apply) = 'Y' "apply",
+    Amended(Amendment) = 'Z' "amendment",
+    Retired(Retirement) = 'G' "retirement",
+});
+
+words!(EndStateKind, "a kind of end state" { Expected = "EB", Preserved = "PB", Outcome = "EO" });
+words!(ApplyChoice, "a choice" { Keep = "keep", Adopt = "adopt" });
+words!(ApplyResult, "a result" { Kept = "kept", Adopted = "adopted", Routed = "routed-to-plan-amendment" });
+
+data! {
+    /// One follow-up: a label's work, as one task of one project.
+    pub struct Target {
+        pub follow_up: Name,
+        pub target: TaskKey,
+        /// None for the discussion's own project, so that the project can move.
+        pub target_project_root: Option<String>,
+    }
+
+    pub struct Link {
+        #[serde(flatten)]
+        pub of: Target,
+        pub brief_path: String,
+        pub brief_digest: String,
+        pub revision_id: String,
+        pub content_digest: String,
+        pub requirement_ids: Vec<RecordId>,
+        pub end_states: Vec<EndState>,
+    }
+
+    pub struct EndState {
+        pub requirement: RequirementId,
+        pub kind: EndStateKind,
+        /// A way to observe the requirement that the revision lacks: new meaning, until the user confirms it.
+        pub how: Option<String>,
+        pub confirmed_by: Option<Id<'C'>>,
+    }
+
+    pub struct Intent {
+        #[serde(flatten)]
+        pub of: Target,
+        pub requirement_ids: Vec<RequirementId>,
+    }
+
+    pub struct Apply {
+        #[serde(flatten)]
+        pub of: Target,
+        pub previous_revision_id: String,
+        pub revision_id: String,
+        pub choice: ApplyChoice,
+        pub result: ApplyResult,
+        /// The latest plan when the adoption was routed. Only a later one can amend it.
+        pub plan_report: Option<String>,
+        pub plan_report_seq: u32,
+    }
+
+    pub struct Amendment {
+        #[serde(flatten)]
+        pub of: Target,
+        pub previous_revision_id: String,
+        pub revision_id: String,
+        pub apply: RecordId,
+        pub plan_report: String,
+        pub plan_report_seq: u32,
+        /// Changed requirements whose ids the approved plan does not mention.
+        pub unmentioned_requirements: Vec<RecordId>,
+    }
+
+    pub struct Retirement {
+        #[serde(flatten)]
+        pub of: Target,
+        pub reason: String,
+    }
+}
+
+impl PartialEq for Target {
+    /// The root names the project. Its id may still change, where it has no `project.json` yet.
+    fn eq(&self, other: &Self) -> bool {
+        (&self.follow_up, &self.target.group, &self.target.task, &self.target_project_root)
+            == (&other.follow_up, &other.target.group, &other.target.task, &other.target_project_root)
+    }
+}
+
+impl EndState {
+    pub fn is_pending(&self) -> bool {
+        self.how.is_some() && self.confirmed_by.is_none()
+    }
+}
+
+impl LinkEvent {
+    pub fn target(&self) -> &Target {
+        match self {
+            Self::Linked(Link { of, .. })
+            | Self::IntentConfirmed(Intent { of, .. })
+            | Self::Applied(Apply { of, .. })
+            | Self::Amended(Amendment { of, .. })
+            | Self::Retired(Retirement { of, .. }) => of,
+        }
+    }
+}
+
+pub struct Links {
+    pub log: Log,
+    pub records: Vec<Record<LinkEvent>>,
+}
+
+/// A record, with its body as the kind that was looked for.
+pub type Found<'a, T> = Option<(&'a Record<LinkEvent>, &'a T)>;
+
+impl Links {
+    pub fn read(folder: &Folder, task: &TaskKey) -> Result<Self> {
+        let mut records = Vec::new();
+        let log = Log::read(folder, task, &mut |record, _| records.push(record))?;
+        Ok(Self { log, records })
+    }
+
+    pub fn next_id<const PREFIX: char>(&self) -> Id<PREFIX> {
+        Id(self.records.iter().filter(|record| record.id.prefix == PREFIX).count() as u32 + 1)
+    }
+
+    pub fn latest<'a, T>(
+        &'a self,
+        of: &Target,
+        body: impl Fn(&'a LinkEvent) -> Option<&'a T>,
+    ) -> Found<'a, T> {
+        let mut own = self.records.iter().rev().filter(|record| record.event.target() == of);
+        own.find_map(|record| Some((record, body(&record.event)?)))
+    }
+
+    pub fn link(&self, of: &Target) -> Found<'_, Link> {
+        self.latest(of, |event| if let LinkEvent::Linked(link) = event { Some(link) } else { None })
+    }
+
+    pub fn apply(&self, of: &Target, revision_id: &str) -> Found<'_, Apply> {
+        self.latest(of, |event| match event {
+            LinkEvent::Applied(apply) if apply.revision_id == revision_id => Some(apply),
+            _ => None,
+        })
+    }
+
+    pub fn amendment(&self, of: &Target, revision_id: &str) -> Found<'_, Amendment> {
+        self.latest(of, |event| match event {
+            LinkEvent::Amended(amendment) if amendment.revision_id == revision_id => Some(amendment),
+            _ => None,
+        })
+    }
+
+    /// A later link takes a follow-up out of retirement.
+    pub fn retirement(&self, of: &Target) -> Found<'_, Retirement> {
+        let found = self
+            .latest(of, |event| if let LinkEvent::Retired(retired) = event { Some(retired) } else { None });
+        found.filter(|(retired, _)| self.link(of).is_none_or(|(linked, _)| linked.seq < retired.seq))
+    }
+
+    /// Each target's latest link, in the order in which the targets were first linked.
+    pub fn current(&self) -> Vec<&Link> {
+        let mut links: Vec<&Link> = Vec::new();
+        for record in &self.records {
+            if let LinkEvent::Linked(link) = &record.event {
+                match links.iter_mut().find(|earlier| earlier.of == link.of) {
+                    Some(earlier) => *earlier = link,
+                    None => links.push(link),
+                }
+            }
+        }
+        links
+    }
+
+    /// The one link that a person means by a label and, where that has several, a target.
+    pub fn select(&self, label: &Name, target: Option<&TypedKey>, root: Option<&str>) -> Result<&Link> {
+        let fits = |link: &&Link| {
+            link.of.follow_up == *label
+                && target.is_none_or(|typed| typed.matches(&link.of.target))
+                && root.is_none_or(|root| link.of.target_project_root.as_deref() == Some(root))
+        };
+        match self.current().into_iter().filter(fits).collect::<Vec<_>>()[..] {
+            [link] => Ok(link),
+            [] => Err(Error::new("unknown-follow-up", format!("No such follow-up of {label} has a brief."))
+                .hint(self.log.task.command("links", ""))),
+            ref several => {
+                let targets = text::join(several.iter().map(|link| &link.of.target), ", ");
+                Err(Error::new("ambiguous-target", format!("{label} has several targets: {targets}."))
+                    .hint("Name one with --target, and with --target-project-root where two share a key."))
+            }
+        }
+    }
+
+    /// The flags that name this follow-up in a hint.
+    pub fn flags(&self, of: &Target) -> String {
+        let shared = self.current().iter().filter(|link| link.of.follow_up == of.follow_up).count() > 1;
+        let target = if shared { format!(" --target {}", of.target.shell_word()) } else { String::new() };
+        format!("--follow-up {}{target}", text::shell_word(of.follow_up.as_str()))
+    }
+}

@@ -1,0 +1,191 @@
+//! Where a follow-up stands. It is read back from the target's brief, never assumed from the link (DS-41).
+
+use super::impact::Impact;
+use super::links::{ApplyResult, Link, Links, Target};
+use super::validate::{self, Pin};
+use crate::error::{Error, Result, words};
+use crate::ids::RecordId;
+use crate::io::Folder;
+use crate::records::data;
+use crate::revision::Revision;
+use crate::rules::completion;
+use crate::runs::{self, Manifest};
+use crate::session::Session;
+use crate::text;
+
+words!(LinkState, "a follow-up's state" {
+    Current = "current",
+    NeedsImpactReview = "needs-impact-review",
+    Kept = "kept",
+    AmendmentPending = "amendment-pending",
+    Retired = "retired",
+    Unknown = "unknown",
+});
+
+data! {
+    pub struct Standing {
+        #[serde(flatten)]
+        pub of: Target,
+        pub brief_path: String,
+        pub state: LinkState,
+        /// The revision that the brief pins. Like `affected`, it is null when that is unknown.
+        pub revision_id: Option<String>,
+        pub affected: Option<bool>,
+        pub reason: Option<String>,
+        pub has_plan: Option<bool>,
+        pub plan_revision_id: Option<String>,
+        pub amended_plan: Option<String>,
+        pub amendment_record: Option<RecordId>,
+        pub changes: Option<Impact>,
+        pub next: Vec<String>,
+    }
+}
+
+pub fn brief_file(link: &Link) -> &str {
+    link.brief_path.trim_start_matches(".okstra/briefs/")
+}
+
+pub fn target_store(session: &Session, of: &Target) -> Result<Folder> {
+    Folder::store(session.host, of.target_project_root.as_deref())
+}
+
+/// The target's planning runs, oldest first.
+pub fn planning_runs(session: &Session, of: &Target) -> Result<Vec<Manifest>> {
+    match crate::tasks::find_folder(&target_store(session, of)?, &of.target)? {
+        Some(folder) => runs::all(&folder, runs::TaskType::Planning),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// The revision that a pin names, once every part of the pin fits it.
+pub fn pinned_revision(session: &Session, pin: &Pin) -> Result<Revision> {
+    let mismatch = |what: String| Error::new("pin-mismatch", format!("The brief pins {what}."));
+    let publication = completion::publication(&session.state, Some(&pin.revision_id)).map_err(|_| {
+        mismatch(format!("{}, which is not a revision of {}", pin.revision_id, session.state.task))
+    })?;
+    if publication.content_digest != pin.content_digest {
+        return Err(mismatch(format!("a digest that is not that of {}", publication.revision_id)));
+    }
+    let revision = session.revision(publication)?;
+    if !revision
+        .requirements_for(Some(&pin.follow_up))
+        .map(|item| item.id)
+        .eq(pin.requirement_ids.iter().copied())
+    {
+        return Err(mismatch(format!(
+            "other requirements than {} has for {}",
+            revision.revision_id, pin.follow_up
+        )));
+    }
+    Ok(revision)
+}
+
+/// The revision that a follow-up's brief pins today.
+pub fn read_pin(session: &Session, link: &Link) -> Result<Revision> {
+    let (briefs, file) = (target_store(session, &link.of)?.below("briefs"), brief_file(link));
+    let broken = |what: &str| Error::new("pin-mismatch", format!("{} {what}", briefs.shown(file)));
+    let validation =
+        validate::validate(&briefs.text(file, text::LIMIT)?.ok_or_else(|| broken("is missing."))?);
+    let pin = validation
+        .pin
+        .ok_or_else(|| broken(&format!("has no readable pin. {}", validation.problems.join(" "))))?;
+    if pin.follow_up != link.of.follow_up {
+        return Err(broken(&format!("pins the follow-up {}.", pin.follow_up)));
+    }
+    pinned_revision(session, &pin)
+}
+
+impl Standing {
+    pub fn of(session: &Session, links: &Links, link: &Link) -> Self {
+        let mut standing = Self {
+            of: link.of.clone(),
+            brief_path: link.brief_path.clone(),
+            state: LinkState::Unknown,
+            revision_id: None,
+            affected: None,
+            reason: None,
+            has_plan: None,
+            plan_revision_id: None,
+            amended_plan: None,
+            amendment_record: None,
+            changes: None,
+            next: Vec::new(),
+        };
+        let read = standing.read(session, links, link);
+        if let Some((_, retirement)) = links.retirement(&link.of) {
+            (standing.state, standing.reason) = (LinkState::Retired, Some(retirement.reason.clone()));
+            standing.revision_id.get_or_insert(link.revision_id.clone());
+            standing.next.clear();
+        } else if let Err(error) = read {
+            let task = &session.state.task;
+            let root = link
+                .of
+                .target_project_root
+                .as_ref()
+                .map(|root| format!(" --target-project-root {}", text::shell_word(root)));
+            let rewrite = format!(
+                "--follow-up {} --target {}{} --revision {} --replace",
+                text::shell_word(link.of.follow_up.as_str()),
+                link.of.target.shell_word(),
+                root.unwrap_or_default(),
+                text::shell_word(&link.revision_id),
+            );
+            let retire = task.command("retire", format!("{} --reason 'WHY'", links.flags(&link.of)));
+            standing.next = if error.code == "damaged" {
+                error.hints
+            } else {
+                vec![task.command("follow-up-brief", rewrite), retire]
+            };
+            standing.reason = Some(error.message);
+        }
+        standing
+    }
+
+    /// Leaves the state `unknown` when anything that it rests on cannot be read.
+    fn read(&mut self, session: &Session, links: &Links, link: &Link) -> Result<()> {
+        let (task, flags) = (&session.state.task, links.flags(&link.of));
+        let pinned = read_pin(session, link)?;
+        let latest = session.revision(completion::publication(&session.state, None)?)?;
+        let changes = Impact::between(&session.state, &pinned, &latest, Some(&link.of.follow_up));
+        let plans = planning_runs(session, &link.of);
+        self.revision_id = Some(pinned.revision_id.clone());
+        self.affected = Some(changes.affected);
+        self.has_plan = plans.as_ref().ok().map(|plans| !plans.is_empty());
+        self.plan_revision_id =
+            plans.iter().flatten().rev().find_map(|run| Some(run.pin.as_ref()?.revision_id.clone()));
+        self.amendment_record = links.amendment(&link.of, &pinned.revision_id).map(|(record, _)| record.id);
+        if pinned.sequence == latest.sequence {
+            self.state = LinkState::Current;
+            return Ok(());
+        }
+        self.changes = Some(changes);
+        self.state = match links.apply(&link.of, &latest.revision_id).map(|(_, apply)| apply) {
+            Some(apply) if apply.result == ApplyResult::Kept => LinkState::Kept,
+            Some(apply) if apply.result == ApplyResult::Routed => {
+                match runs::amended_plan(&plans?, apply.plan_report_seq, &link.of.target) {
+                    Ok((_, plan)) => {
+                        self.amended_plan = Some(plan.path.clone());
+                        self.next = vec![task.command("complete-amendment", flags)];
+                    }
+                    Err(missing) => (self.reason, self.next) = (Some(missing.message), missing.hints),
+                }
+                LinkState::AmendmentPending
+            }
+            _ => {
+                self.next = ["adopt", "keep"]
+                    .map(|choice| task.command("apply", format!("{flags} --choice {choice}")))
+                    .into();
+                LinkState::NeedsImpactReview
+            }
+        };
+        Ok(())
+    }
+
+    pub fn fails_check(&self) -> bool {
+        match self.state {
+            LinkState::Unknown | LinkState::AmendmentPending => true,
+            LinkState::NeedsImpactReview => self.affected != Some(false),
+            LinkState::Current | LinkState::Kept | LinkState::Retired => false,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Checks a quote against the project's source. Nothing is fetched.
+
+use std::collections::BTreeMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::words;
+use crate::io::Folder;
+use crate::records::{Check, Citation};
+use crate::{secrets, text};
+
+/// A larger file is not read, and its citations stay unchecked.
+const FILE_LIMIT: usize = 16 << 20;
+const CACHE_LIMIT: usize = 64 << 20;
+
+words!(Drift, "a state of evidence" { Intact = "intact", Moved = "moved", Changed = "changed", Missing = "missing" });
+
+/// A file without its whitespace, and the offset at which each line ends.
+struct Squeezed {
+    text: String,
+    line_ends: Vec<usize>,
+}
+
+fn squeeze(text: &str) -> impl Iterator<Item = char> {
+    text.nfc().filter(|character| !character.is_whitespace())
+}
+
+impl Squeezed {
+    fn of(source: &str) -> Self {
+        let mut text = String::with_capacity(source.len());
+        let add_line = |line: &str| {
+            match line.is_ascii() {
+                true => text.extend(line.split_whitespace()),
+                false => text.extend(squeeze(line)),
+            }
+            text.len()
+        };
+        let line_ends = source.split('\n').map(add_line).collect();
+        Self { text, line_ends }
+    }
+
+    /// Whether the quote stands on this line, or runs over it from a neighbour.
+    fn has_at(&self, line: u32, quote: &str) -> bool {
+        let Some(&end) = (line as usize).checked_sub(1).and_then(|index| self.line_ends.get(index)) else {
+            return false;
+        };
+        let start = if line == 1 { 0 } else { self.line_ends[line as usize - 2] };
+        let from = self.text.ceil_char_boundary((start + 1).saturating_sub(quote.len()));
+        let to = self.text.floor_char_boundary(end + quote.len() - 1);
+        start < end && from < to && self.text[from..to].contains(quote)
+    }
+
+    fn find(&self, line: Option<u32>, quote: &str) -> (Check, Option<u32>) {
+        let quote: String = squeeze(quote).collect();
+        if quote.is_empty() {
+            return (Check::NotFound, None);
+        }
+        if line.is_some_and(|line| self.has_at(line, &quote)) {
+            return (Check::Confirmed, None);
+        }
+        match self.text.find(&quote) {
+            Some(offset) => {
+                (Check::Moved, Some(self.line_ends.partition_point(|end| *end <= offset) as u32 + 1))
+            }
+            None => (Check::NotFound, None),
+        }
+    }
+}
+
+pub struct Source {
+    folder: Folder,
+    /// Each file as it is and, for quotes that were stored masked, with its secrets masked.
+    files: BTreeMap<(String, bool), Result<Squeezed, Check>>,
+    cached_bytes: usize,
+}
+
+impl Source {
+    pub fn new(folder: Folder) -> Self {
+        Self { folder, files: BTreeMap::new(), cached_bytes: 0 }
+    }
+
+    fn file(&mut self, path: &str, masked: bool) -> &Result<Squeezed, Check> {
+        if self.cached_bytes > CACHE_LIMIT {
+            (self.files, self.cached_bytes) = Default::default();
+        }
+        self.files.entry((path.into(), masked)).or_insert_with(|| {
+            // Our own records repeat what workers said, so they can ground nothing.
+            let is_source = !path.split('/').any(|part| matches!(&*text::fold(part), ".okstra" | ".git"));
+            match is_source.then(|| self.folder.bytes(path, FILE_LIMIT)) {
+                Some(Ok(Some(bytes))) => {
+                    self.cached_bytes += bytes.len();
+                    let (source, _) = text::decode(&bytes);
+                    Ok(if masked { Squeezed::of(&secrets::mask(&source)) } else { Squeezed::of(&source) })
+                }
+                Some(Err(error)) if error.code == "too-large" => Err(Check::Unchecked),
+                _ => Err(Check::NotFound),
+            }
+        })
+    }
+
+    pub fn check(&mut self, citation: &mut Citation) {
+        (citation.check, citation.found_line) =
+            match citation.path.as_deref().map(|path| self.file(path, false)) {
+                Some(Ok(file)) => file.find(citation.line, &citation.quote),
+                Some(Err(check)) => (*check, None),
+                None => (Check::Unchecked, None),
+            };
+    }
+
+    /// What has become of a citation that was grounded, and the line where its quote is now.
+    pub fn drift(&mut self, path: &str, citation: &Citation) -> (Drift, Option<u32>) {
+        let line = citation.found_line.or(citation.line);
+        match self
+            .file(path, citation.quote.contains("[secret: "))
+            .as_ref()
+            .map(|file| file.find(line, &citation.quote))
+        {
+            Ok((Check::Confirmed, _)) => (Drift::Intact, line),
+            Ok((Check::Moved, now)) => (Drift::Moved, now),
+            Ok(_) | Err(Check::Unchecked) => (Drift::Changed, None),
+            Err(_) => (Drift::Missing, None),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &str = "LIMIT = 100\n\ndef allow(n):\n    return n <= LIMIT  # 한도\n";
+
+    fn find(line: u32, quote: &str) -> (Check, Option<u32>) {
+        Squeezed::of(FILE).find(Some(line), quote)
+    }
+
+    #[test]
+    fn a_quote_at_its_line_is_confirmed_whatever_its_whitespace() {
+        for (line, quote) in
+            [(1, "LIMIT=100"), (4, "\treturn n <=\u{a0}LIMIT"), (3, "def allow(n):\n return"), (4, "한도")]
+        {
+            assert_eq!(find(line, quote), (Check::Confirmed, None), "{quote}");
+        }
+    }
+
+    #[test]
+    fn a_quote_elsewhere_in_the_file_has_moved() {
+        for line in [0, 1, 2, 4, 99] {
+            assert_eq!(find(line, "def allow(n):"), (Check::Moved, Some(3)));
+        }
+    }
+
+    #[test]
+    fn an_invented_or_empty_quote_is_not_found() {
+        for quote in ["LIMIT = 60", "", " \n"] {
+            assert_eq!(find(1, quote), (Check::NotFound, None));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Who takes part in a run, and under which id.
+
+use crate::bindings::exports::okstra::discussion::tasks::Worker;
+use crate::error::{Error, Result};
+use crate::names::Name;
+use crate::records::Member;
+use crate::state::Discussion;
+use crate::text;
+
+const MOST_ANALYSERS: usize = 5;
+
+/// DS-2. After an unfinished cycle its workers keep their ids and nobody else takes one, so that the results
+/// which are carried over stay with their authors (DS-22).
+pub fn analysers(state: &Discussion, workers: Vec<Worker>) -> Result<Vec<Member>> {
+    if !(1..=MOST_ANALYSERS).contains(&workers.len()) {
+        let message =
+            format!("A roster has 1 to {MOST_ANALYSERS} analysers, and this one has {}.", workers.len());
+        return Err(Error::new("invalid-roster", message));
+    }
+    let unfinished = state.unclosed_cycle();
+    let authors: Vec<_> = unfinished.into_iter().flat_map(|cycle| state.results_of(cycle)).collect();
+    let has_result = |id: &str| authors.iter().any(|result| result.origin.author == id);
+    let mut roster: Vec<Member> = Vec::new();
+    for Worker { provider, model } in workers {
+        Name::parse(&provider)?;
+        let is_free = |id: &str| roster.iter().all(|member| member.id != id);
+        let survivor = unfinished.into_iter().flat_map(|cycle| &cycle.roster).find(|old| {
+            (&old.provider, &old.model) == (&provider, &model) && has_result(&old.id) && is_free(&old.id)
+        });
+        let mut ids = (1..).map(|n| {
+            if n == 1 { format!("{provider}-analyser") } else { format!("{provider}-analyser-{n}") }
+        });
+        let id = survivor.map(|old| old.id.clone()).or_else(|| ids.find(|id| is_free(id) && !has_result(id)));
+        roster.push(Member { id: id.unwrap_or_default(), provider, model });
+    }
+    Ok(roster)
+}
+
+pub fn report_writer(Worker { provider, model }: Worker) -> Result<Member> {
+    Ok(Member { id: format!("{}-report-writer", Name::parse(&provider)?), provider, model })
+}
+
+/// A worker by its id, or by its provider's name where only one has it.
+pub fn find<'a>(roster: &'a [Member], typed: &str) -> Result<&'a Member> {
+    let name = text::fold(typed.trim());
+    let of_provider: Vec<_> = roster.iter().filter(|member| text::fold(&member.provider) == name).collect();
+    let by_id = roster.iter().find(|member| text::fold(&member.id) == name);
+    by_id.or(of_provider.first().copied().filter(|_| of_provider.len() == 1)).ok_or_else(|| {
+        let ids = text::join(roster.iter().map(|member| &member.id), ", ");
+        Error::new("unknown-author", format!("{typed:?} is not a worker of this run. Its workers: {ids}."))
+    })
+}
