@@ -1,7 +1,7 @@
 //! Whole-file writes and OS locks for the files that the host keeps for itself.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -37,23 +37,29 @@ pub fn lock(path: &Path) -> Result<File> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         File::options().create(true).append(true).open(path)
     };
-    let file = open().map_err(Error::io("lock", path))?;
-    match wait_for_lock(&file).map_err(Error::io("lock", path))? {
-        true => Ok(file),
-        false => Err(Error::new("locked", format!("Another okstra command still holds {}.", path.display()))
-            .hint("Run the command again when the other one has finished.")),
-    }
+    wait_for_lock(open().map_err(Error::io("lock", path))?, &path.display().to_string())
 }
 
-/// False when a live holder outlasts our patience.
-pub fn wait_for_lock(file: &File) -> io::Result<bool> {
+/// Waits a bounded time for a live holder.
+pub fn wait_for_lock(file: File, name: &str) -> Result<File> {
     let started = Instant::now();
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(true),
-            Err(TryLockError::Error(cause)) => return Err(cause),
-            Err(TryLockError::WouldBlock) if started.elapsed() > LOCK_PATIENCE => return Ok(false),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+    while !try_lock(&file, name)? {
+        if started.elapsed() > LOCK_PATIENCE {
+            let message =
+                format!("Another okstra command has held {name} for {} s.", LOCK_PATIENCE.as_secs());
+            return Err(
+                Error::new("locked", message).hint("Run the command again when the other one has finished.")
+            );
         }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    Ok(file)
+}
+
+pub fn try_lock(file: &File, name: &str) -> Result<bool> {
+    match file.try_lock() {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(cause)) => Err(Error::io("lock", Path::new(name))(cause)),
     }
 }

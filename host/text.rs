@@ -13,15 +13,32 @@ pub fn read_file(path: &Path) -> Result<String> {
     read(File::open(path).map_err(Error::io("read", path))?, path)
 }
 
+/// A file named on the command line, where `-` is stdin.
+pub fn read_argument(path: &Path, limit: u64) -> Result<String> {
+    if path == Path::new("-") {
+        return read_up_to(std::io::stdin(), Path::new("stdin"), limit);
+    }
+    read_up_to(File::open(path).map_err(Error::io("read", path))?, path, limit)
+}
+
 pub fn read(source: impl Read, name: &Path) -> Result<String> {
+    read_up_to(source, name, LIMIT)
+}
+
+fn read_up_to(source: impl Read, name: &Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();
-    source.take(LIMIT + 1).read_to_end(&mut bytes).map_err(Error::io("read", name))?;
-    if bytes.len() as u64 > LIMIT {
-        return Err(Error::new("too-large", format!("{} is over the limit of 1 MiB for a text.", name.display())));
+    source.take(limit + 1).read_to_end(&mut bytes).map_err(Error::io("read", name))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::new(
+            "too-large",
+            format!("{} is over the limit of {} MiB.", name.display(), limit >> 20),
+        ));
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed || text.contains('\0') {
-        return Err(Error::new("not-text", format!("{} is not text.", name.display())).hint("Save it as UTF-8."));
+        return Err(
+            Error::new("not-text", format!("{} is not text.", name.display())).hint("Save it as UTF-8.")
+        );
     }
     Ok(text.replace("\r\n", "\n"))
 }
@@ -38,6 +55,16 @@ pub fn for_terminal(text: &str) -> String {
         }
     }
     shown
+}
+
+/// Says something beside a command's answer.
+pub fn warn(message: impl AsRef<str>) {
+    eprintln!("warning: {}", for_terminal(message.as_ref()));
+}
+
+/// "1 finding", "2 findings".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// One word of a command that a person will paste into a shell.

@@ -1,7 +1,119 @@
-#[allow(dead_code)]
-pub mod doctor;
-#[allow(dead_code)]
-pub mod memory;
+//! The command line. A handler resolves its arguments, calls the component and words the answer; it holds no rule.
+
+mod arguments;
+mod discussion;
+mod doctor;
+mod files;
+mod memory;
 pub mod output;
-#[allow(dead_code)]
-pub mod runs;
+mod prepare;
+mod runs;
+mod usage;
+mod worker;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde_json::json;
+
+use self::arguments::Context;
+use self::output::Output;
+use crate::error::{Error, Result};
+use crate::{discuss, runtime, text};
+
+/// Settle what to build: agents research and refute, you decide, and follow-ups stay pinned to the result.
+#[derive(Parser)]
+#[command(name = "okstra", version, max_term_width = 100)]
+#[command(after_help = "Start with:\n  okstra discuss 'Limit how often a client may call the API'")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Hold a discussion in the terminal, from an idea to a revision and its briefs
+    Discuss(discuss::Arguments),
+    /// Read or change a discussion, one step at a time
+    #[command(subcommand)]
+    Discussion(discussion::Verb),
+    /// Show which agents and which sandbox are usable
+    #[command(after_help = "Example:\n  okstra doctor")]
+    Doctor,
+    /// Prepare a run of a discussion, or of a follow-up from its brief
+    Prepare(prepare::Arguments),
+    /// Record and approve a follow-up's plan
+    #[command(subcommand)]
+    Plan(prepare::Plan),
+    /// Check a follow-up brief
+    ValidateBrief(files::ValidateBrief),
+    /// Run workers, or record a lead's own sessions
+    #[command(subcommand)]
+    Worker(worker::Worker),
+    /// Drive the refutation of a cycle step by step
+    #[command(subcommand)]
+    Convergence(worker::Convergence),
+    /// Keep and find decisions across projects
+    #[command(subcommand)]
+    Memory(memory::MemoryCommand),
+    /// List runs across projects
+    Runs(runs::RunsArgs),
+    /// Show the workers' tokens, time and cost
+    UsageReport(usage::Arguments),
+    /// Rebuild the draft and the revisions from a log alone
+    Replay(files::Replay),
+}
+
+fn run(Cli { command, context }: Cli) -> Result<Output> {
+    match command {
+        Command::Discuss(arguments) => discuss::run(&context.project()?, arguments, context.json),
+        Command::Discussion(verb) => verb.run(&context),
+        Command::Doctor => doctor::run(&context.project()?.root),
+        Command::Prepare(arguments) => arguments.run(&context),
+        Command::Plan(plan) => plan.run(&context),
+        Command::ValidateBrief(arguments) => arguments.run(&context),
+        Command::Worker(worker) => worker.run(&context),
+        Command::Convergence(step) => step.run(&context),
+        Command::Memory(command) => memory::run(command, &runtime::secret_kinds),
+        Command::Runs(arguments) => runs::run(arguments),
+        Command::UsageReport(arguments) => arguments.run(&context),
+        Command::Replay(arguments) => arguments.run(&context),
+    }
+}
+
+/// The `okstra` binary.
+pub fn main() -> ExitCode {
+    let (as_json, outcome) = match Cli::try_parse() {
+        Ok(cli) => (cli.context.json, run(cli)),
+        Err(misuse) if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let message = misuse.to_string();
+            let cause = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            (true, Err(Error::usage(cause).hint("Add --help to see the command's flags.")))
+        }
+        Err(misuse) => misuse.exit(),
+    };
+    let (printed, exit_status) = match outcome {
+        Ok(output) if output.verbatim => (output.text, output.exit_status),
+        Ok(output) if as_json => (format!("{}\n", output.json), output.exit_status),
+        Ok(output) if output.text.is_empty() => (output.text, output.exit_status),
+        Ok(output) => (text::for_terminal(output.text.trim_end()) + "\n", output.exit_status),
+        Err(error) if as_json => (format!("{}\n", json!({ "error": error })), error.exit_status()),
+        Err(error) => {
+            let hints: String = error.hints.iter().map(|hint| format!("\nhint: {hint}")).collect();
+            eprintln!("{}", text::for_terminal(&format!("error: {}{hints}", error.message)));
+            (String::new(), error.exit_status())
+        }
+    };
+    let mut stdout = std::io::stdout();
+    match stdout.write_all(printed.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader such as `head` may leave early.
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            eprintln!("error: Cannot print the answer: {cause}.");
+            ExitCode::from(3)
+        }
+        _ => ExitCode::from(exit_status),
+    }
+}

@@ -7,11 +7,23 @@ pub struct Output {
     pub json: Value,
     pub text: String,
     pub exit_status: u8,
+    /// The text is a file's bytes, and is printed as it is, also under `--json`.
+    pub verbatim: bool,
 }
 
 impl Output {
     pub fn new(json: Value, text: impl Into<String>) -> Self {
-        Self { json, text: text.into(), exit_status: 0 }
+        Self { json, text: text.into(), exit_status: 0, verbatim: false }
+    }
+
+    pub fn verbatim(text: String) -> Self {
+        Self { verbatim: true, ..Self::new(Value::Null, text) }
+    }
+
+    /// A read model as `describe` words it, ending in the model's own next command where it has one.
+    pub fn of(model: Value, describe: impl FnOnce(&Value) -> String) -> Self {
+        let (text, next) = (describe(&model), model["next"].as_str().map(String::from));
+        next.into_iter().fold(Self::new(model, text), Self::next)
     }
 
     /// Ends the text with the command that a person would run next.

@@ -28,13 +28,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-#[allow(unused_imports)]
 pub use self::{
     audit::Snapshot,
     checkup::WorkerCheck,
     event::{Event, Usage},
     failure::{Cause, Failure},
-    roster::Spec,
+    roster::{SCOUT, Spec},
     sandbox::Protection,
 };
 use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox};

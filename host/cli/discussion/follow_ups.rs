@@ -1,0 +1,167 @@
+//! The verbs that write a follow-up's brief, or move its pin.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use serde_json::Value;
+
+use super::recorded;
+use crate::cli::arguments::{Context, TaskArg};
+use crate::cli::output::Output;
+use crate::error::Result;
+use crate::json::Model;
+use crate::runtime::bindings::exported::follow_ups::{FollowUp, Rewrite};
+use crate::task::{Task, call};
+
+#[derive(Args)]
+pub struct Which {
+    #[command(flatten)]
+    task: TaskArg,
+    #[arg(long, value_name = "LABEL")]
+    follow_up: String,
+    /// The follow-up's own task; a new one is <group>:<task>-<label> by default
+    #[arg(long, value_name = "TASK")]
+    target: Option<String>,
+    /// The project of that task, where it is another
+    #[arg(long, value_name = "DIR")]
+    target_project_root: Option<PathBuf>,
+}
+
+impl Which {
+    fn resolve(self, context: &Context) -> Result<(Task, FollowUp)> {
+        let task = context.task(&self.task)?;
+        let project = self.target_project_root.map_or(Ok(None), |root| task.project.other(&root))?;
+        Ok((task, FollowUp { label: self.follow_up, target: self.target, project }))
+    }
+}
+
+#[derive(Args)]
+pub struct How {
+    /// Map a requirement to expected behaviour (EB), preserved behaviour (PB) or an outcome (EO)
+    #[arg(long, value_name = "N-0001=EB[:HOW]")]
+    end_state: Vec<String>,
+    /// Write over a brief that was edited by hand. Its bytes are kept
+    #[arg(long)]
+    replace: bool,
+}
+
+impl From<How> for Rewrite {
+    fn from(how: How) -> Self {
+        Self { end_states: how.end_state, replace: how.replace }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Write a follow-up's brief, pinned to a revision
+    #[command(after_help = "Example:\n  okstra discussion follow-up-brief limits --follow-up api")]
+    FollowUpBrief {
+        #[command(flatten)]
+        which: Which,
+        #[arg(long, value_name = "REV")]
+        revision: Option<String>,
+        #[command(flatten)]
+        how: How,
+    },
+    /// Record that the user accepts a pending brief's intent-check rows
+    #[command(after_help = "Example:\n  okstra discussion confirm-brief limits --follow-up api")]
+    ConfirmBrief {
+        #[command(flatten)]
+        which: Which,
+        /// Write over a brief that was edited by hand. Its bytes are kept
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Keep a follow-up on its revision, or adopt the latest
+    #[command(after_help = "Example:\n  okstra discussion apply limits --follow-up api --choice adopt")]
+    Apply {
+        #[command(flatten)]
+        which: Which,
+        /// keep or adopt
+        #[arg(long)]
+        choice: String,
+        #[command(flatten)]
+        how: How,
+    },
+    /// Move a planned follow-up, once its amended plan is approved
+    #[command(after_help = "Example:\n  okstra discussion complete-amendment limits --follow-up api")]
+    CompleteAmendment {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        how: How,
+    },
+    /// Mark a follow-up as finished or dropped, so that `check` passes over it
+    #[command(after_help = "Example:\n  okstra discussion retire limits --follow-up docs --reason Shipped")]
+    Retire {
+        #[command(flatten)]
+        which: Which,
+        #[arg(long, allow_hyphen_values = true)]
+        reason: String,
+    },
+}
+
+fn brief(written: &Value) -> String {
+    let verb = if written.is("created") { "Wrote" } else { "Already written:" };
+    let pending = if written.is("pending") {
+        "\nIt is pending: read its intent-check rows, and confirm them."
+    } else {
+        ""
+    };
+    format!(
+        "{verb} {}\nIt pins {} for {}.{pending}",
+        written.text("briefPath"),
+        written.text("revisionId"),
+        written.text("target")
+    )
+}
+
+fn amended(amendment: &Value) -> String {
+    let moved =
+        format!("{} now pins {}.", amendment.text("briefPath"), amendment["record"].text("revisionId"));
+    match amendment.texts("unmentionedRequirements").join(", ") {
+        none if none.is_empty() => moved,
+        ids => format!(
+            "{moved}\nThe approved plan does not mention these changed requirements: {ids}. Check that it covers them."
+        ),
+    }
+}
+
+impl Verb {
+    pub fn run(self, context: &Context) -> Result<Output> {
+        Ok(match self {
+            Self::FollowUpBrief { which, revision, how } => {
+                let (task, it) = which.resolve(context)?;
+                Output::of(
+                    call!(
+                        task.write_brief(&it)?,
+                        follow_ups.call_write_brief(&it, revision.as_deref(), &how.into())
+                    )?,
+                    brief,
+                )
+            }
+            Self::ConfirmBrief { which, replace } => {
+                let (task, it) = which.resolve(context)?;
+                Output::of(call!(task.write_brief(&it)?, follow_ups.call_confirm_brief(&it, replace))?, brief)
+            }
+            Self::Apply { which, choice, how } => {
+                let (task, it) = which.resolve(context)?;
+                Output::of(
+                    call!(task.write_brief(&it)?, follow_ups.call_apply(&it, &choice, &how.into()))?,
+                    crate::changes::applied,
+                )
+            }
+            Self::CompleteAmendment { which, how } => {
+                let (task, it) = which.resolve(context)?;
+                Output::of(
+                    call!(task.write_brief(&it)?, follow_ups.call_complete_amendment(&it, &how.into()))?,
+                    amended,
+                )
+            }
+            Self::Retire { which, reason } => {
+                let (task, it) = which.resolve(context)?;
+                Output::of(call!(task.write_as_user(), follow_ups.call_retire(&it, &reason))?, recorded)
+            }
+        })
+    }
+}

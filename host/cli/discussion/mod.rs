@@ -1,0 +1,57 @@
+//! `okstra discussion VERB`.
+
+mod cycle;
+mod follow_ups;
+mod inputs;
+mod links;
+mod revisions;
+mod views;
+
+use clap::Subcommand;
+use serde_json::Value;
+
+use super::arguments::Context;
+use super::output::Output;
+use crate::error::Result;
+use crate::json::Model;
+
+#[derive(Subcommand)]
+pub enum Verb {
+    #[command(flatten)]
+    View(views::Verb),
+    #[command(flatten)]
+    Input(inputs::Verb),
+    #[command(flatten)]
+    Cycle(cycle::Verb),
+    #[command(flatten)]
+    Revision(revisions::Verb),
+    #[command(flatten)]
+    FollowUp(follow_ups::Verb),
+    #[command(flatten)]
+    Link(links::Verb),
+}
+
+impl Verb {
+    pub fn run(self, context: &Context) -> Result<Output> {
+        match self {
+            Self::View(verb) => verb.run(context),
+            Self::Input(verb) => verb.run(context),
+            Self::Cycle(verb) => verb.run(context),
+            Self::Revision(verb) => verb.run(context),
+            Self::FollowUp(verb) => verb.run(context),
+            Self::Link(verb) => verb.run(context),
+        }
+    }
+}
+
+/// What a command that records one thing says.
+fn recorded(written: &Value) -> String {
+    let (record, verb) =
+        (&written["record"], if written.is("created") { "Recorded" } else { "Already recorded:" });
+    format!(
+        "{verb} {} {}. The discussion is {}.",
+        record.text("kind"),
+        record.text("id"),
+        written.text("phase")
+    )
+}

@@ -1,0 +1,118 @@
+//! `prepare` and `plan`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use super::arguments::Context;
+use super::output::Output;
+use crate::error::{Error, Result};
+use crate::json::Model;
+use crate::prepare::{self, Roster};
+use crate::task::call;
+use crate::text;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  okstra prepare limits --task-type discussion --discussion-start 'Limit API calls' --worker scout
+  okstra prepare limits-api --task-type requirements-discovery --task-brief .okstra/briefs/main/limits-api.md")]
+pub struct Arguments {
+    /// project:group:task, group:task or task
+    task: String,
+    #[arg(long, ignore_case = true, value_parser = ["discussion", "requirements-discovery", "implementation-planning"])]
+    task_type: String,
+    /// A description, a project file, a URL, or the task's own key to continue its discussion
+    #[arg(long, value_name = "START", allow_hyphen_values = true)]
+    discussion_start: Option<String>,
+    /// The brief that a follow-up starts from
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["worker", "report_writer", "lead"])]
+    task_brief: Option<PathBuf>,
+    /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
+    #[arg(long, value_name = "SPEC")]
+    worker: Vec<String>,
+    /// The worker that writes the report's narrative
+    #[arg(long, value_name = "SPEC")]
+    report_writer: Option<String>,
+    /// Who facilitates: terminal, claude-code, codex, gemini or external
+    #[arg(long, value_name = "HOST")]
+    lead: Option<String>,
+}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Output> {
+        let task = context.project()?.task_or_new(&self.task)?;
+        let prepared =
+            match (self.task_type.eq_ignore_ascii_case("discussion"), self.discussion_start, self.task_brief)
+            {
+                (true, Some(start), None) => prepare::discussion(
+                    &task,
+                    &start,
+                    &Roster { workers: self.worker, report_writer: self.report_writer, lead: self.lead },
+                )?,
+                (false, None, Some(brief)) => prepare::follow_up(&task, &self.task_type, &brief)?,
+                (true, ..) => {
+                    return Err(Error::usage("A discussion takes --discussion-start, and no --task-brief."));
+                }
+                (false, ..) => {
+                    return Err(Error::usage("A follow-up takes --task-brief, and no --discussion-start."));
+                }
+            };
+        prepared.texts("warnings").into_iter().for_each(text::warn);
+        Ok(Output::of(prepared, describe))
+    }
+}
+
+pub fn describe(run: &serde_json::Value) -> String {
+    let workers: Vec<_> = run.list("workers").iter().map(|worker| worker.text("id")).collect();
+    let last = match workers.is_empty() {
+        true => "\nNext: hand the input to whoever does the work.".into(),
+        false => format!("  Workers   {}", workers.join(", ")),
+    };
+    let (manifest, input) = (run.text("runManifest"), run.text("inputPath"));
+    format!(
+        "Prepared a {} run of {}.\n  Manifest  {manifest}\n  Input     {input}\n{last}",
+        run.text("taskType"),
+        run.text("taskKey")
+    )
+}
+
+#[derive(Subcommand)]
+pub enum Plan {
+    /// Record a plan, written anywhere, as a new planning run
+    #[command(after_help = "Example:\n  okstra plan add limits-api --file plan.md")]
+    Add {
+        /// The follow-up's task
+        task: String,
+        /// The plan, or - for stdin
+        #[arg(long, value_name = "PATH")]
+        file: PathBuf,
+    },
+    /// Approve the latest plan
+    #[command(after_help = "Example:\n  okstra plan approve limits-api")]
+    Approve {
+        /// The follow-up's task
+        task: String,
+    },
+}
+
+impl Plan {
+    pub fn run(self, context: &Context) -> Result<Output> {
+        let project = context.project()?;
+        match self {
+            Self::Add { task, file } => {
+                let (task, plan) = (project.task_or_new(&task)?, text::read_argument(&file, text::LIMIT)?);
+                let added = call!(task.write(), tasks.call_add_plan(&plan))?;
+                prepare::index(&task, &added, None);
+                Ok(Output::of(added, |plan| format!("Recorded {}, not yet approved.", plan.text("planPath")))
+                    .next(format!("okstra plan approve {}", task.shell_word())))
+            }
+            Self::Approve { task } => {
+                let task = project.task(Some(&task))?;
+                let approved = call!(task.write_as_user(), tasks.call_approve_plan())?;
+                prepare::index(&task, &approved, Some(true));
+                Ok(Output::of(approved, |plan| format!("Approved {}.", plan.text("planPath")))
+                    .next("okstra discussion check"))
+            }
+        }
+    }
+}

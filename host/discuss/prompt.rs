@@ -1,0 +1,119 @@
+//! A prompt, and the commands that work at every one.
+
+use super::bookmark::{self, Stage};
+use super::{Facilitator, Step, Stop};
+use crate::error::Error;
+use crate::json::Model;
+use crate::task::call;
+
+const COMMANDS: [(&str, &str); 11] = [
+    ("/ask [WORKER] TEXT", "Ask a participant first. This prompt stays open."),
+    ("/material TEXT", "Add evidence for the next research."),
+    ("/alternative TEXT", "Add an alternative to consider."),
+    ("/decide TEXT", "Record a decision of yours."),
+    ("/correct ID TEXT", "Correct one of your answers or decisions."),
+    ("/defer", "Leave a question unanswered."),
+    ("/findings", "Show every finding with its evidence."),
+    ("/more [N]", "List the workers' other questions, or take one."),
+    ("/draft", "Show the whole draft."),
+    ("/back", "Go over the requirements and the scope again."),
+    ("/leave", "Keep a draft and stop, as Ctrl-D does."),
+];
+
+/// People also type a word of assent where Enter would do.
+pub fn accepts(reply: &str) -> bool {
+    ["", "y", "yes", "ok", "accept", "confirm"].contains(&reply.to_lowercase().as_str())
+}
+
+pub fn declines(reply: &str) -> bool {
+    ["", "n", "no", "none", "done"].contains(&reply.to_lowercase().as_str())
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(first, rest)| (first, rest.trim()))
+}
+
+impl Facilitator {
+    /// Anything that is not one of our commands is the reply, also when it begins with a slash.
+    pub(super) fn prompt(&mut self, choices: &str) -> Step<String> {
+        self.screen.faint(choices);
+        let reply = self.keyboard.read(&self.screen, "")?;
+        let ((command, text), task) = (first_word(&reply), &self.task);
+        let written = match command.to_lowercase().as_str() {
+            "/leave" | "/quit" | "/exit" => return Err(Stop::Leave),
+            "/help" | "?" if text.is_empty() => {
+                self.screen.heading("At any prompt");
+                COMMANDS
+                    .iter()
+                    .for_each(|(command, meaning)| self.screen.item(&format!("{command:<19}"), meaning));
+                return Err(Stop::Again);
+            }
+            "/findings" => {
+                self.show_findings(usize::MAX);
+                return Err(Stop::Again);
+            }
+            "/draft" => {
+                self.screen.gap();
+                self.screen.say(self.draft.text("text"));
+                return Err(Stop::Again);
+            }
+            "/back" => {
+                let ids = bookmark::item_ids(&self.draft);
+                self.remember(|bookmark| (bookmark.stage, bookmark.to_review) = (Stage::Labels, ids))?;
+                return Err(Stop::Again);
+            }
+            "/more" => return self.more_questions(text).and(Err(Stop::Again)),
+            "/ask" => {
+                let workers = self.roster()?;
+                let (named, question) = first_word(text);
+                let is_named = |it: &&serde_json::Value| {
+                    [it.text("id"), it.text("provider")].iter().any(|name| name.eq_ignore_ascii_case(named))
+                };
+                let (worker, question) =
+                    workers.iter().find(is_named).map_or((workers.first(), text), |it| (Some(it), question));
+                call!(
+                    task.write_as_user(),
+                    inputs.call_address(worker.map_or("", |it| it.text("id")), question)
+                )
+            }
+            "/material" | "/evidence" => {
+                call!(task.write_as_user(), inputs.call_add_material("evidence", text, None))
+            }
+            "/alternative" => {
+                call!(task.write_as_user(), inputs.call_add_material("alternative", text, None))
+            }
+            "/decide" => call!(task.write_as_user(), inputs.call_decide(text)),
+            "/correct" => {
+                let (id, text) = first_word(text);
+                call!(
+                    task.write_as_user(),
+                    inputs.call_supersede(id, text, "Corrected during the discussion")
+                )
+            }
+            "/defer" if !choices.contains("defer") => {
+                return Err(Error::usage("Only a question can be deferred.").into());
+            }
+            _ => return Ok(reply),
+        }?;
+        let record = &written["record"];
+        self.screen.faint(&format!("Recorded {} {}.", record.text("kind"), record.text("id")));
+        Err(Stop::Again)
+    }
+
+    /// A text with a default, which can be taken, edited or replaced.
+    pub(super) fn text_or(&mut self, default: &str) -> Step<String> {
+        self.screen.quote(default);
+        match self.prompt("Enter: accept · e: edit · or type your own")? {
+            reply if accepts(&reply) => Ok(default.into()),
+            reply if ["e", "edit", "n", "no"].contains(&reply.to_lowercase().as_str()) => {
+                self.edited(default)
+            }
+            reply => Ok(reply),
+        }
+    }
+
+    pub(super) fn edited(&mut self, text: &str) -> Step<String> {
+        self.screen.faint("The new text:");
+        Ok(Some(self.keyboard.read(&self.screen, text)?).filter(|new| !new.is_empty()).unwrap_or(text.into()))
+    }
+}

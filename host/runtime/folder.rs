@@ -1,0 +1,230 @@
+//! A folder that paths cannot lead out of.
+//!
+//! Below `.okstra/` no symlink is followed at all: a cloned repository can plant one, and a link to the source
+//! would stay inside the project and still let a write change it.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, OpenOptions};
+
+use super::grants::denied;
+use crate::error::{Error, Result};
+
+pub const STORE: &str = ".okstra";
+
+pub struct Folder {
+    root: Dir,
+    root_path: PathBuf,
+    /// From the project's root. Empty for the source, which is only read and may use symlinks among its own files.
+    base: String,
+    writable: bool,
+}
+
+impl Folder {
+    pub fn source(project_root: &Path) -> Result<Self> {
+        let root = Dir::open_ambient_dir(project_root, cap_std::ambient_authority());
+        let root = root.map_err(Error::io("open", project_root))?;
+        Ok(Self { root, root_path: project_root.into(), base: String::new(), writable: false })
+    }
+
+    pub fn in_store(project_root: &Path, folder: &str, writable: bool) -> Result<Self> {
+        Ok(Self { base: format!("{STORE}/{folder}"), writable, ..Self::source(project_root)? })
+    }
+
+    fn failure(&self, action: &str, path: &str, cause: io::Error) -> Error {
+        Error::io(action, &self.root_path.join(&self.base).join(path))(cause)
+    }
+
+    /// The folder at `path`, entered one name at a time.
+    fn enter(&self, path: &str, create: bool) -> io::Result<Dir> {
+        let mut folder = self.root.try_clone()?;
+        for name in self.base.split('/').chain(path.split('/')).filter(|name| !name.is_empty()) {
+            check_name(name)?;
+            folder = match folder.open_dir_nofollow(name) {
+                Err(absent) if create && absent.kind() == ErrorKind::NotFound => {
+                    folder
+                        .create_dir(name)
+                        .or_else(|cause| folder.is_dir(name).then_some(()).ok_or(cause))?;
+                    sync(&folder)?;
+                    folder.open_dir_nofollow(name)
+                }
+                opened => opened,
+            }
+            .map_err(|cause| name_symlink(&folder, name, cause))?;
+        }
+        Ok(folder)
+    }
+
+    fn parent<'a>(&self, path: &'a str, create: bool) -> io::Result<(Dir, &'a str)> {
+        if path.starts_with('/') {
+            return Err(leads_out());
+        }
+        let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
+        path.split('/').try_for_each(check_name)?;
+        Ok((self.enter(parent, create)?, name))
+    }
+
+    fn write<T>(&self, path: &str, write: impl FnOnce(&Dir, &str) -> io::Result<T>) -> Result<T> {
+        if !self.writable {
+            return Err(denied(&format!("a write to {path}")));
+        }
+        let written = self.parent(path, true).and_then(|(folder, name)| write(&folder, name));
+        written.map_err(|cause| self.failure("write", path, cause))
+    }
+
+    /// The bytes, and the size of the whole file.
+    pub fn read(&self, path: &str, offset: u64, limit: u32) -> Result<Option<(Vec<u8>, u64)>> {
+        let read = || {
+            let mut file = match self.base.is_empty() {
+                true => regular(self.root.open_with(path, OpenOptions::new().read(true).nonblock(true))?)?,
+                false => self
+                    .parent(path, false)
+                    .and_then(|(folder, name)| open(&folder, name, OpenOptions::new().read(true)))?,
+            };
+            let size = file.metadata()?.len();
+            let mut bytes = Vec::with_capacity(size.saturating_sub(offset).min(limit.into()) as usize);
+            file.seek(SeekFrom::Start(offset))?;
+            file.take(limit.into()).read_to_end(&mut bytes)?;
+            Ok((bytes, size))
+        };
+        absent_as_none(read()).map_err(|cause| self.failure("read", path, cause))
+    }
+
+    pub fn entries(&self, path: &str) -> Result<Vec<String>> {
+        let list = || {
+            let names = self
+                .enter(path, false)?
+                .entries()?
+                .map(|entry| Ok(entry?.file_name().to_string_lossy().into()));
+            names.collect::<io::Result<_>>()
+        };
+        Ok(absent_as_none(list()).map_err(|cause| self.failure("list", path, cause))?.unwrap_or_default())
+    }
+
+    pub fn append(&self, path: &str, text: &str) -> Result<()> {
+        self.write(path, |folder, name| {
+            let mut file = open(folder, name, OpenOptions::new().append(true).create(true))?;
+            let is_new = file.metadata()?.len() == 0;
+            file.write_all(text.as_bytes())?;
+            file.sync_data()?;
+            if is_new { sync(folder) } else { Ok(()) }
+        })
+    }
+
+    pub fn truncate(&self, path: &str, size: u64) -> Result<()> {
+        self.write(path, |folder, name| {
+            let file = open(folder, name, OpenOptions::new().write(true))?;
+            file.set_len(size.min(file.metadata()?.len()))?;
+            file.sync_data()
+        })
+    }
+
+    /// False when the path is taken.
+    pub fn create(&self, path: &str, bytes: &[u8], read_only: bool) -> Result<bool> {
+        self.write(path, |folder, name| {
+            if folder.symlink_metadata(name).is_ok() {
+                return Ok(false);
+            }
+            let temporary = Temporary::write(folder, bytes, true)?;
+            if read_only {
+                let mut permissions = folder.metadata(&temporary.name)?.permissions();
+                permissions.set_readonly(true);
+                folder.set_permissions(&temporary.name, permissions)?;
+            }
+            match folder.hard_link(&temporary.name, folder, name) {
+                Err(taken) if taken.kind() == ErrorKind::AlreadyExists => return Ok(false),
+                // Some file systems have no links. There the lock keeps a second writer out.
+                Err(_) => folder.rename(&temporary.name, folder, name)?,
+                Ok(()) => {}
+            }
+            sync(folder).map(|()| true)
+        })
+    }
+
+    pub fn replace(&self, path: &str, bytes: &[u8], durable: bool) -> Result<()> {
+        self.write(path, |folder, name| {
+            folder.rename(&Temporary::write(folder, bytes, durable)?.name, folder, name)?;
+            if durable { sync(folder) } else { Ok(()) }
+        })
+    }
+
+    pub fn rename(&self, path: &str, to: &str) -> Result<()> {
+        self.write(to, |to_folder, to_name| {
+            let (folder, name) = self.parent(path, false)?;
+            folder.rename(name, to_folder, to_name)?;
+            sync(to_folder)
+        })
+    }
+
+    pub fn lock_file(&self, path: &str) -> Result<File> {
+        self.write(path, |folder, name| open(folder, name, OpenOptions::new().append(true).create(true)))
+    }
+}
+
+fn leads_out() -> io::Error {
+    io::Error::new(ErrorKind::PermissionDenied, "the path leads out of the granted folder")
+}
+
+fn check_name(name: &str) -> io::Result<()> {
+    if matches!(name, "" | "." | "..") { Err(leads_out()) } else { Ok(()) }
+}
+
+fn name_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
+    match folder.symlink_metadata(name).is_ok_and(|found| found.is_symlink()) {
+        true => io::Error::other(format!("{name} is a symlink, and okstra follows none in its store")),
+        false => cause,
+    }
+}
+
+/// Without blocking, since opening a FIFO would wait for ever.
+fn open(folder: &Dir, name: &str, options: &mut OpenOptions) -> io::Result<File> {
+    let opened = folder.open_with(name, options.follow(FollowSymlinks::No).nonblock(true));
+    regular(opened.map_err(|cause| name_symlink(folder, name, cause))?)
+}
+
+fn regular(file: cap_std::fs::File) -> io::Result<File> {
+    if file.metadata()?.is_file() { Ok(file.into_std()) } else { Err(io::Error::other("it is not a file")) }
+}
+
+fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+/// A folder's own handle cannot be synced on Linux, so it is opened again.
+fn sync(folder: &Dir) -> io::Result<()> {
+    folder.open(".")?.sync_all()
+}
+
+struct Temporary<'a> {
+    folder: &'a Dir,
+    name: String,
+}
+
+impl<'a> Temporary<'a> {
+    fn write(folder: &'a Dir, bytes: &[u8], durable: bool) -> io::Result<Self> {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let (time, count) = (jiff::Timestamp::now().as_nanosecond(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let name = format!(".{}-{time}-{count}.tmp", std::process::id());
+        let mut file = open(folder, &name, OpenOptions::new().write(true).create_new(true))?;
+        let temporary = Self { folder, name };
+        file.write_all(bytes)?;
+        if durable {
+            file.sync_all()?;
+        }
+        Ok(temporary)
+    }
+}
+
+impl Drop for Temporary<'_> {
+    fn drop(&mut self) {
+        // It is gone already where it was renamed into place.
+        let _ = self.folder.remove_file(&self.name);
+    }
+}

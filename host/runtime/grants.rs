@@ -1,0 +1,48 @@
+//! What one call of the component may touch, as plain data. The default is nothing.
+
+use std::path::PathBuf;
+
+use super::bindings::files::Scope;
+use super::folder::Folder;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Default)]
+pub struct Grants {
+    /// The project's source and store, to read.
+    pub project_root: Option<PathBuf>,
+    /// The task's folder below `.okstra/`.
+    pub task_folder: Option<String>,
+    /// Grants writes in the task's folder, and its lock. The first lock stores this id in `project.json`.
+    pub write_as_project: Option<String>,
+    /// Other projects whose store may be read, by their roots as links store them.
+    pub other_projects: Vec<String>,
+    /// Writes in the `briefs/` of each granted project.
+    pub write_briefs: bool,
+    /// The program that `memory-add` runs.
+    pub memory_tool: Option<PathBuf>,
+}
+
+pub fn denied(what: &str) -> Error {
+    Error::new("denied", format!("The component was not granted {what}."))
+}
+
+impl Grants {
+    pub fn open(&self, scope: &Scope) -> Result<Folder> {
+        let own = self.project_root.as_ref().ok_or_else(|| denied("a project"))?;
+        let root = |other: &Option<String>| match other {
+            None => Ok(own.clone()),
+            Some(root) if self.other_projects.contains(root) => Ok(own.join(root)),
+            Some(root) => Err(denied(&format!("the project {root}"))),
+        };
+        match scope {
+            Scope::Source => Folder::source(own),
+            Scope::Store(other) => Folder::in_store(&root(other)?, "", false),
+            Scope::Briefs(other) if self.write_briefs => Folder::in_store(&root(other)?, "briefs", true),
+            Scope::Briefs(_) => Err(denied("a write to the briefs")),
+            Scope::Task => {
+                let folder = self.task_folder.as_ref().ok_or_else(|| denied("a task"))?;
+                Folder::in_store(own, folder, self.write_as_project.is_some())
+            }
+        }
+    }
+}
