@@ -34,7 +34,7 @@ impl Tree {
     /// The `temporary` folders are removed if okstra dies before the worker has ended.
     pub fn watch<'a>(worker: Child, temporary: impl Iterator<Item = &'a Path>) -> io::Result<Self> {
         let mut tree = Self { worker, reaper: None };
-        let mark = RandomState::new().hash_one(tree.worker.id()) >> 2 | 1 << 61;
+        let mark = (RandomState::new().hash_one(tree.worker.id()) >> 2) | (1 << 61);
         #[cfg(target_os = "linux")]
         tree.set_mark(mark);
 
