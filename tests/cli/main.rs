@@ -1,4 +1,6 @@
 //! The real binary, driven as a user or a lead would drive it.
 
 mod discuss;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod support;
