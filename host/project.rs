@@ -20,6 +20,7 @@ const GITATTRIBUTES: &str =
 const GITIGNORE: &str = "\
 # Derived, or one person's. Everything else here is meant to be committed.
 .*.tmp
+*.before-repair-*
 /tasks/*/*/discussion/.lock
 /tasks/*/*/discussion/draft.json
 /tasks/*/*/discussion/bookmark.json

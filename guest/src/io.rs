@@ -105,7 +105,7 @@ impl Folder {
         let (text, _) = text::decode(&bytes);
         let damaged = |cause| {
             Error::damaged(format!("{} is damaged: {cause}.", self.shown(path)))
-                .hint("Restore the file from git.")
+                .hint("Restore the file from git. After a merge, `okstra discussion repair TASK` mends it.")
         };
         match serde_json::from_str::<Versioned>(&text).map_err(damaged)?.format {
             Some(newer) if newer > FORMAT => Err(newer_format(&self.shown(path), newer)),

@@ -15,6 +15,7 @@ pub mod io;
 pub mod log;
 pub mod names;
 pub mod records;
+pub mod repair;
 pub mod research;
 pub mod revision;
 pub mod rules;

@@ -172,7 +172,7 @@ fn unreadable(line: &str, place: &str, cause: &serde_json::Error) -> Error {
 }
 
 /// Whether a line could be what is left of a record whose write was cut off.
-fn is_torn(line: &[u8]) -> bool {
+pub fn is_torn(line: &[u8]) -> bool {
     let stops_early =
         || serde_json::from_slice::<serde::de::IgnoredAny>(line).is_err_and(|cause| cause.is_eof());
     line.contains(&0) || (line.starts_with(b"{") && stops_early())

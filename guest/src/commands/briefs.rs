@@ -89,7 +89,7 @@ pub fn apply(
     let of = &last.of;
     let about =
         |result: ApplyResult| json!({"result": result, "briefPath": last.brief_path, "target": of.target});
-    if let Some((record, stored)) = linking.links.apply(of, &latest.revision_id) {
+    if let Some((record, stored)) = linking.links.apply(of, latest) {
         if stored.choice != choice {
             let message = format!(
                 "{} already chose to {} for {} and {}.",
@@ -138,6 +138,7 @@ pub fn apply(
         of: of.clone(),
         previous_revision_id: last.revision_id.clone(),
         revision_id: latest.revision_id.clone(),
+        content_digest: latest.content_digest.clone(),
         choice,
         result,
         plan_report,
@@ -160,20 +161,19 @@ pub fn complete_amendment(
     if let Some((record, stored)) = linking.links.amendment(of, &latest.revision_id) {
         return Ok(linking.resent(record, about(stored)));
     }
-    let (record, routed) = linking
-        .links
-        .apply(of, &latest.revision_id)
-        .filter(|(_, it)| it.result == ApplyResult::Routed)
-        .ok_or_else(|| {
-            Error::new(
-                "not-routed",
-                format!(
-                    "No adoption of {} by {} waits for an amended plan.",
-                    latest.revision_id, of.follow_up
-                ),
-            )
-            .hint(session.state.task.command("links", ""))
-        })?;
+    let (record, routed) =
+        linking.links.apply(of, latest).filter(|(_, it)| it.result == ApplyResult::Routed).ok_or_else(
+            || {
+                Error::new(
+                    "not-routed",
+                    format!(
+                        "No adoption of {} by {} waits for an amended plan.",
+                        latest.revision_id, of.follow_up
+                    ),
+                )
+                .hint(session.state.task.command("links", ""))
+            },
+        )?;
     let plans = standing::planning_runs(session, of)?;
     let (plan_report_seq, plan) = runs::amended_plan(&plans, routed.plan_report_seq, &of.target)?;
     let pinned = standing::read_pin(session, &last)?.revision_id;

@@ -9,5 +9,6 @@ pub mod links;
 pub mod memory;
 pub mod prepare;
 pub mod publish;
+pub mod repair;
 pub mod replay;
 pub mod views;

@@ -6,7 +6,7 @@ use imports::Imports;
 
 use crate::bindings::exports::okstra::discussion as wit;
 use crate::commands::{
-    attempts, briefs, convergence, cycles, inputs, links, memory, prepare, publish, replay, views,
+    attempts, briefs, convergence, cycles, inputs, links, memory, prepare, publish, repair, replay, views,
 };
 use crate::error::Result;
 use crate::followup::validate;
@@ -90,6 +90,7 @@ impl wit::revisions::Guest for Component {
         list_revisions() = publish::list;
         show_revision(revision: Option<String>) = publish::show;
         verify() = replay::verify;
+        repair(dry_run: bool) = repair::repair;
         drift() = publish::drift;
         sync_memory(revision: Option<String>, summary: Option<String>) = memory::sync;
     }

@@ -5,7 +5,7 @@ use crate::ids::{Id, RecordId, RequirementId};
 use crate::io::Folder;
 use crate::log::{Log, Record, kinds};
 use crate::names::{Name, TaskKey, TypedKey};
-use crate::records::data;
+use crate::records::{Publication, data};
 use crate::text;
 
 kinds!(LinkEvent in "discussion/links.jsonl" {
@@ -59,6 +59,8 @@ data! {
         pub of: Target,
         pub previous_revision_id: String,
         pub revision_id: String,
+        /// Two branches can publish one revision id, and a choice holds only for the text that the user saw.
+        pub content_digest: String,
         pub choice: ApplyChoice,
         pub result: ApplyResult,
         /// The latest plan when the adoption was routed. Only a later one can amend it.
@@ -109,6 +111,15 @@ impl LinkEvent {
             | Self::Retired(Retirement { of, .. }) => of,
         }
     }
+
+    /// The id and the digest of the revision that the record is about.
+    pub fn pin(&self) -> Option<(&str, &str)> {
+        match self {
+            Self::Linked(Link { revision_id, content_digest, .. })
+            | Self::Applied(Apply { revision_id, content_digest, .. }) => Some((revision_id, content_digest)),
+            _ => None,
+        }
+    }
 }
 
 pub struct Links {
@@ -143,9 +154,9 @@ impl Links {
         self.latest(of, |event| if let LinkEvent::Linked(link) = event { Some(link) } else { None })
     }
 
-    pub fn apply(&self, of: &Target, revision_id: &str) -> Found<'_, Apply> {
+    pub fn apply(&self, of: &Target, publication: &Publication) -> Found<'_, Apply> {
         self.latest(of, |event| match event {
-            LinkEvent::Applied(apply) if apply.revision_id == revision_id => Some(apply),
+            LinkEvent::Applied(apply) if apply.content_digest == publication.content_digest => Some(apply),
             _ => None,
         })
     }

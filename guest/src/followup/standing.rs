@@ -7,6 +7,7 @@ use crate::error::{Error, Result, words};
 use crate::ids::RecordId;
 use crate::io::Folder;
 use crate::records::data;
+use crate::repair::markers;
 use crate::revision::Revision;
 use crate::rules::completion;
 use crate::runs::{self, Manifest};
@@ -84,8 +85,11 @@ pub fn pinned_revision(session: &Session, pin: &Pin) -> Result<Revision> {
 pub fn read_pin(session: &Session, link: &Link) -> Result<Revision> {
     let (briefs, file) = (target_store(session, &link.of)?.below("briefs"), brief_file(link));
     let broken = |what: &str| Error::new("pin-mismatch", format!("{} {what}", briefs.shown(file)));
-    let validation =
-        validate::validate(&briefs.text(file, text::LIMIT)?.ok_or_else(|| broken("is missing."))?);
+    let brief = briefs.text(file, text::LIMIT)?.ok_or_else(|| broken("is missing."))?;
+    if markers::has_conflict(&brief) {
+        return Err(broken("holds the conflict markers of a git merge."));
+    }
+    let validation = validate::validate(&brief);
     let pin = validation
         .pin
         .ok_or_else(|| broken(&format!("has no readable pin. {}", validation.problems.join(" "))))?;
@@ -93,6 +97,32 @@ pub fn read_pin(session: &Session, link: &Link) -> Result<Revision> {
         return Err(broken(&format!("pins the follow-up {}.", pin.follow_up)));
     }
     pinned_revision(session, &pin)
+}
+
+/// The commands that end an `unknown` state.
+fn ways_on(session: &Session, links: &Links, link: &Link) -> Vec<String> {
+    let (task, of) = (&session.state.task, &link.of);
+    let root = of
+        .target_project_root
+        .as_ref()
+        .map(|root| format!(" --target-project-root {}", text::shell_word(root)));
+    let (label, target) = (text::shell_word(of.follow_up.as_str()), of.target.shell_word());
+    let which = format!("--follow-up {label} --target {target}{}", root.unwrap_or_default());
+    // After a merge a link can name a revision that was not kept, or a label that the kept one lacks.
+    let linked = completion::publication(&session.state, Some(&link.revision_id));
+    let has_label =
+        |revision: Revision| revision.labels().is_empty() || revision.labels().contains(&&of.follow_up);
+    let rewrite = match &linked {
+        Ok(_) => task.command(
+            "follow-up-brief",
+            format!("{which} --revision {} --replace", text::shell_word(&link.revision_id)),
+        ),
+        Err(_) => task.command("apply", format!("{which} --choice adopt --replace")),
+    };
+    let source = linked.or_else(|_| completion::publication(&session.state, None));
+    let can_rewrite = source.and_then(|publication| session.revision(publication)).is_ok_and(has_label);
+    let retire = task.command("retire", format!("{} --reason 'WHY'", links.flags(of)));
+    can_rewrite.then_some(rewrite).into_iter().chain([retire]).collect()
 }
 
 impl Standing {
@@ -117,25 +147,7 @@ impl Standing {
             standing.revision_id.get_or_insert(link.revision_id.clone());
             standing.next.clear();
         } else if let Err(error) = read {
-            let task = &session.state.task;
-            let root = link
-                .of
-                .target_project_root
-                .as_ref()
-                .map(|root| format!(" --target-project-root {}", text::shell_word(root)));
-            let rewrite = format!(
-                "--follow-up {} --target {}{} --revision {} --replace",
-                text::shell_word(link.of.follow_up.as_str()),
-                link.of.target.shell_word(),
-                root.unwrap_or_default(),
-                text::shell_word(&link.revision_id),
-            );
-            let retire = task.command("retire", format!("{} --reason 'WHY'", links.flags(&link.of)));
-            standing.next = if error.code == "damaged" {
-                error.hints
-            } else {
-                vec![task.command("follow-up-brief", rewrite), retire]
-            };
+            standing.next = if error.code == "damaged" { error.hints } else { ways_on(session, links, link) };
             standing.reason = Some(error.message);
         }
         standing
@@ -145,7 +157,8 @@ impl Standing {
     fn read(&mut self, session: &Session, links: &Links, link: &Link) -> Result<()> {
         let (task, flags) = (&session.state.task, links.flags(&link.of));
         let pinned = read_pin(session, link)?;
-        let latest = session.revision(completion::publication(&session.state, None)?)?;
+        let publication = completion::publication(&session.state, None)?;
+        let latest = session.revision(publication)?;
         let changes = Impact::between(&session.state, &pinned, &latest, Some(&link.of.follow_up));
         let plans = planning_runs(session, &link.of);
         self.revision_id = Some(pinned.revision_id.clone());
@@ -159,7 +172,7 @@ impl Standing {
             return Ok(());
         }
         self.changes = Some(changes);
-        self.state = match links.apply(&link.of, &latest.revision_id).map(|(_, apply)| apply) {
+        self.state = match links.apply(&link.of, publication).map(|(_, apply)| apply) {
             Some(apply) if apply.result == ApplyResult::Kept => LinkState::Kept,
             Some(apply) if apply.result == ApplyResult::Routed => {
                 match runs::amended_plan(&plans?, apply.plan_report_seq, &link.of.target) {

@@ -4,6 +4,7 @@ mod cycle;
 mod follow_ups;
 mod inputs;
 mod links;
+mod repair;
 mod revisions;
 mod views;
 
@@ -29,6 +30,8 @@ pub enum Verb {
     FollowUp(follow_ups::Verb),
     #[command(flatten)]
     Link(links::Verb),
+    #[command(flatten)]
+    Repair(repair::Verb),
 }
 
 impl Verb {
@@ -40,6 +43,7 @@ impl Verb {
             Self::Revision(verb) => verb.run(context),
             Self::FollowUp(verb) => verb.run(context),
             Self::Link(verb) => verb.run(context),
+            Self::Repair(verb) => verb.run(context),
         }
     }
 }
