@@ -64,6 +64,19 @@ impl From<Failure> for AttemptFailure {
     }
 }
 
+/// A failure is committed with the discussion, where one person's folders mean nothing.
+fn without_folders(task: &Task, failure: Failure) -> AttemptFailure {
+    let homes = [
+        (Some(task.project.root.clone()), ""),
+        (disk::home().ok(), "$OKSTRA_HOME/"),
+        (std::env::home_dir(), "~/"),
+    ];
+    let homes =
+        homes.iter().filter_map(|(home, name)| Some((format!("{}/", home.as_ref()?.display()), *name)));
+    let shortened = |text| homes.clone().fold(text, |text: String, (home, name)| text.replace(&home, name));
+    Failure { reason: shortened(failure.reason), remedy: shortened(failure.remedy), ..failure }.into()
+}
+
 impl<'a> Dispatcher<'a> {
     /// Waits for as long as another command dispatches for this task.
     pub fn new(task: &'a Task, progress: &'a dyn Progress, cancelled: &'a AtomicBool) -> Result<Self> {
@@ -198,7 +211,11 @@ impl<'a> Dispatcher<'a> {
                 output_tokens: attempt.usage.output_tokens,
                 cost_usd: attempt.usage.cost_usd,
                 model: attempt.usage.model,
-                ..attempt_end(self.task, attempt.reply.map_err(Into::into), attempt.protection.name())
+                ..attempt_end(
+                    self.task,
+                    attempt.reply.map_err(|failure| without_folders(self.task, failure)),
+                    attempt.protection.name(),
+                )
             }
         };
         if let Ok(reply) = &end.reply {

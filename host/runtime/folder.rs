@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
+use rustix::io::Errno;
 
 use super::grants::denied;
 use crate::error::{Error, Result};
@@ -36,7 +37,11 @@ impl Folder {
     }
 
     fn failure(&self, action: &str, path: &str, cause: io::Error) -> Error {
-        Error::io(action, &self.root_path.join(&self.base).join(path))(cause)
+        let machine_failed = Errno::from_io_error(&cause)
+            .is_some_and(|errno| [Errno::IO, Errno::MFILE, Errno::NFILE, Errno::NOMEM].contains(&errno));
+        let error = Error::io(action, &self.root_path.join(&self.base).join(path))(cause);
+        // Workers name the paths in the source, and a wrong one is no failure of ours.
+        if self.base.is_empty() && !machine_failed { Error::new("denied", error.message) } else { error }
     }
 
     /// The folder at `path`, entered one name at a time.

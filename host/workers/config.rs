@@ -106,7 +106,7 @@ impl Settings {
 
 impl Config {
     pub fn load(path: &Path) -> Result<Self> {
-        if !path.try_exists().map_err(Error::io("read", path))? {
+        if !path.exists() {
             return Ok(Self::default());
         }
         Self::parse(&text::read_file(path)?).map_err(|problem| {

@@ -127,6 +127,7 @@ fn judge(host: &dyn Host, duty: Duty, printed: &str) -> Result<Result<Reply, Att
         Duty::Verify => reply::ballots(printed, &mut source).map(Reply::Verdicts),
         Duty::Question | Duty::Report => reply::prose(printed).map(Reply::Text),
     };
+    source.finish()?;
     Ok(judged.map_err(|fault| AttemptFailure {
         cause: INVALID_REPLY.into(),
         reason: format!("The reply is unusable: {fault}."),
@@ -138,15 +139,15 @@ fn judge(host: &dyn Host, duty: Duty, printed: &str) -> Result<Result<Reply, Att
 
 pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Result<String> {
     let (_, folder) = task_folder(host, call)?;
-    let load_open = || {
-        let open = Ledger::load(&folder, &id)?.filter(|ledger| ledger.open_attempt().is_some());
-        open.ok_or_else(|| Error::new("no-open-attempt", format!("{id} has no open attempt.")))
+    let load = || {
+        Ledger::load(&folder, &id)?
+            .ok_or_else(|| Error::new("no-open-attempt", format!("{id} has no open attempt.")))
     };
     // The store is committed, so it keeps no path of this machine.
     let root = Some(end.project_root.trim_end_matches('/')).filter(|root| !root.is_empty());
     let relative = |text: &str| root.map_or(text.into(), |root| text.replace(&format!("{root}/"), ""));
     // Citations are checked before the lock is taken, since that reads the source and other workers are finishing too.
-    let opened = load_open()?;
+    let opened = load()?;
     let judged = match &end.reply {
         Ok(printed) => judge(host, opened.duty, &relative(printed))?,
         Err(failure) => Err(failure.clone()),
@@ -160,7 +161,10 @@ pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Resu
     }
 
     let _lock = host.lock()?;
-    let mut ledger = load_open()?;
+    let mut ledger = load()?;
+    if ledger.open_attempt().is_none() {
+        return Ok(ended(&folder, &ledger));
+    }
     let is_last = ledger.failed_attempts() + 1 >= end.attempt_limit;
     let stored = |text: &str| text::shorten(&secrets::mask(&relative(text)), 2000);
     let (status, fault) = match &judged {
@@ -183,26 +187,31 @@ pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Resu
     };
     let AttemptEnd { elapsed_ms, input_tokens, output_tokens, cost_usd, model, protection, .. } = end;
     if let Some(attempt) = ledger.attempts.last_mut() {
-        (attempt.status, attempt.fault) = (status, fault.clone());
+        (attempt.status, attempt.fault) = (status, fault);
         (attempt.finished_at, attempt.protection) = (Some(call.now.clone()), Some(protection));
         attempt.usage = Usage { elapsed_ms, input_tokens, output_tokens, cost_usd, model };
     }
     ledger.reply = judged.ok();
     ledger.save(&folder)?;
+    Ok(ended(&folder, &ledger))
+}
+
+fn ended(folder: &Folder, ledger: &Ledger) -> String {
     let count = match &ledger.reply {
         Some(Reply::Research(reply)) => Some(reply.findings.len()),
         Some(Reply::Verdicts(ballots)) => Some(ballots.len()),
         _ => None,
     };
-    Ok(views::model(&json!({
-        "invocation": id,
+    let attempt = ledger.attempts.last();
+    views::model(&json!({
+        "invocation": ledger.invocation,
         "duty": ledger.duty,
         "worker": ledger.worker,
-        "status": status,
-        "fault": fault,
+        "status": attempt.map(|attempt| attempt.status),
+        "fault": attempt.map(|attempt| &attempt.fault),
         "count": count,
-        "resultPath": folder.shown(&Ledger::file(&id)),
-    })))
+        "resultPath": folder.shown(&Ledger::file(&ledger.invocation)),
+    }))
 }
 
 pub fn ledgers(folder: &Folder) -> Result<Vec<Ledger>> {

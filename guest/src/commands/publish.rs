@@ -102,5 +102,6 @@ pub fn drift(host: &dyn Host, call: &Call) -> Result<String> {
             }));
         }
     }
+    source.finish()?;
     Ok(views::model(&json!({"revisionId": revision.revision_id, "ok": ok, "evidence": evidence})))
 }

@@ -149,7 +149,10 @@ fn pin(fields: &Fields) -> Result<Option<Pin>, String> {
         0 => {}
         5 => return Ok(None),
         _ => {
-            return Err(format!("The pin needs all five discussion- keys, and lacks {}.", missing.join(", ")));
+            return Err(format!(
+                "The pin needs all five discussion- keys, and lacks {}.",
+                missing.join(", ")
+            ));
         }
     }
     let [task, revision, digest, label, _] = PIN_KEYS.map(|key| fields[key].concat());

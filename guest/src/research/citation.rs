@@ -1,10 +1,11 @@
 //! Checks a quote against the project's source. Nothing is fetched.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::words;
+use crate::error::{Error, Result, words};
 use crate::io::Folder;
 use crate::records::{Check, Citation};
 use crate::{secrets, text};
@@ -12,6 +13,8 @@ use crate::{secrets, text};
 /// A larger file is not read, and its citations stay unchecked.
 const FILE_LIMIT: usize = 16 << 20;
 const CACHE_LIMIT: usize = 64 << 20;
+/// A quote of this length was probably cut short, and may end anywhere.
+const LONG_QUOTE: usize = 80;
 
 words!(Drift, "a state of evidence" { Intact = "intact", Moved = "moved", Changed = "changed", Missing = "missing" });
 
@@ -21,22 +24,39 @@ struct Squeezed {
     line_ends: Vec<usize>,
 }
 
-fn squeeze(text: &str) -> impl Iterator<Item = char> {
-    text.nfc().filter(|character| !character.is_whitespace())
+fn goes_on_as_a_number(rest: &str) -> bool {
+    rest.strip_prefix(['.', '_']).unwrap_or(rest).starts_with(is_digit)
+}
+
+fn is_digit(character: char) -> bool {
+    character.is_ascii_digit()
 }
 
 impl Squeezed {
     fn of(source: &str) -> Self {
         let mut text = String::with_capacity(source.len());
         let add_line = |line: &str| {
-            match line.is_ascii() {
-                true => text.extend(line.split_whitespace()),
-                false => text.extend(squeeze(line)),
+            for word in line.split_whitespace() {
+                // Two numbers must not run together into one.
+                if text.ends_with(is_digit) && goes_on_as_a_number(word) {
+                    text.push(' ');
+                }
+                if word.is_ascii() { text.push_str(word) } else { text.extend(word.nfc()) }
             }
             text.len()
         };
         let line_ends = source.split('\n').map(add_line).collect();
         Self { text, line_ends }
+    }
+
+    /// The first place in `span` where the quote stands. `LIMIT = 100` does not stand in `LIMIT = 1000`.
+    fn search(&self, span: Range<usize>, quote: &str) -> Option<usize> {
+        let cuts_a_number =
+            |at: usize| self.text[..at].ends_with(is_digit) && goes_on_as_a_number(&self.text[at..]);
+        let mut places =
+            self.text.get(span.clone())?.match_indices(quote).map(|(offset, _)| span.start + offset);
+        places
+            .find(|at| quote.len() >= LONG_QUOTE || !(cuts_a_number(*at) || cuts_a_number(at + quote.len())))
     }
 
     /// Whether the quote stands on this line, or runs over it from a neighbour.
@@ -47,18 +67,18 @@ impl Squeezed {
         let start = if line == 1 { 0 } else { self.line_ends[line as usize - 2] };
         let from = self.text.ceil_char_boundary((start + 1).saturating_sub(quote.len()));
         let to = self.text.floor_char_boundary(end + quote.len() - 1);
-        start < end && from < to && self.text[from..to].contains(quote)
+        start < end && self.search(from..to, quote).is_some()
     }
 
     fn find(&self, line: Option<u32>, quote: &str) -> (Check, Option<u32>) {
-        let quote: String = squeeze(quote).collect();
+        let quote = Self::of(quote).text;
         if quote.is_empty() {
             return (Check::NotFound, None);
         }
         if line.is_some_and(|line| self.has_at(line, &quote)) {
             return (Check::Confirmed, None);
         }
-        match self.text.find(&quote) {
+        match self.search(0..self.text.len(), &quote) {
             Some(offset) => {
                 (Check::Moved, Some(self.line_ends.partition_point(|end| *end <= offset) as u32 + 1))
             }
@@ -72,11 +92,17 @@ pub struct Source {
     /// Each file as it is and, for quotes that were stored masked, with its secrets masked.
     files: BTreeMap<(String, bool), Result<Squeezed, Check>>,
     cached_bytes: usize,
+    failure: Option<Error>,
 }
 
 impl Source {
     pub fn new(folder: Folder) -> Self {
-        Self { folder, files: BTreeMap::new(), cached_bytes: 0 }
+        Self { folder, files: BTreeMap::new(), cached_bytes: 0, failure: None }
+    }
+
+    /// A disk that failed says nothing about a citation, so no check counts until this has passed.
+    pub fn finish(self) -> Result<()> {
+        self.failure.map_or(Ok(()), Err)
     }
 
     fn file(&mut self, path: &str, masked: bool) -> &Result<Squeezed, Check> {
@@ -93,6 +119,10 @@ impl Source {
                     Ok(if masked { Squeezed::of(&secrets::mask(&source)) } else { Squeezed::of(&source) })
                 }
                 Some(Err(error)) if error.code == "too-large" => Err(Check::Unchecked),
+                Some(Err(error)) if error.code == "io" => {
+                    self.failure = Some(error);
+                    Err(Check::Unchecked)
+                }
                 _ => Err(Check::NotFound),
             }
         })
@@ -146,6 +176,17 @@ mod tests {
     fn a_quote_elsewhere_in_the_file_has_moved() {
         for line in [0, 1, 2, 4, 99] {
             assert_eq!(find(line, "def allow(n):"), (Check::Moved, Some(3)));
+        }
+    }
+
+    #[test]
+    fn a_part_of_a_number_is_not_that_number() {
+        for source in ["MAX = 1000", "MAX = 100.5", "MAX = 100_000"] {
+            assert_eq!(Squeezed::of(source).find(Some(1), "MAX = 100").0, Check::NotFound, "{source}");
+        }
+        assert_eq!(Squeezed::of("5100 ms").find(Some(1), "100 ms").0, Check::NotFound);
+        for source in ["MAX = 100\n200", "MAX = 100.", "RATE_MAX = 100;"] {
+            assert_eq!(Squeezed::of(source).find(Some(1), "MAX = 100").0, Check::Confirmed, "{source}");
         }
     }
 
