@@ -1,0 +1,7 @@
+//! The commands, natively, over imports that are kept in memory.
+
+mod disk;
+mod faults;
+mod replies;
+mod simulation;
+mod world;
