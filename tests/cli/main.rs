@@ -1,7 +1,16 @@
 //! The real binary, driven as a user or a lead would drive it.
 
+mod briefs;
+mod changes;
 mod discuss;
 mod repair;
+mod failures;
+mod prepare;
+mod records;
+mod registration;
+mod research;
+mod revisions;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod store;
 mod support;
