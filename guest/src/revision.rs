@@ -321,10 +321,10 @@ fn unverified_scope(state: &Discussion, claims: &[Entry<'K', Claim>]) -> Vec<Unv
     }
     if let Some(cycle) = state.last_closed_cycle() {
         let researched: BTreeSet<_> = cycle.inputs.iter().collect();
-        let later: Vec<_> =
+        let later: BTreeSet<_> =
             state.research_inputs().into_iter().filter(|id| !researched.contains(id)).collect();
         if !later.is_empty() {
-            add(cycle.id.into(), format!("No research has followed {}.", text::join(later, ", ")));
+            add(cycle.id.into(), format!("The last research did not see {}.", text::join(later, ", ")));
         }
     }
     for claim in claims.iter().filter(|claim| claim.classification == Classification::Unverified) {

@@ -12,7 +12,8 @@ const DEFAULT_GROUP: &str = "main";
 const SLUG_WORDS: usize = 4;
 const FILLER: &[&str] = &[
     "a", "an", "the", "to", "of", "for", "in", "on", "at", "and", "or", "we", "i", "our", "is", "be", "it",
-    "should", "want", "need", "please", "let", "s", "how", "can", "do", "that", "with",
+    "should", "want", "need", "please", "let", "s", "how", "can", "do", "that", "with", "after", "before",
+    "when", "from", "by", "each",
 ];
 
 /// The stored id, else the one that the first write will store.

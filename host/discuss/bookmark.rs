@@ -34,7 +34,7 @@ pub struct Bookmark {
     pub subject: Option<String>,
     pub labels: Vec<String>,
     /// The texts of the proposals that have had their answer.
-    pub answered_proposals: Vec<String>,
+    pub answered_proposals: Vec<(Kind, String)>,
     /// The ids of the draft's items that are still to be shown for keeping, editing or dropping.
     pub to_review: Vec<String>,
     /// `PB` or `EO` by requirement id, where the user chose another end state than `EB`.

@@ -10,6 +10,14 @@ use crate::text;
 pub const MOST_SHOWN: usize = 10;
 const QUOTE_WIDTH: usize = 72;
 
+fn group_of(claim: &Value) -> &str {
+    let is_found = |citation: &Value| matches!(citation.text("check"), "confirmed" | "moved");
+    match claim.text("classification") {
+        "unverified" if claim.list("evidence").iter().any(is_found) => "cited",
+        classification => classification,
+    }
+}
+
 impl Facilitator {
     /// `most` of each classification.
     pub(super) fn show_findings(&mut self, most: usize) {
@@ -18,15 +26,12 @@ impl Facilitator {
             ("agreed", "Stands", Style::new().green(), "agreed, and cited from the source"),
             ("contested", "Contested", Style::new().yellow(), "an analyser disagrees"),
             ("refuted", "Refuted", Style::new().red(), "do not build on these"),
-            ("unverified", "Unverified", Style::new(), "no second analyser agreed, or no citation was found"),
+            ("cited", "Unverified", Style::new(), "the quotes are real, but no second analyser agreed"),
+            ("unverified", "Unverified", Style::new().yellow(), "no citation was found in the source"),
         ];
-        for (classification, title, colour, meaning) in groups {
-            let claims: Vec<_> = self
-                .draft
-                .list("claims")
-                .iter()
-                .filter(|claim| claim["classification"] == classification)
-                .collect();
+        for (group, title, colour, meaning) in groups {
+            let claims: Vec<_> =
+                self.draft.list("claims").iter().filter(|claim| group_of(claim) == group).collect();
             if !claims.is_empty() {
                 self.screen.heading_in(&format!("{title} ({}): {meaning}", claims.len()), colour);
             }

@@ -1,5 +1,7 @@
 //! The follow-up labels, the requirements and the scope: nothing enters the draft but by the user's reply.
 
+use std::collections::BTreeSet;
+
 use console::Style;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -66,7 +68,7 @@ pub fn labels_of<'a>(items: impl Iterator<Item = &'a Value>) -> Vec<String> {
 }
 
 fn distinct<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     labels.filter(|label| seen.insert(label.to_lowercase())).map(String::from).collect()
 }
 
@@ -90,23 +92,17 @@ impl Facilitator {
             self.draft["reopened"].is_null() && roster.iter().any(|worker| worker["provider"] == SCOUT);
         let from_answers =
             if has_scout { json!(scout::proposals(&scouting::request(&self.draft))) } else { Value::Null };
-        let mut seen = self.bookmark.answered_proposals.clone();
-        seen.extend(
-            Kind::ALL
-                .iter()
-                .flat_map(|kind| kind.items(&self.draft))
-                .map(|item| item.text("text").to_string()),
-        );
         let mut open = Vec::new();
         for kind in Kind::ALL {
-            for proposal in
-                [&from_answers, &self.draft["proposals"]].into_iter().flat_map(|source| kind.proposed(source))
-            {
-                if !seen.iter().any(|text| text == proposal.text("text")) {
-                    seen.push(proposal.text("text").into());
-                    open.push((kind, proposal));
-                }
-            }
+            let answered = self.bookmark.answered_proposals.iter().filter(|(of, _)| *of == kind);
+            let own = kind.items(&self.draft).map(|item| item.text("text").to_string());
+            let mut seen: BTreeSet<_> = answered.map(|(_, text)| text.clone()).chain(own).collect();
+            let proposed = [&from_answers, &self.draft["proposals"]]
+                .into_iter()
+                .flat_map(|source| kind.proposed(source));
+            open.extend(
+                proposed.filter(|it| seen.insert(it.text("text").into())).map(|proposal| (kind, proposal)),
+            );
         }
         open
     }
@@ -188,7 +184,7 @@ impl Facilitator {
                 .to_string();
             self.bookmark.end_states.extend(end_state.map(|kind| (id, kind.into())));
         }
-        self.remember(|bookmark| bookmark.answered_proposals.push(proposal.text("text").into()))
+        self.remember(|bookmark| bookmark.answered_proposals.push((kind, proposal.text("text").into())))
     }
 
     fn review_own(&mut self, kind: Kind, item: &Value) -> Step {

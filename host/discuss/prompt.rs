@@ -54,7 +54,7 @@ impl Facilitator {
             }
             "/draft" => {
                 self.screen.gap();
-                self.screen.say(self.draft.text("text"));
+                self.screen.quote(self.draft.text("text"));
                 return Err(Stop::Again);
             }
             "/back" => {

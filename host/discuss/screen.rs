@@ -61,7 +61,10 @@ impl Screen {
 
     /// Somebody else's words, set off from ours.
     pub fn quote(&self, text: &str) {
-        self.wrapped("  ", "  ", text, Style::new());
+        for line in text.trim().lines() {
+            let indent = if line.starts_with([' ', '\t']) { ("    ", "      ") } else { ("  ", "  ") };
+            self.wrapped(indent.0, indent.1, line, Style::new());
+        }
     }
 
     pub fn faint(&self, text: &str) {
