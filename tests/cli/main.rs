@@ -3,14 +3,15 @@
 mod briefs;
 mod changes;
 mod discuss;
-mod repair;
 mod failures;
 mod prepare;
 mod records;
 mod registration;
+mod repair;
 mod research;
 mod revisions;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod store;
 mod support;
+mod tutorial;
