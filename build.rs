@@ -10,14 +10,19 @@ use anyhow::{Context, Result, anyhow, ensure};
 mod settings;
 
 const GUEST_TARGET: &str = "wasm32-wasip2";
+/// `cargo package` drops a folder that holds a `Cargo.toml`, so the guest travels in this folder of symlinks.
+const PACKED_GUEST: &str = "packaging/guest";
 
 fn main() -> Result<()> {
-    for input in ["guest/src", "guest/Cargo.toml", "wit", "Cargo.lock"] {
-        println!("cargo::rerun-if-changed={input}");
-    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     require_guest_target()?;
-    let component = fs::read(build_guest(&out)?)?;
+    let is_checkout = Path::new("guest/Cargo.toml").exists();
+    let guest: &[&str] = if is_checkout { &["guest/src", "guest/Cargo.toml"] } else { &[PACKED_GUEST] };
+    for input in guest.iter().chain(&["wit", "Cargo.toml", "Cargo.lock"]) {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let workspace = if is_checkout { PathBuf::from(".") } else { unpack_guest(&out)? };
+    let component = fs::read(build_guest(&workspace, &out)?)?;
 
     let mut config = settings::engine_config();
     // Naming the target keeps this machine's CPU features out of a binary that may run on another.
@@ -26,29 +31,68 @@ fn main() -> Result<()> {
         .map_err(|cause| anyhow!("the component did not compile: {cause:?}"))?;
     fs::write(out.join("okstra-discussion.wasm"), component)?;
     fs::write(out.join("okstra-discussion.cwasm"), precompiled)?;
-    Ok(())
+    embed_wit(&out)
+}
+
+fn ask_rustc(arguments: &[&str]) -> Result<String> {
+    let printed = Command::new(env::var("RUSTC")?).args(arguments).output()?.stdout;
+    Ok(String::from_utf8(printed)?.trim().into())
 }
 
 fn require_guest_target() -> Result<()> {
-    let query = ["--print", "target-libdir", "--target", GUEST_TARGET];
-    let libraries = String::from_utf8(Command::new(env::var("RUSTC")?).args(query).output()?.stdout)?;
     ensure!(
-        Path::new(libraries.trim()).is_dir(),
+        Path::new(&ask_rustc(&["--print", "target-libdir", "--target", GUEST_TARGET])?).is_dir(),
         "Rust's {GUEST_TARGET} target is missing. Run: rustup target add {GUEST_TARGET}"
     );
     Ok(())
 }
 
-fn build_guest(out: &Path) -> Result<PathBuf> {
-    let profile = if env::var("PROFILE")? == "release" { "component" } else { "component-dev" };
+/// Lays the guest out as in a checkout, with the same profiles and versions, so that it builds to the same bytes.
+fn unpack_guest(out: &Path) -> Result<PathBuf> {
+    let (packed, workspace) = (Path::new(PACKED_GUEST), out.join("workspace"));
+    if workspace.exists() {
+        fs::remove_dir_all(&workspace)?;
+    }
+    copy_folder(&packed.join("src"), &workspace.join("guest/src"))?;
+    copy_folder(Path::new("wit"), &workspace.join("wit"))?;
+    fs::copy(packed.join("manifest.toml"), workspace.join("guest/Cargo.toml"))?;
+    fs::copy(packed.join("workspace.lock"), workspace.join("Cargo.lock"))?;
+    let manifest = fs::read_to_string("Cargo.toml.orig")?;
+    let profiles = &manifest[manifest.find("\n[profile.").context("Cargo.toml has no profile")?..];
+    let members = "[workspace]\nmembers = [\"guest\"]\nresolver = \"3\"\n";
+    fs::write(workspace.join("Cargo.toml"), format!("{members}{profiles}"))?;
+    Ok(workspace)
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from).with_context(|| format!("cannot list {}", from.display()))? {
+        let entry = entry?;
+        match entry.path().is_dir() {
+            true => copy_folder(&entry.path(), &to.join(entry.file_name()))?,
+            false => drop(fs::copy(entry.path(), to.join(entry.file_name()))?),
+        }
+    }
+    Ok(())
+}
+
+fn build_guest(workspace: &Path, out: &Path) -> Result<PathBuf> {
+    let mut flags = vec!["-Ctarget-feature=+simd128".to_string()];
+    let is_release = env::var("PROFILE")? == "release";
+    if is_release {
+        flags.extend(path_remappings()?);
+    }
+    let profile = if is_release { "component" } else { "component-dev" };
     // The outer cargo holds the lock of its own folders, so the inner one needs others.
     let target_folder = out.join("guest");
     let build_folder = env::var_os("OKSTRA_GUEST_BUILD_DIR").map_or(target_folder.clone(), PathBuf::from);
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--package", "okstra-discussion", "--target", GUEST_TARGET, "--profile", profile])
+        .arg("--manifest-path")
+        .arg(workspace.join("Cargo.toml"))
         .env("CARGO_TARGET_DIR", &target_folder)
         .env("CARGO_BUILD_BUILD_DIR", build_folder)
-        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128")
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .env_remove("CLIPPY_ARGS")
@@ -56,4 +100,37 @@ fn build_guest(out: &Path) -> Result<PathBuf> {
         .context("cannot start cargo for the guest")?;
     ensure!(status.success(), "the guest did not build");
     Ok(target_folder.join(GUEST_TARGET).join(profile).join("okstra_discussion.wasm"))
+}
+
+/// Panic messages name source files. Those of the dependencies, and of the standard library where its source is
+/// installed, would make the component's bytes depend on the builder's home folder.
+fn path_remappings() -> Result<Vec<String>> {
+    let remap = |from: &Path, to: &str| format!("--remap-path-prefix={}={to}", from.display());
+    let version = ask_rustc(&["-vV"])?;
+    let commit = version.lines().find_map(|line| line.strip_prefix("commit-hash: ")).unwrap_or("unknown");
+    let library = Path::new(&ask_rustc(&["--print", "sysroot"])?).join("lib/rustlib/src/rust");
+    let mut flags = vec![remap(&library, &format!("/rustc/{commit}"))];
+    let cargo_home =
+        env::var_os("CARGO_HOME").map(PathBuf::from).or(env::home_dir().map(|home| home.join(".cargo")));
+    if let Some(Ok(registries)) = cargo_home.map(|home| fs::read_dir(home.join("registry/src"))) {
+        flags.extend(registries.flatten().map(|registry| remap(&registry.path(), "/crates")));
+    }
+    Ok(flags)
+}
+
+/// Gives the host the WIT's package name, and its files as a list of names and texts.
+fn embed_wit(out: &Path) -> Result<()> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir("wit")? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        if name.ends_with(".wit") {
+            let text = fs::read_to_string(Path::new("wit").join(&name))?;
+            files.push((name, text));
+        }
+    }
+    files.sort();
+    let mut lines = files.iter().flat_map(|(_, text)| text.lines());
+    let package = lines.find_map(|line| line.strip_prefix("package ")?.strip_suffix(';'));
+    println!("cargo::rustc-env=OKSTRA_WIT_PACKAGE={}", package.context("the WIT names no package")?);
+    Ok(fs::write(out.join("wit_files.rs"), format!("&{files:?}"))?)
 }

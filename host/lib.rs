@@ -2,12 +2,17 @@
 //!
 //! This crate is the host. It finds the project, grants the component its capabilities, runs workers and talks to
 //! people. Every rule of a discussion is in the component, which `build.rs` embeds.
+//!
+//! To hold a discussion from your own program, with your own workers, start at [`Discussion`].
+
+#![warn(missing_docs)]
 
 mod changes;
 mod cli;
 mod discuss;
 mod disk;
 mod dispatch;
+mod embed;
 mod error;
 mod interrupt;
 mod json;
@@ -24,3 +29,5 @@ mod workers;
 
 #[doc(hidden)]
 pub use cli::main;
+pub use embed::{Discussion, Draft, Duty, Failure, Job, Question, Recovery, Revision, Scope};
+pub use error::{Error, Result};

@@ -28,6 +28,10 @@ macro_rules! words {
             $(#[serde(rename = $word)] $case),+
         }
 
+        impl $name {
+            pub const WORDS: &[&str] = &[$($word),+];
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 formatter.write_str(match self { $(Self::$case => $word),+ })

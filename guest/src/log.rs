@@ -33,6 +33,10 @@ macro_rules! kinds {
             $($case($body)),+
         }
 
+        impl $name {
+            pub const KINDS: &[&str] = &[$($kind),+];
+        }
+
         impl $crate::log::Kinds for $name {
             const FILE: &str = $file;
 

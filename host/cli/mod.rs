@@ -1,6 +1,7 @@
 //! The command line. A handler resolves its arguments, calls the component and words the answer; it holds no rule.
 
 mod arguments;
+mod component;
 mod discussion;
 mod doctor;
 mod files;
@@ -24,7 +25,7 @@ use crate::{discuss, runtime, text};
 
 /// Settle what to build: agents research and refute, you decide, and follow-ups stay pinned to the result.
 #[derive(Parser)]
-#[command(name = "okstra", version, max_term_width = 100)]
+#[command(name = "okstra", version = component::VERSION, max_term_width = 100)]
 #[command(after_help = "Start with:\n  okstra discuss 'Limit how often a client may call the API'")]
 struct Cli {
     #[command(subcommand)]
@@ -65,6 +66,9 @@ enum Command {
     UsageReport(usage::Arguments),
     /// Rebuild the draft and the revisions from a log alone
     Replay(files::Replay),
+    /// Take the WebAssembly component out, to run it in another host
+    #[command(subcommand)]
+    Component(component::Component),
 }
 
 fn run(Cli { command, context }: Cli) -> Result<Output> {
@@ -81,6 +85,7 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Runs(arguments) => runs::run(arguments),
         Command::UsageReport(arguments) => arguments.run(&context),
         Command::Replay(arguments) => arguments.run(&context),
+        Command::Component(command) => command.run(),
     }
 }
 

@@ -18,7 +18,7 @@ use crate::task::{Task, call};
 use crate::workers::{Failure, Job, Protection, SCOUT, Spec, Workers};
 use crate::{disk, interrupt, prepare, runtime, text};
 
-const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
+pub const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
 pub const LOGS: &str = "runs/discussion/logs";
 pub const AUDIT_NOTICE: &str = "Nothing stops it from changing files. If any file of the project changes while it \
     works, even by your own editing, its attempt fails, and nothing is reverted.";
