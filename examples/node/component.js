@@ -1,0 +1,42 @@
+// Turns the component into JavaScript with jco, and runs each call in an instance of its own.
+
+import { transpile } from "@bytecodealliance/jco-transpile";
+import { WASIShim } from "@bytecodealliance/preview2-shim/instantiation";
+import { Imports } from "./imports.js";
+
+/** @import { Discussion } from "./types/discussion.js" */
+/** @import { Grants } from "./imports.js" */
+
+/**
+ * A real host would transpile once, when it is built.
+ * @param {string} path
+ * @returns {Promise<<T>(grants: Grants, call: (guest: Discussion) => T) => T>}
+ */
+export async function load(path) {
+  const { files } = await transpile(path, { name: "discussion", instantiation: "sync" });
+  const source = Buffer.from(files["discussion.js"]).toString("base64");
+  const { instantiate } = await import(`data:text/javascript;base64,${source}`);
+  const cores = Object.keys(files).filter((name) => name.endsWith(".wasm"));
+  const modules = new Map(cores.map((name) => [name, new WebAssembly.Module(Buffer.from(files[name]))]));
+  const wasi = new WASIShim({ sandbox: { preopens: {}, env: {}, args: [], enableNetwork: false } });
+
+  return (grants, call) => {
+    const imports = new Imports(grants);
+    try {
+      const all = { ...wasi.getImportObject(), ...imports.byInterface() };
+      return call(instantiate((/** @type {string} */ name) => modules.get(name), all));
+    } finally {
+      // After a trap the component has dropped nothing.
+      imports.unlock();
+    }
+  };
+}
+
+/**
+ * Ends the process on a refusal, which jco throws as the `payload` of an error.
+ * @param {Error & { payload?: { code: string, message: string } }} error
+ */
+export function exitOnRefusal(error) {
+  console.error(error.payload ? `${error.payload.code}: ${error.payload.message}` : error);
+  process.exit(1);
+}
