@@ -33,10 +33,10 @@ export async function load(path) {
 }
 
 /**
- * Ends the process on a refusal, which jco throws as the `payload` of an error.
- * @param {Error & { payload?: { code: string, message: string } }} error
+ * jco throws a refusal as the WIT's bare `error` record, and a trap as an `Error`.
+ * @param {Error | { code: string, message: string }} error
  */
 export function exitOnRefusal(error) {
-  console.error(error.payload ? `${error.payload.code}: ${error.payload.message}` : error);
+  console.error(error instanceof Error ? error : `${error.code}: ${error.message}`);
   process.exit(1);
 }

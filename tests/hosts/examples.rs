@@ -70,7 +70,7 @@ fn follows_no_symlink_in_the_store(host: fn(&Shop) -> Command) {
     std::os::unix::fs::symlink("src", shop.root.join(".okstra")).unwrap();
 
     let complaint = complaint(&mut host(&shop));
-    assert!(complaint.contains("symlink"), "{complaint}");
+    assert!(complaint.starts_with("denied: ") && complaint.contains("symlink"), "{complaint}");
     assert_eq!(fs::read_dir(shop.root.join("src")).unwrap().count(), 0);
 }
 
