@@ -20,6 +20,8 @@ pub mod research;
 pub mod revision;
 pub mod rules;
 pub mod runs;
+#[cfg(test)]
+mod schema;
 pub mod secrets;
 pub mod session;
 pub mod state;

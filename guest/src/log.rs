@@ -37,6 +37,15 @@ macro_rules! kinds {
             pub const KINDS: &[&str] = &[$($kind),+];
         }
 
+        #[cfg(test)]
+        impl $crate::schema::KindSchemas for $name {
+            const NAME: &str = stringify!($name);
+
+            fn kinds(generator: &mut schemars::SchemaGenerator) -> Vec<schemars::Schema> {
+                vec![$($crate::schema::kind::<$prefix, $body>(generator, $kind)),+]
+            }
+        }
+
         impl $crate::log::Kinds for $name {
             const FILE: &str = $file;
 
@@ -61,7 +70,9 @@ pub(crate) use kinds;
 
 /// Who recorded something, when, and from which run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, schemars(description = ""))]
 pub struct Origin {
     pub author: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -82,8 +93,9 @@ pub struct Record<E> {
 
 /// The keys that every line has. The keys of its kind stand beside them.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-struct Header<'a> {
+pub(crate) struct Header<'a> {
     format: u32,
     id: RecordId,
     #[serde(borrow)]

@@ -35,6 +35,7 @@ macro_rules! data {
     ($($item:item)+) => {
         $(
             #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+            #[cfg_attr(test, derive(schemars::JsonSchema))]
             #[serde(rename_all = "camelCase")]
             $item
         )+

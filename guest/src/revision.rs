@@ -35,6 +35,7 @@ data! {
     }
 
     /// What a draft and a revision have in common.
+    #[cfg_attr(test, schemars(description = ""))]
     pub struct Content {
         pub subject: Option<Entry<'T', Subject>>,
         pub start_inputs: Vec<Entry<'S', Start>>,

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub use crate::bindings::okstra::discussion::types::Call;
 use crate::error::{Error, Result};
@@ -14,8 +14,9 @@ use crate::records::{Event, Publication, USER};
 use crate::revision::Revision;
 use crate::rules::Outcome;
 use crate::runs::{self, Manifest};
-use crate::state::{Discussion, Phase};
+use crate::state::Discussion;
 use crate::views::draft::{Draft, next_command};
+use crate::views::models::Written;
 use crate::{text, views};
 
 pub const DRAFT_FILE: &str = "discussion/draft.json";
@@ -89,24 +90,16 @@ impl<'a> Session<'a> {
     }
 
     /// What every writing command answers: its record, where the discussion stands, and `more`.
-    pub fn answer<E: Kinds>(&self, record: Option<&Record<E>>, created: bool, mut more: Value) -> String {
-        #[derive(serde::Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Written {
-            record: Option<Box<RawValue>>,
-            created: bool,
-            phase: Phase,
-            draft_version: String,
-            #[serde(flatten)]
-            more: Value,
-        }
+    pub fn answer<E: Kinds>(&self, record: Option<&Record<E>>, created: bool, more: Value) -> String {
+        let mut more = if let Value::Object(keys) = more { keys } else { Map::new() };
         let draft_version = self.log.version();
-        if more["next"].is_null() {
-            more["next"] = next_command(&self.state, &draft_version).into();
-        }
+        let next = match more.remove("next") {
+            Some(Value::String(next)) => next,
+            _ => next_command(&self.state, &draft_version),
+        };
         let record =
             record.and_then(|record| RawValue::from_string(record.to_line(&self.state.task, None)).ok());
-        views::model(&Written { record, created, phase: self.state.phase(), draft_version, more })
+        views::model(&Written { record, created, phase: self.state.phase(), draft_version, next, more })
     }
 
     pub fn draft(&self) -> Draft {

@@ -9,6 +9,7 @@ use crate::ids::Id;
 use crate::log::Origin;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "{T}Entry"))]
 pub struct Entry<const PREFIX: char, T> {
     pub id: Id<PREFIX>,
     #[serde(flatten)]

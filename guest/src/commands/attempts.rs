@@ -223,5 +223,5 @@ pub fn list(host: &dyn Host, call: &Call) -> Result<String> {
     let (task, folder) = task_folder(host, call)?;
     let invocations: Vec<_> =
         ledgers(&folder)?.into_iter().map(|ledger| Ledger { reply: None, ..ledger }).collect();
-    Ok(views::model(&json!({"taskKey": task, "invocations": invocations})))
+    Ok(views::model(&views::models::AttemptList { task_key: task, invocations }))
 }

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
 use super::replay::verified;
 use crate::error::{Error, Result};
 use crate::followup::impact::Impact;
@@ -13,6 +11,7 @@ use crate::io::Host;
 use crate::names::Name;
 use crate::rules::completion;
 use crate::session::{Call, Session, task_folder};
+use crate::views::models::{CheckReport, LinkList};
 use crate::{text, views};
 
 pub fn linked_projects(host: &dyn Host, call: &Call) -> Result<Vec<String>> {
@@ -34,14 +33,13 @@ pub fn links(host: &dyn Host, call: &Call) -> Result<String> {
     // An unreadable revision makes each link unknown, with that reason. It has no labels to list.
     let revision = latest.and_then(|latest| session.revision(latest).ok());
     let labels = revision.iter().flat_map(|revision| revision.labels());
-    let unlinked: Vec<_> =
-        labels.filter(|label| standings.iter().all(|standing| standing.of.follow_up != **label)).collect();
-    Ok(views::model(&json!({
-        "taskKey": session.state.task,
-        "latestRevisionId": latest.map(|latest| &latest.revision_id),
-        "links": standings,
-        "unlinked": unlinked,
-    })))
+    let unlinked = labels.filter(|label| standings.iter().all(|standing| standing.of.follow_up != **label));
+    Ok(views::model(&LinkList {
+        task_key: session.state.task.clone(),
+        latest_revision_id: latest.map(|latest| latest.revision_id.clone()),
+        unlinked: unlinked.cloned().collect(),
+        links: standings,
+    }))
 }
 
 /// Without `from`, a linked follow-up is compared from its own pin, and anything else from the revision before.
@@ -79,11 +77,11 @@ pub fn check(host: &dyn Host, call: &Call, local: bool) -> Result<String> {
     let checked = links.current().into_iter().filter(|link| !local || link.of.target_project_root.is_none());
     let (failing, passing): (Vec<_>, Vec<_>) =
         checked.map(|link| Standing::of(&session, &links, link)).partition(Standing::fails_check);
-    Ok(views::model(&json!({
-        "taskKey": session.state.task,
-        "ok": problems.is_empty() && failing.is_empty(),
-        "problems": problems,
-        "failing": failing,
-        "passing": passing.len(),
-    })))
+    Ok(views::model(&CheckReport {
+        task_key: session.state.task.clone(),
+        ok: problems.is_empty() && failing.is_empty(),
+        problems,
+        failing,
+        passing: passing.len(),
+    }))
 }

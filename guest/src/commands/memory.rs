@@ -1,12 +1,13 @@
 //! Registers revisions in the Memory Book. The publication is already safe, and no outcome here changes it.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::error::{Error, Result, words};
 use crate::io::{FORMAT, Folder, Host, MemoryEntry, ToolOutput};
 use crate::records::{Publication, data};
 use crate::rules::completion;
 use crate::session::{Call, Session};
+use crate::views::models::MemorySync;
 use crate::views::{self, memory_summary};
 use crate::{secrets, text};
 
@@ -63,8 +64,8 @@ pub fn sync(
     };
     let registrations =
         publications.into_iter().map(|publication| register(&session, publication, summary.clone()));
-    let registrations = registrations.collect::<Result<Vec<_>>>()?;
-    Ok(views::model(&json!({"taskKey": session.state.task, "memoryRegistration": registrations})))
+    let memory_registration = registrations.collect::<Result<_>>()?;
+    Ok(views::model(&MemorySync { task_key: session.state.task.clone(), memory_registration }))
 }
 
 fn register(

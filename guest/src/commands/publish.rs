@@ -11,6 +11,7 @@ use crate::revision::Revision;
 use crate::rules::completion::{self, Completion};
 use crate::runs::Manifest;
 use crate::session::{Call, Session};
+use crate::views::models::{DriftReport, RecheckedCitation, RevisionList};
 use crate::{text, views};
 
 pub fn confirm(host: &dyn Host, call: &Call, request: Request) -> Result<String> {
@@ -73,7 +74,7 @@ pub fn reopen(host: &dyn Host, call: &Call, revision: Option<String>, reason: St
 
 pub fn list(host: &dyn Host, call: &Call) -> Result<String> {
     let state = Session::read(host, call)?.state;
-    Ok(views::model(&json!({"taskKey": state.task, "revisions": *state.publications})))
+    Ok(views::model(&RevisionList { revisions: state.publications.to_vec(), task_key: state.task }))
 }
 
 pub fn show(host: &dyn Host, call: &Call, revision: Option<String>) -> Result<String> {
@@ -91,17 +92,17 @@ pub fn drift(host: &dyn Host, call: &Call) -> Result<String> {
             let path = citation.path.as_deref().unwrap_or_default();
             let (state, current_line) = source.drift(path, citation);
             ok &= matches!(state, Drift::Intact | Drift::Moved);
-            evidence.push(json!({
-                "claim": claim.id,
-                "summary": claim.summary,
-                "path": path,
-                "line": citation.found_line.or(citation.line),
-                "currentLine": current_line,
-                "quote": citation.quote,
-                "state": state,
-            }));
+            evidence.push(RecheckedCitation {
+                claim: claim.id,
+                summary: claim.summary.clone(),
+                path: path.into(),
+                line: citation.found_line.or(citation.line),
+                current_line,
+                quote: citation.quote.clone(),
+                state,
+            });
         }
     }
     source.finish()?;
-    Ok(views::model(&json!({"revisionId": revision.revision_id, "ok": ok, "evidence": evidence})))
+    Ok(views::model(&DriftReport { revision_id: revision.revision_id, ok, evidence }))
 }

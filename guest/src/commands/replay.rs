@@ -1,7 +1,5 @@
 //! Rebuilds revisions from the records alone.
 
-use serde_json::json;
-
 use crate::error::{Error, Result};
 use crate::followup::links::Links;
 use crate::ids::RecordId;
@@ -14,6 +12,7 @@ use crate::rules::completion;
 use crate::session::{Call, Session, task_folder};
 use crate::state::Discussion;
 use crate::views::draft::Draft;
+use crate::views::models::{Replayed, Verification};
 use crate::{text, views};
 
 /// A fold that also builds each revision at the moment of its publication.
@@ -82,22 +81,16 @@ pub fn verified<'a>(host: &'a dyn Host, call: &'a Call) -> Result<(Session<'a>, 
 pub fn verify(host: &dyn Host, call: &Call) -> Result<String> {
     let (session, problems) = verified(host, call)?;
     Links::read(&session.folder, &session.state.task)?;
-    Ok(views::model(&json!({
-        "taskKey": session.state.task,
-        "ok": problems.is_empty(),
-        "problems": problems,
-        "records": session.log.count(),
-        "revisions": session.state.publications.len(),
-    })))
+    Ok(views::model(&Verification {
+        task_key: session.state.task.clone(),
+        ok: problems.is_empty(),
+        problems,
+        records: session.log.count(),
+        revisions: session.state.publications.len(),
+    }))
 }
 
 pub fn replay(records: &str, until: Option<String>) -> Result<String> {
-    #[derive(serde::Serialize)]
-    struct Replayed {
-        draft: Draft,
-        revisions: Vec<String>,
-        problems: Vec<String>,
-    }
     let until = until.map(|id| id.parse::<RecordId>()).transpose()?;
     let first = records.trim_start_matches('\u{feff}').lines().find(|line| !line.trim().is_empty());
     let first = first.ok_or_else(|| Error::damaged("The log has no record."))?;

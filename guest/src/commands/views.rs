@@ -1,47 +1,34 @@
 //! The commands that only read a discussion.
 
-use serde::Serialize;
-use serde_json::json;
-
 use super::{links, memory};
 use crate::error::Result;
 use crate::followup::standing::Standing;
 use crate::io::{Host, STORED_LIMIT};
-use crate::records::{Question, Research, USER};
+use crate::records::{Question, USER};
 use crate::revision;
 use crate::rules::completion;
 use crate::session::{Call, DRAFT_FILE, Session};
 use crate::table::Entry;
-use crate::views::draft::{Draft, next_command};
+use crate::views::draft::next_command;
 use crate::views::draft_text::{self, Audience};
 use crate::views::model;
+use crate::views::models::{DraftState, Overview, PendingQuestion, RevisionReference, ShownDraft, Status};
 
 pub fn status(host: &dyn Host, call: &Call) -> Result<String> {
     let Session { state, log, folder, .. } = Session::read(host, call)?;
     let draft_version = log.version();
-    let registrations: Vec<_> =
-        state.publications.iter().map(|publication| memory::registration(&folder, publication)).collect();
-    Ok(model(&json!({
-        "taskKey": state.task,
-        "phase": state.phase(),
-        "subject": state.subjects.last().map(|subject| &subject.subject),
-        "nextQuestion": state.user_questions().next(),
-        "openQuestions": state.user_questions().count(),
-        "completionErrors": completion::errors(&state),
-        "latestRevisionId": state.publications.last().map(|latest| &latest.revision_id),
-        "memoryRegistration": registrations,
-        "next": next_command(&state, &draft_version),
-        "draftVersion": draft_version,
-    })))
-}
-
-#[derive(Serialize)]
-struct Shown<'a> {
-    #[serde(flatten)]
-    draft: Draft,
-    text: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    results: Option<&'a [Entry<'W', Research>]>,
+    Ok(model(&Status {
+        task_key: state.task.clone(),
+        phase: state.phase(),
+        subject: state.subjects.last().map(|subject| subject.subject.clone()),
+        next_question: state.user_questions().next().cloned(),
+        open_questions: state.user_questions().count(),
+        completion_errors: completion::errors(&state),
+        latest_revision_id: state.publications.last().map(|latest| latest.revision_id.clone()),
+        memory_registration: state.publications.iter().map(|it| memory::registration(&folder, it)).collect(),
+        next: next_command(&state, &draft_version),
+        draft_version,
+    }))
 }
 
 fn shown(session: &Session, with_results: bool) -> String {
@@ -55,7 +42,7 @@ fn shown(session: &Session, with_results: bool) -> String {
         let _ = session.folder.cache(DRAFT_FILE, &current);
     }
     let text = draft_text::render(&session.state, &draft.content, Audience::Person);
-    model(&Shown { draft, text, results: with_results.then_some(&session.state.results) })
+    model(&ShownDraft { draft, text, results: with_results.then(|| session.state.results.to_vec()) })
 }
 
 pub fn draft(host: &dyn Host, call: &Call) -> Result<String> {
@@ -73,21 +60,29 @@ pub fn overview(host: &dyn Host, call: &Call) -> Result<String> {
     let mut revisions = Vec::new();
     for publication in state.publications.iter() {
         let reason = session.revision(publication)?.previous_revision.map(|previous| previous.reason);
-        revisions.push(json!({"revisionId": publication.revision_id, "contentDigest": publication.content_digest, "changeReason": reason}));
+        revisions.push(RevisionReference {
+            revision_id: publication.revision_id.clone(),
+            content_digest: publication.content_digest.clone(),
+            change_reason: reason,
+        });
     }
-    let pending = |question: &Entry<'Q', Question>| json!({"id": question.id, "text": question.text, "to": question.addressee.as_ref().map_or(USER, |member| &member.id)});
+    let pending = |question: &Entry<'Q', Question>| PendingQuestion {
+        id: question.id,
+        text: question.text.clone(),
+        to: question.addressee.as_ref().map_or(USER, |member| &member.id).into(),
+    };
     let links: Vec<_> = links::standings(&session)?
         .into_iter()
         .map(|standing| Standing { changes: None, ..standing })
         .collect();
-    Ok(model(&json!({
-        "taskKey": state.task,
-        "state": if state.is_completed() { "completed" } else { "draft" },
-        "phase": state.phase(),
-        "draftVersion": session.log.version(),
-        "pendingQuestions": state.user_questions().chain(state.direct_questions()).map(pending).collect::<Vec<_>>(),
-        "reopened": revision::previous_revision(state).filter(|_| !state.is_completed()),
-        "revisions": revisions,
-        "links": links,
-    })))
+    Ok(model(&Overview {
+        task_key: state.task.clone(),
+        state: if state.is_completed() { DraftState::Completed } else { DraftState::Draft },
+        phase: state.phase(),
+        draft_version: session.log.version(),
+        pending_questions: state.user_questions().chain(state.direct_questions()).map(pending).collect(),
+        reopened: revision::previous_revision(state).filter(|_| !state.is_completed()),
+        revisions,
+        links,
+    }))
 }

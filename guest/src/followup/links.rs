@@ -22,6 +22,7 @@ words!(ApplyResult, "a result" { Kept = "kept", Adopted = "adopted", Routed = "r
 
 data! {
     /// One follow-up: a label's work, as one task of one project.
+    #[cfg_attr(test, schemars(description = ""))]
     pub struct Target {
         pub follow_up: Name,
         pub target: TaskKey,

@@ -54,6 +54,7 @@ data! {
 
     /// What is unknown stays null, and is never counted as zero.
     #[derive(Default)]
+    #[cfg_attr(test, schemars(description = ""))]
     pub struct Usage {
         pub elapsed_ms: Option<u64>,
         pub input_tokens: Option<u64>,

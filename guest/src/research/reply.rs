@@ -27,7 +27,7 @@ data! {
 }
 
 /// Text where a model may write a bare number, as in `"options": [60, 100]`.
-struct Words(String);
+pub(crate) struct Words(String);
 
 impl<'de> Deserialize<'de> for Words {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -51,8 +51,10 @@ fn all_present(list: Option<Vec<Words>>) -> Vec<String> {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Research"))]
 #[serde(rename_all = "camelCase")]
-struct RawResearch {
+pub(crate) struct RawResearch {
+    #[cfg_attr(test, schemars(length(max = MOST_FINDINGS)))]
     findings: Vec<RawFinding>,
     questions: Option<Vec<RawQuestion>>,
     requirements: Option<Vec<RawRequirement>>,
@@ -63,6 +65,7 @@ struct RawResearch {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Finding"))]
 #[serde(expecting = "a finding with a summary and evidence")]
 struct RawFinding {
     summary: Words,
@@ -70,7 +73,9 @@ struct RawFinding {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Citation"))]
 #[serde(expecting = "evidence with a path, a line and a quote")]
+#[cfg_attr(test, schemars(extend("anyOf" = [{"required": ["path"]}, {"required": ["url"]}])))]
 struct RawCitation {
     path: Option<Words>,
     line: Option<Words>,
@@ -79,6 +84,7 @@ struct RawCitation {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Question"))]
 #[serde(expecting = "a question with a text")]
 struct RawQuestion {
     text: Words,
@@ -87,6 +93,7 @@ struct RawQuestion {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Requirement"))]
 #[serde(rename_all = "camelCase", expecting = "a requirement with a text")]
 struct RawRequirement {
     text: Words,
@@ -95,14 +102,17 @@ struct RawRequirement {
 }
 
 #[derive(Deserialize)]
-struct RawVerdicts {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Verdicts"))]
+pub(crate) struct RawVerdicts {
     verdicts: Vec<RawVerdict>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Verdict"))]
 #[serde(expecting = "a verdict with a finding and a reason")]
 struct RawVerdict {
     finding: Words,
+    #[cfg_attr(test, schemars(with = "Vote"))]
     verdict: Words,
     reason: Option<Words>,
     evidence: Option<Vec<RawCitation>>,
