@@ -10,7 +10,7 @@ wasmtime::component::bindgen!({
     world: "discussion",
     with: {
         "okstra:discussion/files.folder": crate::runtime::folder::Folder,
-        "okstra:discussion/locks.lock": std::fs::File,
+        "okstra:discussion/locks.lock": crate::runtime::locks::Lock,
     },
 });
 

@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -16,6 +17,8 @@ use super::grants::denied;
 use crate::error::{Error, Result};
 
 pub const STORE: &str = ".okstra";
+/// The bytes of a read are in the host's memory before they count against the component's.
+const READ_LIMIT: u64 = 256 << 20;
 
 pub struct Folder {
     root: Dir,
@@ -46,6 +49,9 @@ impl Folder {
 
     /// The folder at `path`, entered one name at a time.
     fn enter(&self, path: &str, create: bool) -> io::Result<Dir> {
+        if path.starts_with('/') {
+            return Err(leads_out());
+        }
         let mut folder = self.root.try_clone()?;
         for name in self.base.split('/').chain(path.split('/')).filter(|name| !name.is_empty()) {
             check_name(name)?;
@@ -65,9 +71,6 @@ impl Folder {
     }
 
     fn parent<'a>(&self, path: &'a str, create: bool) -> io::Result<(Dir, &'a str)> {
-        if path.starts_with('/') {
-            return Err(leads_out());
-        }
         let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
         path.split('/').try_for_each(check_name)?;
         Ok((self.enter(parent, create)?, name))
@@ -91,9 +94,13 @@ impl Folder {
                     .and_then(|(folder, name)| open(&folder, name, OpenOptions::new().read(true)))?,
             };
             let size = file.metadata()?.len();
-            let mut bytes = Vec::with_capacity(size.saturating_sub(offset).min(limit.into()) as usize);
+            let wanted = size.saturating_sub(offset).min(limit.into());
+            if wanted > READ_LIMIT {
+                return Err(io::Error::other("it is over the limit of 256 MiB for one read"));
+            }
+            let mut bytes = Vec::with_capacity(wanted as usize);
             file.seek(SeekFrom::Start(offset))?;
-            file.take(limit.into()).read_to_end(&mut bytes)?;
+            file.take(wanted).read_to_end(&mut bytes)?;
             Ok((bytes, size))
         };
         absent_as_none(read()).map_err(|cause| self.failure("read", path, cause))
@@ -112,7 +119,7 @@ impl Folder {
 
     pub fn append(&self, path: &str, text: &str) -> Result<()> {
         self.write(path, |folder, name| {
-            let mut file = open(folder, name, OpenOptions::new().append(true).create(true))?;
+            let mut file = unshared(open(folder, name, OpenOptions::new().append(true).create(true))?)?;
             let is_new = file.metadata()?.len() == 0;
             file.write_all(text.as_bytes())?;
             file.sync_data()?;
@@ -122,7 +129,7 @@ impl Folder {
 
     pub fn truncate(&self, path: &str, size: u64) -> Result<()> {
         self.write(path, |folder, name| {
-            let file = open(folder, name, OpenOptions::new().write(true))?;
+            let file = unshared(open(folder, name, OpenOptions::new().write(true))?)?;
             file.set_len(size.min(file.metadata()?.len()))?;
             file.sync_data()
         })
@@ -175,7 +182,12 @@ fn leads_out() -> io::Error {
 }
 
 fn check_name(name: &str) -> io::Result<()> {
-    if matches!(name, "" | "." | "..") { Err(leads_out()) } else { Ok(()) }
+    match name {
+        "" | "." | ".." => Err(leads_out()),
+        // Git runs the programs that a repository's configuration names.
+        _ if name.eq_ignore_ascii_case(".git") => Err(io::Error::other("the name .git is git's own")),
+        _ => Ok(()),
+    }
 }
 
 fn name_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
@@ -193,6 +205,14 @@ fn open(folder: &Dir, name: &str, options: &mut OpenOptions) -> io::Result<File>
 
 fn regular(file: cap_std::fs::File) -> io::Result<File> {
     if file.metadata()?.is_file() { Ok(file.into_std()) } else { Err(io::Error::other("it is not a file")) }
+}
+
+/// A write in place would also change the file under its other name, wherever that is.
+fn unshared(file: File) -> io::Result<File> {
+    match file.metadata()?.nlink() {
+        0 | 1 => Ok(file),
+        _ => Err(io::Error::other("it is a hard link to another file; put a copy in its place")),
+    }
 }
 
 fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {

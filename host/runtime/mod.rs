@@ -5,25 +5,27 @@ pub mod bindings;
 mod files;
 pub mod folder;
 mod grants;
+mod limits;
 mod locks;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod tools;
+mod wasi;
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use wasmtime::component::{Component, HasSelf, Linker, ResourceTable};
-use wasmtime::{Engine, StoreLimits, StoreLimitsBuilder};
+use wasmtime::Engine;
+use wasmtime::component::{Component, HasSelf, Instance, InstancePre, Linker, ResourceTable};
+use wasmtime_wasi::WasiCtx;
 use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
-use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use self::bindings::{Discussion, DiscussionPre, Refusal};
+use self::bindings::{Discussion, Refusal};
 pub use self::grants::Grants;
+use self::limits::MemoryBudget;
 use crate::error::{Error, Result};
 
-const MEMORY_LIMIT: usize = 1 << 30;
-const DEADLINE: Duration = Duration::from_secs(120);
-const TICK: Duration = Duration::from_secs(1);
 const PANIC_MESSAGE_LIMIT: usize = 4096;
 
 pub type Store = wasmtime::Store<State>;
@@ -35,19 +37,13 @@ pub struct State {
     holds_lock: bool,
     table: ResourceTable,
     wasi: WasiCtx,
-    limits: StoreLimits,
-}
-
-impl WasiView for State {
-    fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
-    }
+    memory: MemoryBudget,
 }
 
 impl bindings::types::Host for State {}
 
 pub struct Runtime {
-    component: DiscussionPre<State>,
+    component: InstancePre<State>,
     deadline: Duration,
 }
 
@@ -61,7 +57,7 @@ impl Runtime {
             // SAFETY: these bytes are our own build's output for the same engine settings, and part of the binary.
             #[allow(unsafe_code)]
             let component = unsafe { Component::deserialize(&engine, precompiled) }?;
-            Self::link(&component, DEADLINE)
+            Self::link(&component, limits::DEADLINE)
         };
         let unloadable =
             |cause| Error::new("component", format!("The component cannot be loaded: {cause:#}."));
@@ -70,16 +66,10 @@ impl Runtime {
 
     fn link(component: &Component, deadline: Duration) -> wasmtime::Result<Self> {
         let mut linker = Linker::new(component.engine());
-        wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
+        wasi::link(&mut linker, component)?;
         Discussion::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-        let engine = component.engine().weak();
-        std::thread::spawn(move || {
-            std::thread::sleep(TICK);
-            while engine.upgrade().inspect(Engine::increment_epoch).is_some() {
-                std::thread::sleep(TICK);
-            }
-        });
-        Ok(Self { component: DiscussionPre::new(linker.instantiate_pre(component)?)?, deadline })
+        limits::keep_time(component.engine());
+        Ok(Self { component: linker.instantiate_pre(component)?, deadline })
     }
 
     pub fn call<T>(
@@ -87,29 +77,34 @@ impl Runtime {
         grants: Grants,
         export: impl FnOnce(&Discussion, &mut Store) -> Called<T>,
     ) -> Result<T> {
+        self.run(grants, |instance, store| export(&Discussion::new(&mut *store, instance)?, store))
+    }
+
+    fn run<T>(&self, grants: Grants, export: impl FnOnce(&Instance, &mut Store) -> Called<T>) -> Result<T> {
         let stderr = MemoryOutputPipe::new(PANIC_MESSAGE_LIMIT);
         let state = State {
             grants,
             holds_lock: false,
             table: ResourceTable::new(),
-            wasi: WasiCtx::builder().stderr(stderr.clone()).allow_tcp(false).allow_udp(false).build(),
-            limits: StoreLimitsBuilder::new().memory_size(MEMORY_LIMIT).trap_on_grow_failure(true).build(),
+            wasi: wasi::empty_context(stderr.clone()),
+            memory: MemoryBudget::default(),
         };
         let mut store = Store::new(self.component.engine(), state);
-        store.limiter(|state| &mut state.limits);
-        store.set_epoch_deadline(self.deadline.div_duration_f64(TICK) as u64);
+        limits::impose(&mut store, self.deadline);
         let called = self.component.instantiate(&mut store).and_then(|guest| export(&guest, &mut store));
-        let answer = called.map_err(|trap| {
-            let cause = match trap.downcast_ref() {
-                Some(wasmtime::Trap::Interrupt) => {
-                    format!("it passed its deadline of {} s", self.deadline.as_secs())
-                }
-                _ => format!("{} {}", trap.root_cause(), String::from_utf8_lossy(&stderr.contents()).trim()),
-            };
-            Error::new("component", format!("The component was stopped: {}.", cause.trim()))
-                .hint("What was recorded before is safe. A call may use 1 GiB of memory.")
-        })?;
-        Ok(answer?)
+        Ok(called.map_err(|trap| self.stopped(&trap, &stderr.contents()))??)
+    }
+
+    fn stopped(&self, trap: &wasmtime::Error, stderr: &[u8]) -> Error {
+        let cause = match (trap.downcast_ref(), String::from_utf8_lossy(stderr).trim()) {
+            (Some(wasmtime::Trap::Interrupt), _) => {
+                format!("it passed its deadline of {} s", self.deadline.as_secs())
+            }
+            (_, "") => trap.root_cause().to_string(),
+            (_, last_words) => format!("{}. It said: {last_words}", trap.root_cause()),
+        };
+        Error::new("component", format!("The component was stopped: {cause}."))
+            .hint("What was recorded before is safe.")
     }
 }
 

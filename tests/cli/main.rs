@@ -2,6 +2,7 @@
 
 mod briefs;
 mod changes;
+mod confinement;
 mod discuss;
 mod failures;
 mod prepare;
