@@ -118,7 +118,7 @@ fn a_read_of_the_source_stays_in_the_project() {
     assert_eq!(act(scene.reader(), "read", &Scope::Source, "inward").unwrap(), "shop/src/limit.py");
     for path in ["../private.txt", scene.at("private.txt").to_str().unwrap(), "outward", "above/private.txt"]
     {
-        scene.assert_refuses(scene.reader(), ("read", &Scope::Source, path), ("io", "outside"));
+        scene.assert_refuses(scene.reader(), ("read", &Scope::Source, path), ("denied", "outside"));
     }
 }
 
@@ -175,9 +175,9 @@ fn a_hard_link_is_not_written_through() {
 fn a_named_pipe_is_refused_and_not_waited_for() {
     let scene = Scene::new();
     assert!(Command::new("mkfifo").arg(scene.at(TASK).join("pipe")).status().unwrap().success());
-    for (scope, path) in [(Scope::Task, "pipe"), (Scope::Source, ".okstra/tasks/main/limits/pipe")] {
-        scene.assert_refuses(scene.reader(), ("read", &scope, path), ("io", "not a file"));
-    }
+    scene.assert_refuses(scene.reader(), ("read", &Scope::Task, "pipe"), ("io", "not a file"));
+    let from_root = ".okstra/tasks/main/limits/pipe";
+    scene.assert_refuses(scene.reader(), ("read", &Scope::Source, from_root), ("denied", "not a file"));
 }
 
 #[test]

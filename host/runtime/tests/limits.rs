@@ -58,7 +58,7 @@ fn the_memory_limit_covers_all_memories_and_tables_together() {
 fn a_read_cannot_fill_the_hosts_memory() {
     let scene = Scene::new();
     File::create(scene.at("shop/sparse")).unwrap().set_len((256 << 20) + 1).unwrap();
-    scene.assert_refuses(scene.reader(), ("read", &Scope::Source, "sparse"), ("io", "limit of 256 MiB"));
+    scene.assert_refuses(scene.reader(), ("read", &Scope::Source, "sparse"), ("denied", "limit of 256 MiB"));
 }
 
 #[test]
