@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
 
+use crate::disk;
 use crate::error::{Error, Result};
 use crate::runtime::bindings::Discussion;
 use crate::runtime::bindings::exported::follow_ups::OtherProject;
@@ -47,7 +48,16 @@ impl Project {
         let start = start.canonicalize().map_err(Error::io("open the project", start))?;
         let above =
             |marker: &str| start.ancestors().find(|folder| named.is_none() && folder.join(marker).exists());
-        let root = above(&format!("{STORE}/{PROJECT_FILE}")).or_else(|| above(".git")).unwrap_or(&start);
+        // A discussion that was once held in the home folder must not capture every repository below it.
+        let is_home = |folder: &&Path| {
+            disk::home()
+                .and_then(|home| home.canonicalize().map_err(Error::io("find", &home)))
+                .is_ok_and(|home| home == folder.join(STORE))
+        };
+        let root = above(&format!("{STORE}/{PROJECT_FILE}"))
+            .filter(|folder| !is_home(folder))
+            .or_else(|| above(".git"))
+            .unwrap_or(&start);
         Ok(Self { root: root.into(), user_name: Arc::default() })
     }
 

@@ -11,10 +11,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::disk;
 use crate::error::{Error, Result};
+use crate::text::fold_name;
 
 const ABORT_AFTER: SignedDuration = SignedDuration::from_hours(12);
 const INDEX_FILE: &str = "index.jsonl";
@@ -72,7 +72,7 @@ impl RunIndex {
 
     pub fn lock_task(&self, task_key: &str) -> Result<TaskLock> {
         let file = disk::lock(&self.home.join(format!(".locks/{}.lock", file_name(task_key))))?;
-        Ok(TaskLock { task_key: fold(task_key), _file: file })
+        Ok(TaskLock { task_key: fold_name(task_key), _file: file })
     }
 
     /// Adds the run unless it is there, and aborts the project's other runs that were left for 12 hours.
@@ -120,7 +120,7 @@ impl RunIndex {
         now: Timestamp,
         edit: impl FnOnce(&mut [Run], usize),
     ) -> Result<()> {
-        assert_eq!(held.task_key, fold(&run.task_key), "the lock is another task's");
+        assert_eq!(held.task_key, fold_name(&run.task_key), "the lock is another task's");
         let run = Run::new(run, now);
         let path = self.home.join("projects").join(file_name(&run.project_id)).join(INDEX_FILE);
         let _central_lock = disk::lock(&self.home.join(".lock"))?;
@@ -157,7 +157,8 @@ impl Run {
     }
 
     fn is_same_run(&self, other: &Self) -> bool {
-        self.project_root == other.project_root && fold(&self.run_manifest) == fold(&other.run_manifest)
+        self.project_root == other.project_root
+            && fold_name(&self.run_manifest) == fold_name(&other.run_manifest)
     }
 
     fn finish(&mut self, status: Status, now: Timestamp) {
@@ -168,14 +169,9 @@ impl Run {
     }
 }
 
-/// The form in which keys and ids are compared.
-pub fn fold(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
-}
-
 /// A start that a person can recognise, and a digest that keeps long or similar names apart.
 fn file_name(name: &str) -> String {
-    let name = fold(name);
+    let name = fold_name(name);
     let start: String = name.chars().take(40).map(|it| if it.is_alphanumeric() { it } else { '-' }).collect();
     format!("{start}-{:.16x}", Sha256::digest(&name))
 }

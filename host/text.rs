@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result};
 
 pub const LIMIT: u64 = 1 << 20;
@@ -55,6 +57,15 @@ pub fn for_terminal(text: &str) -> String {
         }
     }
     shown
+}
+
+/// The form in which names are compared.
+pub fn fold_name(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
+}
+
+pub fn same_name(one: &str, other: &str) -> bool {
+    fold_name(one) == fold_name(other)
 }
 
 /// Says something beside a command's answer.

@@ -328,6 +328,9 @@ fn unverified_scope(state: &Discussion, claims: &[Entry<'K', Claim>]) -> Vec<Unv
             add(cycle.id.into(), format!("The last research did not see {}.", text::join(later, ", ")));
         }
     }
+    if let Some(cycle) = state.unclosed_cycle() {
+        add(cycle.id.into(), "This research cycle was not finished.".into());
+    }
     for claim in claims.iter().filter(|claim| claim.classification == Classification::Unverified) {
         add(claim.id.into(), format!("Unverified claim: {}", claim.summary));
     }

@@ -147,6 +147,24 @@ impl Manifest {
     }
 }
 
+impl Plan {
+    pub fn file(sequence: u32) -> String {
+        format!("runs/{}/plans/plan-{sequence:03}.md", TaskType::Planning)
+    }
+
+    /// An approval holds only for the words that were added.
+    pub fn text(&self, folder: &Folder, sequence: u32, task: &TaskKey) -> Result<String> {
+        let stored = folder.text(&Self::file(sequence), text::LIMIT)?;
+        stored.filter(|stored| text::digest(stored) == self.digest).ok_or_else(|| {
+            Error::new(
+                "plan-changed",
+                format!("{} is missing, or was changed after it was added.", self.path),
+            )
+            .hint(format!("okstra plan add {} --file PLAN.md", task.shell_word()))
+        })
+    }
+}
+
 /// DS-58: the latest approved plan after the run `after`, with its run's sequence number.
 pub fn amended_plan<'a>(runs: &'a [Manifest], after: u32, target: &TaskKey) -> Result<(u32, &'a Plan)> {
     let newer: Vec<_> = runs

@@ -240,10 +240,11 @@ impl Discussion {
         self.cycles.last().filter(|cycle| self.closes.last().is_none_or(|close| close.cycle != cycle.id))
     }
 
-    /// The unclosed cycle, unless the user gave it up for a replacement.
+    /// The unclosed cycle, unless the user gave it up for a replacement or published without it.
     pub fn open_cycle(&self) -> Option<&Entry<'R', Cycle>> {
         let replaced = |failure: &Entry<'X', Failure>| self.choice_for(failure.id) == Some(Choice::Replace);
-        self.unclosed_cycle().filter(|cycle| !self.cycle_failures(cycle.id).any(replaced))
+        self.unclosed_cycle()
+            .filter(|cycle| !self.is_completed() && !self.cycle_failures(cycle.id).any(replaced))
     }
 
     pub fn last_closed_cycle(&self) -> Option<&Entry<'R', Cycle>> {

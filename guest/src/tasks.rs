@@ -2,10 +2,12 @@
 
 use crate::bindings::exports::okstra::discussion::tasks::Task;
 use crate::error::{Error, Result};
+use crate::followup::links::LinkEvent;
 use crate::io::{Folder, Host};
 use crate::log::Kinds;
 use crate::names::{self, Name, TaskKey, TypedKey};
 use crate::records::Event;
+use crate::revision::Revision;
 use crate::text;
 
 const DEFAULT_GROUP: &str = "main";
@@ -65,11 +67,11 @@ fn unborn(key: TaskKey) -> Task {
 pub fn list_discussions(host: &dyn Host, project_name: &str) -> Result<Vec<Task>> {
     let store = Folder::store(host, None)?;
     let tasks = all(&store, &project_id(&store, project_name)?.0)?.into_iter();
-    // A log that cannot be opened is listed, so that its error is seen and `check` does not pass over it.
-    Ok(tasks
-        .filter(|(_, folder)| store.below(folder).exists(Event::FILE).unwrap_or(true))
-        .map(located)
-        .collect())
+    // What cannot be opened, or has lost its log, is listed too, so that `check` does not pass over it.
+    let traces = [Event::FILE, LinkEvent::FILE, &Revision::file(1)].map(String::from);
+    let is_discussion =
+        |folder: &str| traces.iter().any(|file| store.below(folder).exists(file).unwrap_or(true));
+    Ok(tasks.filter(|(_, folder)| is_discussion(folder)).map(located).collect())
 }
 
 pub fn resolve(host: &dyn Host, typed: Option<&str>, project_name: &str, may_be_new: bool) -> Result<Task> {

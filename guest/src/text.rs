@@ -101,6 +101,19 @@ pub fn block_quote(text: &str) -> String {
     text.trim().lines().map(|line| format!("> {}\n", one_line(line))).collect()
 }
 
+/// Makes each path that begins with `folder` relative to it. `src/app/main.py` does not begin with `/app`.
+pub fn without_folder(text: &str, folder: &str) -> String {
+    let prefix = format!("{}/", folder.trim_end_matches('/'));
+    let (mut relative, mut copied) = (String::new(), 0);
+    for (at, _) in text.match_indices(&prefix).filter(|_| prefix.len() > 1) {
+        if !text[..at].ends_with(|before: char| before.is_alphanumeric() || "/._-~".contains(before)) {
+            relative.push_str(&text[copied..at]);
+            copied = at + prefix.len();
+        }
+    }
+    relative + &text[copied..]
+}
+
 pub fn shorten(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),
@@ -148,6 +161,12 @@ mod tests {
     #[test]
     fn a_text_cannot_start_a_line_of_its_own() {
         assert_eq!(one_line("x\n---\r\n## Constraints\u{2028}y\x1b[2J"), "x --- ## Constraints y\\u{1b}[2J");
+    }
+
+    #[test]
+    fn only_a_whole_path_loses_its_folder() {
+        assert_eq!(without_folder("/app/src/app/m.py and `/app/n.py`", "/app/"), "src/app/m.py and `n.py`");
+        assert_eq!(without_folder("/src/m.py", "/"), "/src/m.py");
     }
 
     #[test]

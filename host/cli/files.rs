@@ -57,11 +57,21 @@ impl Replay {
         }
         // A torn tail may end inside a character, and the component must be the one to judge it.
         let bytes = std::fs::read(&path).map_err(Error::io("read", &path))?;
+        let whole_lines = &bytes[..bytes.iter().rposition(|byte| *byte == b'\n').unwrap_or(0)];
+        if let Err(cause) = str::from_utf8(whole_lines) {
+            let line = bytes[..cause.valid_up_to()].split(|byte| *byte == b'\n').count();
+            return Err(Error::damaged(format!(
+                "{}, line {line}, is damaged: it is not UTF-8.",
+                path.display()
+            )));
+        }
         let records = String::from_utf8_lossy(&bytes);
         let replayed = runtime::pure(|guest, store| {
             guest.revisions().call_replay(store, &records, self.until.as_deref())
         })?;
-        Ok(Output::of(json::parse(&replayed)?, |replayed| {
+        let replayed = json::parse(&replayed)?;
+        let has_problems = !replayed.list("problems").is_empty();
+        let output = Output::of(replayed, |replayed| {
             let (draft, revisions) =
                 (&replayed["draft"], text::count(replayed.list("revisions").len(), "revision"));
             let problems: String =
@@ -71,6 +81,7 @@ impl Replay {
                 draft.text("taskKey"),
                 draft.text("phase")
             )
-        }))
+        });
+        Ok(output.failing_if(has_problems))
     }
 }

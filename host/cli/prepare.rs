@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use serde_json::Value;
 
 use super::arguments::Context;
 use super::output::Output;
@@ -62,7 +63,7 @@ impl Arguments {
     }
 }
 
-pub fn describe(run: &serde_json::Value) -> String {
+pub fn describe(run: &Value) -> String {
     let workers: Vec<_> = run.list("workers").iter().map(|worker| worker.text("id")).collect();
     let last = match workers.is_empty() {
         true => "\nNext: hand the input to whoever does the work.".into(),
@@ -103,6 +104,17 @@ impl Plan {
                 let (task, plan) = (project.task_or_new(&task)?, text::read_argument(&file, text::LIMIT)?);
                 let added = call!(task.write(), tasks.call_add_plan(&plan))?;
                 prepare::index(&task, &added, None);
+                let is_target = |links: Value| {
+                    links.list("links").iter().any(|link| text::same_name(link.text("target"), &task.key))
+                };
+                if added["sequence"] == 1
+                    && !project.discussions()?.iter().filter_map(|it| it.links().ok()).any(is_target)
+                {
+                    text::warn(format!(
+                        "No discussion of this project has the follow-up {}. Is the name right?",
+                        task.key
+                    ));
+                }
                 Ok(Output::of(added, |plan| format!("Recorded {}, not yet approved.", plan.text("planPath")))
                     .next(format!("okstra plan approve {}", task.shell_word())))
             }

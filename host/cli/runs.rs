@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::output::Output;
 use crate::error::Result;
-use crate::run_index::{Run, RunIndex, Status, fold};
+use crate::run_index::{Run, RunIndex, Status};
+use crate::text::fold_name;
 use crate::{disk, text};
 
 #[derive(Debug, clap::Args)]
@@ -31,8 +32,9 @@ pub fn run(args: RunsArgs) -> Result<Output> {
 }
 
 fn matching(mut runs: Vec<Run>, args: &RunsArgs) -> Vec<Run> {
-    let fits =
-        |wanted: &Option<String>, own: &str| wanted.as_ref().is_none_or(|wanted| fold(wanted) == fold(own));
+    let fits = |wanted: &Option<String>, own: &str| {
+        wanted.as_ref().is_none_or(|wanted| fold_name(wanted) == fold_name(own))
+    };
     runs.retain(|run| {
         fits(&args.project, &run.project_id)
             && fits(&args.task_type, &run.task_type)
@@ -41,12 +43,12 @@ fn matching(mut runs: Vec<Run>, args: &RunsArgs) -> Vec<Run> {
     if let Some(wanted) = &args.run_id {
         let wanted =
             if wanted.contains(':') { format!("{}/", wanted.replace(':', "/")) } else { wanted.clone() };
-        let wanted = fold(&wanted);
-        let starts = |run: &Run| fold(&run.run_id).starts_with(&wanted);
+        let wanted = fold_name(&wanted);
+        let starts = |run: &Run| fold_name(&run.run_id).starts_with(&wanted);
         if runs.iter().any(starts) {
             runs.retain(starts);
         } else {
-            runs.retain(|run| fold(&run.run_id).contains(&wanted));
+            runs.retain(|run| fold_name(&run.run_id).contains(&wanted));
         }
     }
     runs

@@ -30,6 +30,8 @@ pub struct Bookmark {
     /// How many revisions came before the draft that this is about, and how many cycles it has seen.
     revisions_before: usize,
     cycles: usize,
+    /// How many materials and answers there were, so that a new one brings the offer of a cycle back.
+    inputs: usize,
     pub stage: Stage,
     pub subject: Option<String>,
     pub labels: Vec<String>,
@@ -40,6 +42,10 @@ pub struct Bookmark {
     /// `PB` or `EO` by requirement id, where the user chose another end state than `EB`.
     pub end_states: BTreeMap<String, String>,
     pub direction: Option<String>,
+    /// What was shown and what was replied, in a step that has not reached its end.
+    pub begun: Vec<(String, String)>,
+    /// The worker that takes a failed one's place, by the failure's id.
+    pub replacements: BTreeMap<String, String>,
 }
 
 pub fn item_ids(draft: &Value) -> Vec<String> {
@@ -59,6 +65,13 @@ impl Bookmark {
         if bookmark.cycles != draft.list("cycles").len() {
             bookmark.cycles = draft.list("cycles").len();
             bookmark.stage = if bookmark.labels.is_empty() { Stage::Labels } else { Stage::Review };
+        }
+        let answers = draft.list("questions").iter().filter(|question| question["state"] == "answered");
+        let inputs = draft.list("materials").len() + answers.count();
+        if std::mem::replace(&mut bookmark.inputs, inputs) != inputs
+            && matches!(bookmark.stage, Stage::Direction | Stage::Confirmation)
+        {
+            bookmark.stage = Stage::Cycle;
         }
         bookmark
     }

@@ -98,7 +98,7 @@ impl Facilitator {
             .prompt("Type confirm to publish · /back: change it · anything else leaves a draft")?
             .eq_ignore_ascii_case("confirm")
         {
-            return Err(Stop::Leave);
+            return Err(Stop::Done);
         }
         let draft_version = self.draft.text("draftVersion").into();
         publish::confirm(

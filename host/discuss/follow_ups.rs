@@ -3,7 +3,7 @@
 use console::Style;
 use serde_json::Value;
 
-use super::items::{DEFAULT_LABEL, labels_of};
+use super::items::labels_of;
 use super::prompt::{accepts, declines};
 use super::{Facilitator, Step, Stop, not_a_choice};
 use crate::changes::{self, short_revision};
@@ -11,6 +11,7 @@ use crate::json::Model;
 use crate::prepare;
 use crate::runtime::bindings::exported::follow_ups::{FollowUp, OtherProject, Rewrite};
 use crate::task::call;
+use crate::text::{same_name, shell_word};
 
 impl Facilitator {
     pub(super) fn after_publication(&mut self) -> Step {
@@ -32,10 +33,11 @@ impl Facilitator {
     }
 
     fn rewrite_for(&self, label: &str) -> Rewrite {
-        let own =
-            self.draft.list("requirements").iter().filter(|it| {
-                it.maybe("appliesTo").is_none_or(|own| own.to_lowercase() == label.to_lowercase())
-            });
+        let own = self
+            .draft
+            .list("requirements")
+            .iter()
+            .filter(|it| it.maybe("appliesTo").is_none_or(|own| same_name(own, label)));
         let picked = own.filter_map(|it| {
             Some(format!("{}={}", it.text("id"), self.bookmark.end_states.get(it.text("id"))?))
         });
@@ -45,18 +47,17 @@ impl Facilitator {
     /// Writes a brief for each label that has none, and returns the command that starts the first.
     fn write_briefs(&self) -> Step<Option<String>> {
         let (links, in_revision) = (self.task.links()?, labels_of(self.draft.list("requirements").iter()));
-        let is_among = |label: &str, others: &[&str]| {
-            others.iter().any(|other| other.to_lowercase() == label.to_lowercase())
-        };
+        let is_among = |label: &str, others: &[&str]| others.iter().any(|other| same_name(other, label));
         let linked: Vec<_> = links.list("links").iter().map(|link| link.text("followUp")).collect();
-        let mut labels: Vec<_> = if in_revision.is_empty() { &self.bookmark.labels } else { &in_revision }
-            .iter()
-            .map(String::as_str)
-            .collect();
-        if labels.is_empty() && linked.is_empty() {
-            labels.push(DEFAULT_LABEL);
-        }
+        let labels = if in_revision.is_empty() { &self.bookmark.labels } else { &in_revision };
+        // Without labels in the bookmark, the draft was published elsewhere, and nobody has asked us for a brief.
+        let labels: Vec<_> =
+            labels.iter().filter(|_| !self.bookmark.labels.is_empty()).map(String::as_str).collect();
         self.screen.heading("Briefs");
+        if labels.is_empty() && linked.is_empty() {
+            self.screen.say("There is none yet. This shows how to write one:");
+            self.screen.command(&self.task.command("links", ""));
+        }
         let mut next = None;
         for label in labels.iter().filter(|label| !is_among(label, &linked)) {
             let it = FollowUp { label: label.to_string(), target: None, project: None };
@@ -73,10 +74,9 @@ impl Facilitator {
                         "The brief for {label} was not written. {error} {}",
                         error.hints.join(" ")
                     ));
-                    self.screen.command(&self.task.command(
-                        "follow-up-brief",
-                        &format!("--follow-up {}", crate::text::shell_word(label)),
-                    ));
+                    self.screen.command(
+                        &self.task.command("follow-up-brief", &format!("--follow-up {}", shell_word(label))),
+                    );
                 }
             }
         }
@@ -129,8 +129,9 @@ impl Facilitator {
             .maybe("targetProjectRoot")
             .map(|root| OtherProject { root: root.into(), name: String::new() });
         let it = FollowUp { label: label.into(), target: link.maybe("target").map(String::from), project };
-        match call!(self.task.write_brief(&it)?, follow_ups.call_apply(&it, choice, &self.rewrite_for(label)))
-        {
+        let mut rewrite = self.rewrite_for(label);
+        rewrite.end_states.retain(|_| choice == "adopt" && !link.is("hasPlan"));
+        match call!(self.task.write_brief(&it)?, follow_ups.call_apply(&it, choice, &rewrite)) {
             Ok(applied) => self.screen.say(&changes::applied(&applied)),
             Err(error) => {
                 self.screen.trouble(&format!("{error} {}", error.hints.join(" ")));

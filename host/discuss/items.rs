@@ -14,9 +14,10 @@ use crate::error::Result;
 use crate::json::Model;
 use crate::scout;
 use crate::task::call;
+use crate::text::{fold_name, same_name};
 use crate::workers::SCOUT;
 
-pub const DEFAULT_LABEL: &str = "implementation";
+const DEFAULT_LABEL: &str = "implementation";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
@@ -69,7 +70,7 @@ pub fn labels_of<'a>(items: impl Iterator<Item = &'a Value>) -> Vec<String> {
 
 fn distinct<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut seen = BTreeSet::new();
-    labels.filter(|label| seen.insert(label.to_lowercase())).map(String::from).collect()
+    labels.filter(|label| seen.insert(fold_name(label))).map(String::from).collect()
 }
 
 pub fn with_label(item: &Value) -> String {
@@ -194,18 +195,23 @@ impl Facilitator {
             .map(|from| format!(", carried from {}", crate::changes::short_revision(from)));
         self.screen.heading(&format!("{} {id}{}", kind.title(), carried.unwrap_or_default()));
         let verdict = self.verdict(item, "keep")?;
-        let is_unchanged = matches!(&verdict, Verdict::Change(text) if text == item.text("text"));
-        if !is_unchanged && !matches!(verdict, Verdict::Keep(_)) {
+        if !matches!(&verdict, Verdict::Keep(_))
+            && !matches!(&verdict, Verdict::Change(text) if text == item.text("text").trim())
+        {
             self.screen.say("Why?");
             let usual =
                 self.draft["reopened"].maybe("reason").unwrap_or("Changed before publication").to_string();
             let reason = self.text_or(&usual)?;
+            let mut successor = Value::Null;
             if let Verdict::Change(text) = verdict {
                 let label = self.label_for(kind, item.maybe("appliesTo"))?;
-                self.record_item(kind, &text, None, label.as_deref())?;
+                successor = self.record_item(kind, &text, None, label.as_deref())?;
             }
-            call!(self.task.write_as_user(), inputs.call_withdraw(id, &reason))?;
-            self.screen.faint(&format!("Withdrew {id}."));
+            // The component may find that the new words are the old item.
+            if successor["record"]["id"] != id {
+                call!(self.task.write_as_user(), inputs.call_withdraw(id, &reason))?;
+                self.screen.faint(&format!("Withdrew {id}."));
+            }
         }
         self.remember(|bookmark| bookmark.to_review.retain(|waiting| waiting != id))
     }
@@ -213,8 +219,7 @@ impl Facilitator {
     /// None makes it a requirement of every follow-up.
     fn label_for(&mut self, kind: Kind, suggested: Option<&str>) -> Step<Option<String>> {
         let labels = self.bookmark.labels.clone();
-        let known =
-            |name: &str| labels.iter().find(|label| label.to_lowercase() == name.to_lowercase()).cloned();
+        let known = |name: &str| labels.iter().find(|label| same_name(label, name)).cloned();
         let suggested = suggested.and_then(known);
         if kind != Kind::Requirement || labels.len() < 2 {
             return Ok(suggested);

@@ -53,7 +53,9 @@ pub struct Arguments {
 enum Stop {
     /// The user recorded something on the side, so the draft must be read again.
     Again,
+    /// The user left at a prompt without replying to it.
     Leave,
+    /// The user's reply was to stop here.
     Done,
     Failed(Error),
 }
@@ -75,6 +77,8 @@ struct Facilitator {
     bookmark: Bookmark,
     /// A start input for a completed discussion, which waits until the user has reopened it.
     waiting_start: Option<(String, Roster)>,
+    /// What was shown and what was replied in this turn.
+    replies: Vec<(String, String)>,
     shown_findings: bool,
     published_now: bool,
 }
@@ -115,6 +119,7 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
         presentation: arguments.presentation,
         draft: Value::Null,
         bookmark: Bookmark::default(),
+        replies: Vec::new(),
         shown_findings: false,
         published_now: false,
     };
@@ -177,7 +182,15 @@ impl Facilitator {
             self.draft = self.task.draft()?;
             self.bookmark = Bookmark::load(&self.task, &self.draft);
             let replies_before = self.keyboard.replies;
-            match self.turn() {
+            self.screen.take_shown();
+            let outcome = self.turn();
+            let is_cut_short = matches!(&outcome, Err(Stop::Again | Stop::Leave))
+                || matches!(&outcome, Err(Stop::Failed(error)) if error.code == "interrupted");
+            if std::mem::take(&mut self.replies).len() > 1 && !is_cut_short {
+                self.bookmark.begun.clear();
+                self.bookmark.save(&self.task)?;
+            }
+            match outcome {
                 Ok(()) | Err(Stop::Again) => refusals = 0,
                 Err(Stop::Leave | Stop::Done) => return Ok(0),
                 Err(Stop::Failed(error)) if error.code == "interrupted" => return Ok(error.exit_status()),

@@ -36,8 +36,33 @@ fn first_word(text: &str) -> (&str, &str) {
 impl Facilitator {
     /// Anything that is not one of our commands is the reply, also when it begins with a slash.
     pub(super) fn prompt(&mut self, choices: &str) -> Step<String> {
+        self.prompt_on(choices, "")
+    }
+
+    /// A step records nothing until its last prompt. So the replies before are bookmarked, and given again when
+    /// the same prompts come back, after a command on the side or in the next `discuss`.
+    fn read_reply(&mut self, to_edit: &str) -> Step<String> {
+        let shown = self.screen.take_shown();
+        let reply = match self.bookmark.begun.get(self.replies.len()).filter(|(asked, _)| *asked == shown) {
+            Some((_, earlier)) => {
+                self.screen.raw(&format!("> {}\n", crate::text::for_terminal(earlier)));
+                earlier.clone()
+            }
+            None => {
+                if !self.replies.is_empty() {
+                    let begun = self.replies.clone();
+                    self.remember(|bookmark| bookmark.begun = begun)?;
+                }
+                self.keyboard.read(&self.screen, to_edit)?
+            }
+        };
+        self.replies.push((shown, reply.clone()));
+        Ok(reply)
+    }
+
+    fn prompt_on(&mut self, choices: &str, to_edit: &str) -> Step<String> {
         self.screen.faint(choices);
-        let reply = self.keyboard.read(&self.screen, "")?;
+        let reply = self.read_reply(to_edit)?;
         let ((command, text), task) = (first_word(&reply), &self.task);
         let written = match command.to_lowercase().as_str() {
             "/leave" | "/quit" | "/exit" => return Err(Stop::Leave),
@@ -59,6 +84,7 @@ impl Facilitator {
             }
             "/back" => {
                 let ids = bookmark::item_ids(&self.draft);
+                self.bookmark.begun.clear();
                 self.remember(|bookmark| (bookmark.stage, bookmark.to_review) = (Stage::Labels, ids))?;
                 return Err(Stop::Again);
             }
@@ -67,7 +93,9 @@ impl Facilitator {
                 let workers = self.roster()?;
                 let (named, question) = first_word(text);
                 let is_named = |it: &&serde_json::Value| {
-                    [it.text("id"), it.text("provider")].iter().any(|name| name.eq_ignore_ascii_case(named))
+                    [it.text("id"), it.text("provider")]
+                        .iter()
+                        .any(|name| crate::text::same_name(name, named))
                 };
                 let (worker, question) =
                     workers.iter().find(is_named).map_or((workers.first(), text), |it| (Some(it), question));
@@ -113,7 +141,6 @@ impl Facilitator {
     }
 
     pub(super) fn edited(&mut self, text: &str) -> Step<String> {
-        self.screen.faint("The new text:");
-        Ok(Some(self.keyboard.read(&self.screen, text)?).filter(|new| !new.is_empty()).unwrap_or(text.into()))
+        Ok(Some(self.prompt_on("The new text:", text)?).filter(|new| !new.is_empty()).unwrap_or(text.into()))
     }
 }

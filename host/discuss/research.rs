@@ -141,7 +141,7 @@ impl Facilitator {
         }
         let reply = Some(self.prompt("A number · Enter: leave a draft")?)
             .filter(|reply| !reply.is_empty())
-            .ok_or(Stop::Leave)?;
+            .ok_or(Stop::Done)?;
         let chosen = (1..)
             .zip(&choices)
             .find(|(number, choice)| reply == number.to_string() || reply.eq_ignore_ascii_case(choice));
@@ -152,13 +152,32 @@ impl Facilitator {
             );
             let named =
                 Some(self.prompt("Enter: scout")?).filter(|named| !named.is_empty()).unwrap_or(SCOUT.into());
-            let others = self.roster()?.into_iter().filter(|worker| worker["id"] != failure["worker"]);
-            prepare::continuation(
-                &self.task,
-                others.map(|worker| spec_of(&worker).to_string()).chain([named]).collect(),
-            )?;
+            Workers::load(&disk::home()?, &self.task.project.root)?.spec(&named)?;
+            self.remember(|bookmark| drop(bookmark.replacements.insert(failure.text("id").into(), named)))?;
         }
-        Ok(call!(self.task.write_as_user(), research.call_recover(failure.text("id"), choice)).map(drop)?)
+        if call!(self.task.write_as_user(), research.call_recover(failure.text("id"), choice))?["phase"]
+            == "awaiting-new-run"
+        {
+            prepare::continuation(&self.task, self.roster_after_failures(&self.task.draft()?))?;
+        }
+        Ok(())
+    }
+
+    /// The last cycle's roster, once every one of its failures has had its choice.
+    fn roster_after_failures(&self, draft: &Value) -> Vec<String> {
+        let cycle = draft.list("cycles").last().unwrap_or(&Value::Null);
+        let successor = |worker: &Value| {
+            let mut failures = draft.list("failures").iter();
+            match failures
+                .rfind(|failure| failure["cycle"] == cycle["id"] && failure["worker"] == worker["id"])
+            {
+                Some(failure) if failure["choice"] != "retry" => {
+                    self.bookmark.replacements.get(failure.text("id")).cloned()
+                }
+                _ => Some(spec_of(worker).to_string()),
+            }
+        };
+        cycle.list("roster").iter().filter_map(successor).collect()
     }
 
     pub(super) fn offer_cycle(&mut self) -> Step {

@@ -1,5 +1,7 @@
 //! Calm text, at most 80 columns wide. Everything passes through `for_terminal` before it gets a colour.
 
+use std::cell::RefCell;
+
 use console::{Style, Term};
 use textwrap::{Options, WordSeparator, WordSplitter};
 
@@ -10,6 +12,7 @@ const WIDTH: usize = 80;
 pub struct Screen {
     term: Term,
     coloured: bool,
+    shown: RefCell<String>,
 }
 
 impl Screen {
@@ -18,7 +21,7 @@ impl Screen {
         let term = if on_stderr { Term::stderr() } else { Term::stdout() };
         let coloured = term.features().colors_supported()
             && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Self { term, coloured }
+        Self { term, coloured, shown: RefCell::default() }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -30,12 +33,18 @@ impl Screen {
         let _ = self.term.write_str(text);
     }
 
+    /// The words that were shown since the last call, whatever their wrapping and colour.
+    pub fn take_shown(&self) -> String {
+        self.shown.take()
+    }
+
     /// Lines break only at spaces, so that a path can be copied whole.
     fn wrapped(&self, first: &str, further: &str, text: &str, style: Style) {
         let width = self.term.size_checked().map_or(WIDTH, |(_, columns)| WIDTH.min(columns.into()));
         let options = Options::new(width).initial_indent(first).subsequent_indent(further).break_words(false);
         let options =
             options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation);
+        self.shown.borrow_mut().push_str(text);
         let style = style.force_styling(self.coloured);
         for line in textwrap::wrap(&for_terminal(text.trim()).replace('\t', " "), options) {
             self.raw(&format!("{}\n", style.apply_to(line)));

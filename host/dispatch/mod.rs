@@ -5,6 +5,7 @@ pub mod progress;
 pub mod scouting;
 
 use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -66,14 +67,18 @@ impl From<Failure> for AttemptFailure {
 
 /// A failure is committed with the discussion, where one person's folders mean nothing.
 fn without_folders(task: &Task, failure: Failure) -> AttemptFailure {
-    let homes = [
-        (Some(task.project.root.clone()), ""),
-        (disk::home().ok(), "$OKSTRA_HOME/"),
-        (std::env::home_dir(), "~/"),
+    let folders = [
+        (Some(task.project.root.clone()), "."),
+        (disk::home().ok(), "$OKSTRA_HOME"),
+        (std::env::home_dir(), "~"),
     ];
-    let homes =
-        homes.iter().filter_map(|(home, name)| Some((format!("{}/", home.as_ref()?.display()), *name)));
-    let shortened = |text| homes.clone().fold(text, |text: String, (home, name)| text.replace(&home, name));
+    let shorten = |word: &str| {
+        let below = |(folder, name): &(Option<PathBuf>, &str)| {
+            Some(Path::new(name).join(Path::new(word).strip_prefix(folder.as_ref()?).ok()?))
+        };
+        folders.iter().find_map(below).map_or(word.into(), |short| short.display().to_string())
+    };
+    let shortened = |text: String| text.split(' ').map(shorten).collect::<Vec<_>>().join(" ");
     Failure { reason: shortened(failure.reason), remedy: shortened(failure.remedy), ..failure }.into()
 }
 

@@ -21,18 +21,30 @@ pub fn next_command(task: &Task, invocation: &Value) -> String {
     }
 }
 
-/// The owed invocation with this id, or else the first of the worker with this id.
-fn find(task: &Task, named: &str) -> Result<String> {
+/// The owed invocation with this id, or the only one of the worker with this id. A reply must never land in
+/// another invocation than its own, so nothing is guessed.
+fn find(task: &Task, named: &str, must_be_open: bool) -> Result<String> {
     let owed = [false, true].map(|report| call!(task.read(), research.call_owed(report)));
     let owed = owed.into_iter().collect::<Result<Vec<_>>>()?;
     let is_named = |it: &&Value| {
-        [it.text("id"), it["worker"].text("id")].iter().any(|name| name.eq_ignore_ascii_case(named))
+        [it.text("id"), it["worker"].text("id")].iter().any(|name| text::same_name(name, named))
     };
-    let found = owed.iter().flat_map(|owed| owed.list("invocations")).find(is_named);
-    found.map(|invocation| invocation.text("id").into()).ok_or_else(|| {
-        Error::new("not-owed", format!("Nothing is owed by {named}."))
-            .hint(format!("okstra worker dispatch {} --dry-run", task.shell_word()))
-    })
+    let found = owed.iter().flat_map(|owed| owed.list("invocations")).filter(is_named);
+    let found = found.filter(|it| !must_be_open || it["openAttempt"] == "native-session");
+    let listing = format!("okstra worker dispatch {} --dry-run", task.shell_word());
+    match found.map(|invocation| invocation.text("id")).collect::<Vec<_>>()[..] {
+        [id] => Ok(id.into()),
+        [] if must_be_open => Err(Error::new(
+            "no-open-attempt",
+            format!("{named} has no open attempt: it has ended, or was never dispatched."),
+        )
+        .hint(listing)),
+        [] => Err(Error::new("not-owed", format!("Nothing is owed by {named}.")).hint(listing)),
+        ref several => {
+            Err(Error::new("ambiguous", format!("{named} owes several replies: {}.", several.join(", ")))
+                .hint("Name one with --invocation."))
+        }
+    }
 }
 
 fn snapshot_file(invocation: &str) -> String {
@@ -40,7 +52,7 @@ fn snapshot_file(invocation: &str) -> String {
 }
 
 pub fn record_dispatch(task: &Task, named: &str) -> Result<Value> {
-    let (id, files) = (find(task, named)?, task.files()?);
+    let (id, files) = (find(task, named, false)?, task.files()?);
     let mut begun = call!(task.write(), research.call_begin_attempt(&id, true))?;
     if begun.is("created") || files.read(&snapshot_file(&id), 0, 0)?.is_none() {
         let snapshot = serde_json::to_vec(&Snapshot::take(&task.project.root)?)
@@ -52,7 +64,7 @@ pub fn record_dispatch(task: &Task, named: &str) -> Result<Value> {
 }
 
 pub fn link_result(task: &Task, named: &str, reply: String) -> Result<Value> {
-    let id = find(task, named)?;
+    let id = find(task, named, true)?;
     let stored = task.files()?.read(&snapshot_file(&id), 0, u32::MAX)?;
     let snapshot: Snapshot =
         stored.and_then(|(bytes, _)| serde_json::from_slice(&bytes).ok()).ok_or_else(|| {
@@ -75,7 +87,7 @@ pub fn abandon(task: &Task, named: &str, reason: String) -> Result<Value> {
     let remedy = "Retry, or replace the worker.".into();
     finish(
         task,
-        &find(task, named)?,
+        &find(task, named, true)?,
         Err(AttemptFailure { cause: "abandoned".into(), reason, remedy, at_start: false, retryable: false }),
     )
 }

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::agents;
-use super::roster::{MAX_ANALYSERS, SCOUT, Spec, fold_name};
+use super::roster::{MAX_ANALYSERS, SCOUT, Spec};
 use crate::error::{Error, Result};
 use crate::text;
+use crate::text::fold_name;
 
 #[derive(Debug, Default)]
 pub struct Config {

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::config::Config;
 use super::{Workers, agents};
 use crate::error::{Error, Result};
+use crate::text::fold_name;
 
 pub const SCOUT: &str = "scout";
 const AGENTS: [&str; 3] = [agents::ALL[0].name, agents::ALL[1].name, agents::ALL[2].name];
@@ -75,10 +74,6 @@ impl Workers {
     pub fn default_roster(&self) -> Vec<Spec> {
         default_roster(&self.config, |agent| self.places.installed(agent).is_some())
     }
-}
-
-pub fn fold_name(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
 }
 
 pub fn known_names(config: &Config) -> Vec<&str> {

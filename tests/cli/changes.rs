@@ -116,8 +116,14 @@ fn a_planned_follow_up_moves_only_once_its_amended_plan_is_approved() {
     assert_eq!(links(&shop, "state")[0], "unknown");
     shop.write(manifest, sound);
 
+    let plan = second["planPath"].as_str().unwrap();
+    shop.write(plan, "Edited since");
+    assert_eq!(shop.refused(AMEND), "plan-changed");
+    shop.write(plan, "Count to 60 for n-0005");
+    let old_brief = shop.read(API);
     assert_eq!(shop.ok(AMEND)["unmentionedRequirements"], json!(["N-0004"]));
-    assert_eq!(shop.ok(AMEND)["created"], false);
+    shop.write(API, old_brief);
+    assert_eq!(shop.ok(&format!("{AMEND} --replace"))["created"], false);
     assert_eq!(
         (&links(&shop, "state")[0], &links(&shop, "amendmentRecord")[0]),
         (&json!("current"), &json!("Z-0001"))

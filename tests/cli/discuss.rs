@@ -99,9 +99,7 @@ fn leaving_at_any_prompt_resumes_at_the_same_one() {
     while !last_prompt(&left).contains("Type confirm") {
         let resumed = shop.run_with("discuss", "").exits(0).stdout;
         assert_eq!(last_prompt(&resumed), last_prompt(&left));
-        // A requirement is two prompts, the second for its label.
-        let replies = if last_prompt(&left).contains("Proposed: requirement") { "\n\n" } else { "\n" };
-        left = shop.run_with("discuss", replies).exits(0).stdout;
+        left = shop.run_with("discuss", "\n").exits(0).stdout;
         prompts += 1;
         assert!(prompts < 30, "{left}");
     }
@@ -238,4 +236,39 @@ fn a_workers_escapes_stay_text_on_the_screen() {
     shop.worker("a", &[("research", prints(&json!({"findings": [finding(hostile, hostile)], "questions": [{"text": hostile, "options": [hostile]}]})))]);
     let ran = shop.run_with("discuss Limits", enter()).exits(0);
     assert!(ran.stdout.contains("\\u{1b}[2J") && !(ran.stdout + &ran.stderr).contains(['\x1b', '\x07']));
+}
+
+#[test]
+fn a_typed_text_survives_a_command_and_leaving_before_its_step_ends() {
+    let shop = proposing();
+    shop.run_with("discuss 'Limit requests' --task limits", "\n\n\n\n\n\nd\ne\n/leave\n").exits(0);
+    shop.run_with("discuss", "Explain the 429\n/help\n").exits(0);
+    assert_eq!(shop.ok("discussion draft")["requirements"], json!([]));
+    shop.run_with("discuss", "api\n").exits(0);
+    let requirement = &shop.ok("discussion draft")["requirements"][0];
+    assert_eq!((&requirement["text"], &requirement["appliesTo"]), (&json!("Explain the 429"), &json!("api")));
+}
+
+#[test]
+fn retyping_an_item_as_it_is_keeps_it_and_late_material_is_offered_a_cycle() {
+    let shop = Shop::drafted();
+    shop.run_with("discussion add-scope --kind excluded --text-file -", "Admin pages\n").exits(0);
+    shop.publish();
+    shop.run_with("discuss", format!("More\n{}Admin pages\n{}", "\n".repeat(6), enter())).exits(0);
+    assert_eq!(column(&shop.ok("discussion draft")["scope"], "id"), json!(["B-0001", "B-0002", "B-0003"]));
+    assert_eq!(shop.ok("discussion links")["links"], json!([]));
+    assert_has(last_prompt(&shop.run_with("discuss", "/material Logs\n").stdout), &["Research again?"]);
+}
+
+#[test]
+fn several_failures_give_one_new_roster() {
+    let shop = proposing();
+    shop.worker("bad", &[("research", "exit 1".into())]);
+    let replies = "\n\n\nreduce\nreplace\nnobody\nreplace\nscout\n\n";
+    shop.run_with("discuss Limits --worker bad --worker bad --worker a", replies).exits(0);
+    assert_eq!(
+        column(&shop.ok("discussion draft")["cycles"][1]["roster"], "provider"),
+        json!(["scout", "a"])
+    );
+    assert_eq!(shop.calls("bad").len(), 4);
 }

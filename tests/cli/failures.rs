@@ -149,7 +149,9 @@ fn a_failed_verifier_casts_no_vote() {
 #[test]
 fn after_a_kill_or_ctrl_c_a_resume_calls_only_the_unfinished_workers() {
     use rustix::process::{Pid, Signal, kill_process};
-    for (signal, status) in [(Signal::KILL, None), (Signal::INT, Some(130))] {
+    for (signal, status, roster) in
+        [(Signal::KILL, None, ""), (Signal::INT, Some(130), "--worker slow --worker quick")]
+    {
         let shop = Shop::new();
         shop.worker("quick", &[("research", prints(&json!({"findings": []})))]);
         shop.worker("slow", &[("research", "sleep 60".into())]);
@@ -166,7 +168,7 @@ fn after_a_kill_or_ctrl_c_a_resume_calls_only_the_unfinished_workers() {
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().code(), status);
         shop.worker("slow", &[("research", prints(&json!({"findings": []})))]);
-        assert_eq!(shop.ok("discussion research")["action"], "closed");
+        assert_eq!(shop.ok(&format!("discussion research {roster}"))["action"], "closed");
         assert_eq!((shop.calls("quick").len(), shop.calls("slow").len()), (1, 2));
     }
 }
@@ -198,6 +200,8 @@ fn a_claude_code_lead_settles_its_native_sessions() {
     };
     assert_has(&link("claude-analyser", "Sorry").exits(1).stderr, &["no JSON object"]);
     link("claude-analyser", r#"{"findings": []}"#).exits(0);
+    shop.ok("discussion address --to claude-analyser --text Why");
+    assert_has(&link("claude-analyser", r#"{"findings": []}"#).exits(1).stderr, &["no open attempt"]);
     shop.ok("worker abandon-attempt --worker claude-analyser-2 --reason 'It timed out'");
     shop.write("src/limit.py", "LIMIT = 0\n");
     assert_has(&link("claude-analyser-3", r#"{"findings": []}"#).exits(1).stdout, &["src/limit.py"]);

@@ -169,3 +169,11 @@ fn misuse_is_one_json_object_too() {
     assert_eq!(ran.json()["error"]["code"], "usage");
     assert_has(ran.json()["error"]["message"].as_str().unwrap(), &["--text"]);
 }
+
+#[test]
+fn a_discussion_in_the_home_folder_does_not_capture_the_repositories_below_it() {
+    let mut shop = Shop::new();
+    shop.home = shop.root.with_file_name(".okstra");
+    shop.ok(&format!("{PREPARE} idea --project-root .."));
+    assert_eq!(shop.ok(&format!("{PREPARE} idea"))["taskKey"], KEY);
+}

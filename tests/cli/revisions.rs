@@ -170,6 +170,8 @@ fn verify_finds_an_edited_or_deleted_revision_and_an_edited_or_shortened_log() {
     );
     shop.write(RECORDS, log.split_inclusive('\n').take(2).collect::<String>());
     assert_has(&shop.run("discussion verify").exits(1).stdout, &["has no publication"]);
+    std::fs::remove_file(shop.root.join(RECORDS)).unwrap();
+    assert_has(&shop.run("discussion check").exits(1).stdout, &["has no publication"]);
 }
 
 #[test]
@@ -187,4 +189,19 @@ fn drift_fails_when_the_cited_source_has_changed_or_gone() {
     assert_eq!(state(1), "changed");
     std::fs::remove_file(shop.root.join("src/limit.py")).unwrap();
     assert_eq!(state(1), "missing");
+}
+
+#[test]
+fn a_later_cycle_that_is_unfinished_does_not_block_and_is_listed() {
+    let shop = Shop::drafted();
+    shop.ok("discussion add-material --kind evidence --text Logs");
+    shop.ok("prepare limits --task-type discussion --discussion-start limits");
+    shop.ok("discussion cycle-open");
+    shop.publish();
+    assert_has(&shop.read(REVISION_1), &["This research cycle was not finished."]);
+    assert_eq!((&shop.ok("discussion research")["action"], shop.calls("a").len()), (&json!("completed"), 1));
+    assert_eq!(
+        shop.refused("prepare other --task-type discussion --discussion-start main:limits"),
+        "invalid-start"
+    );
 }

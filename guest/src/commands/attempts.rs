@@ -120,12 +120,20 @@ pub fn begin(host: &dyn Host, call: &Call, id: String, native: bool) -> Result<S
     })))
 }
 
-fn judge(host: &dyn Host, duty: Duty, printed: &str) -> Result<Result<Reply, AttemptFailure>> {
+fn judge(
+    host: &dyn Host,
+    duty: Duty,
+    printed: &str,
+    project_root: &str,
+) -> Result<Result<Reply, AttemptFailure>> {
     let mut source = Source::new(Folder::source(host)?);
+    source.root = project_root.into();
     let judged = match duty {
         Duty::Research => reply::research(printed, &mut source).map(|reply| Reply::Research(Box::new(reply))),
         Duty::Verify => reply::ballots(printed, &mut source).map(Reply::Verdicts),
-        Duty::Question | Duty::Report => reply::prose(printed).map(Reply::Text),
+        Duty::Question | Duty::Report => {
+            reply::prose(&text::without_folder(printed, project_root)).map(Reply::Text)
+        }
     };
     source.finish()?;
     Ok(judged.map_err(|fault| AttemptFailure {
@@ -143,13 +151,10 @@ pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Resu
         Ledger::load(&folder, &id)?
             .ok_or_else(|| Error::new("no-open-attempt", format!("{id} has no open attempt.")))
     };
-    // The store is committed, so it keeps no path of this machine.
-    let root = Some(end.project_root.trim_end_matches('/')).filter(|root| !root.is_empty());
-    let relative = |text: &str| root.map_or(text.into(), |root| text.replace(&format!("{root}/"), ""));
     // Citations are checked before the lock is taken, since that reads the source and other workers are finishing too.
     let opened = load()?;
     let judged = match &end.reply {
-        Ok(printed) => judge(host, opened.duty, &relative(printed))?,
+        Ok(printed) => judge(host, opened.duty, printed, &end.project_root)?,
         Err(failure) => Err(failure.clone()),
     };
     let is_native = opened.open_attempt().is_some_and(|attempt| attempt.native);
@@ -166,7 +171,8 @@ pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Resu
         return Ok(ended(&folder, &ledger));
     }
     let is_last = ledger.failed_attempts() + 1 >= end.attempt_limit;
-    let stored = |text: &str| text::shorten(&secrets::mask(&relative(text)), 2000);
+    let stored =
+        |text: &str| text::shorten(&secrets::mask(&text::without_folder(text, &end.project_root)), 2000);
     let (status, fault) = match &judged {
         Ok(_) => (Status::Completed, None),
         Err(failure) if failure.cause == "cancelled" => (Status::Interrupted, None),

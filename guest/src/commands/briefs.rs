@@ -3,7 +3,6 @@
 
 use serde_json::json;
 
-use super::prepare::plan_file;
 use crate::bindings::exports::okstra::discussion::follow_ups::{FollowUp, Rewrite};
 use crate::error::{Error, Result};
 use crate::followup::impact::Impact;
@@ -98,15 +97,11 @@ pub fn apply(
             return Err(Error::new("already-chosen", message)
                 .hint("To start it afresh, retire it and write its brief again."));
         }
-        // A merge or a checkout may have brought the old brief back.
-        if stored.result == ApplyResult::Adopted
-            && standing::read_pin(&linking.session, &last).is_ok_and(|it| it.sequence < latest.sequence)
-        {
-            linking.write(of, latest, last.end_states.clone(), rewrite.replace)?;
-        }
+        linking.restore(&last, rewrite.replace)?;
         return Ok(linking.resent(record, about(stored.result)));
     }
     if last.revision_id == latest.revision_id {
+        linking.restore(&last, rewrite.replace)?;
         return Err(Error::new(
             "already-current",
             format!("{} already pins {}.", of.follow_up, latest.revision_id),
@@ -123,6 +118,13 @@ pub fn apply(
     };
     let (plan_report_seq, plan_report) =
         plans.iter().rev().find_map(|run| Some((run.sequence, run.plan.as_ref()?.path.clone()))).unzip();
+    if !rewrite.end_states.is_empty() && (choice == ApplyChoice::Keep || !plans.is_empty()) {
+        return Err(Error::new(
+            "invalid-end-state",
+            "This choice writes no brief, so it can take no end state.",
+        )
+        .hint("For a follow-up with a plan, give --end-state to complete-amendment."));
+    }
     let (result, link) = match choice {
         ApplyChoice::Keep => (ApplyResult::Kept, None),
         ApplyChoice::Adopt if !plans.is_empty() => (ApplyResult::Routed, None),
@@ -159,6 +161,7 @@ pub fn complete_amendment(
     let of = &last.of;
     let about = |it: &Amendment| json!({"briefPath": last.brief_path, "unmentionedRequirements": it.unmentioned_requirements});
     if let Some((record, stored)) = linking.links.amendment(of, &latest.revision_id) {
+        linking.restore(&last, rewrite.replace)?;
         return Ok(linking.resent(record, about(stored)));
     }
     let (record, routed) =
@@ -184,10 +187,8 @@ pub fn complete_amendment(
         ));
     }
     let folder = tasks::find_folder(&standing::target_store(session, of)?, &of.target)?;
-    let plan_text =
-        folder.map_or(Ok(None), |folder| folder.text(&plan_file(plan_report_seq), text::LIMIT))?;
-    let plan_text =
-        plan_text.ok_or_else(|| Error::damaged(format!("{} is missing.", plan.path)))?.to_ascii_uppercase();
+    let folder = folder.ok_or_else(|| Error::damaged(format!("{} is missing.", plan.path)))?;
+    let plan_text = plan.text(&folder, plan_report_seq, &of.target)?.to_ascii_uppercase();
     let previous = session.revision(linking.publication(Some(&routed.previous_revision_id))?)?;
     let changes = Impact::between(&session.state, &previous, &session.revision(latest)?, Some(&of.follow_up))
         .requirements;

@@ -97,6 +97,11 @@ fn validate(session: &Session) -> Result<String> {
                 .map(|verdict| format!("{} votes on its own finding {}.", verdict.verifier, claim.finding)),
         );
     }
+    let close = state.closes.last().filter(|close| close.cycle == cycle.id);
+    if let Some(close) = close.filter(|close| close.state_digest != crate::text::digest(io::pretty(&stored)))
+    {
+        problems.push(format!("{} was changed after {} closed its cycle.", folder.shown(&file), close.id));
+    }
     let (derived, _) = work::converge(folder, state, cycle, stored.groups.clone())?;
     if io::compact(&derived) != io::compact(&stored) {
         problems.push(format!("{} is not what the workers' stored replies give.", folder.shown(&file)));

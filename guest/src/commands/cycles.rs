@@ -148,6 +148,15 @@ fn record_outcomes(
     session.commit(run, batch)
 }
 
+/// Records the replies that have come in, before a new roster takes the open cycle's place.
+pub fn keep_finished_research(session: &mut Session) -> Result<()> {
+    let Some(cycle) = session.state.open_cycle() else { return Ok(()) };
+    let mut invocations = work::unsettled_research(&session.folder, &session.state, cycle)?;
+    invocations.retain(|invocation| invocation.ledger.reply.is_some());
+    let run = session.run()?;
+    record_outcomes(session, &run, invocations).map(drop)
+}
+
 pub fn settle(host: &dyn Host, call: &Call) -> Result<String> {
     let mut session = Session::write(host, call)?;
     let (run, cycle) = (session.run()?, require_open(&session.state)?.clone());

@@ -39,12 +39,22 @@ fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
     let refuse = |message: String| {
         Err(Error::new("invalid-start", message).hint("Give a description, a project file or a URL."))
     };
+    let is_another_task = |key: &TypedKey| {
+        let named = |group| TaskKey { project: task.project.clone(), group, task: key.task.clone() };
+        let found = key
+            .group
+            .clone()
+            .map(|group| tasks::find_folder(&Folder::store(session.host, None)?, &named(group)));
+        key.project.is_some() || matches!(found, Some(Ok(Some(_))))
+    };
     match word.and_then(|word| TypedKey::parse(word).ok()) {
-        Some(key) if key.group.is_some() && key.matches(task) => match session.log.count() {
-            0 => refuse(format!("{task} has no discussion to continue.")),
-            _ => Ok(None),
-        },
-        Some(key) if key.project.is_some() => {
+        Some(key) if key.matches(task) && (key.group.is_some() || session.log.count() > 0) => {
+            match session.log.count() {
+                0 => refuse(format!("{task} has no discussion to continue.")),
+                _ => Ok(None),
+            }
+        }
+        Some(key) if is_another_task(&key) => {
             refuse(format!("{} names another task's discussion, and this is {task}.", typed.trim()))
         }
         _ => Ok(Some(Start { form: StartForm::Description, text: typed, content: None })),
@@ -82,6 +92,9 @@ pub fn discussion(host: &dyn Host, call: &Call, request: DiscussionRun) -> Resul
     // DS-9: taking the lock makes the task's folder, so a refusal must come before it.
     plan_discussion(&Session::read(host, call)?, &request)?;
     let mut session = Session::write(host, call)?;
+    if !request.workers.is_empty() {
+        super::cycles::keep_finished_research(&mut session)?;
+    }
     let (run, start) = plan_discussion(&session, &request)?;
     let typed = start.as_ref().map_or(call.task.clone(), |start| start.text.clone());
     let this_run = start
@@ -195,7 +208,7 @@ pub fn add_plan(host: &dyn Host, call: &Call, plan: String) -> Result<String> {
     let ((task, folder), plan) = (task_folder(host, call)?, text::accept("plan", plan)?);
     let _lock = host.lock()?;
     let mut run = Manifest::next(&folder, &task, TaskType::Planning, &call.now)?;
-    let file = plan_file(run.sequence);
+    let file = Plan::file(run.sequence);
     folder.replace(&file, &plan)?;
     run.pin = runs::latest(&folder, TaskType::Planning)?.and_then(|last| last.pin);
     run.plan = Some(Plan {
@@ -207,10 +220,6 @@ pub fn add_plan(host: &dyn Host, call: &Call, plan: String) -> Result<String> {
     });
     run.begin(&folder, &json!({"plan": task.path(&file)}))?;
     Ok(planned(&run, true))
-}
-
-pub fn plan_file(sequence: u32) -> String {
-    format!("runs/{}/plans/plan-{sequence:03}.md", TaskType::Planning)
 }
 
 pub fn approve_plan(host: &dyn Host, call: &Call) -> Result<String> {
@@ -226,6 +235,7 @@ pub fn approve_plan(host: &dyn Host, call: &Call) -> Result<String> {
     let unapproved = run.plan.as_mut().filter(|plan| !plan.approved);
     let created = unapproved.is_some();
     if let Some(plan) = unapproved {
+        plan.text(&folder, run.sequence, &task)?;
         (plan.approved, plan.approved_at, plan.approved_by) =
             (true, Some(call.now.clone()), call.user_name.clone());
         run.save(&folder)?;

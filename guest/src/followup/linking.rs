@@ -133,6 +133,15 @@ impl<'a> Linking<'a> {
         Ok(link)
     }
 
+    /// Makes a brief pin what its link does, where a merge or a checkout has brought an older one back.
+    pub fn restore(&self, link: &Link, replace: bool) -> Result<()> {
+        let linked = self.publication(Some(&link.revision_id))?;
+        if standing::read_pin(&self.session, link).is_ok_and(|pinned| pinned.sequence < linked.sequence) {
+            self.write(&link.of, linked, link.end_states.clone(), replace)?;
+        }
+        Ok(())
+    }
+
     /// A second target of one label in one group gets its own name added, so that each moves by itself.
     fn brief_path(&self, of: &Target) -> String {
         let path = |suffix: &str| {

@@ -13,6 +13,10 @@ use crate::{secrets, text};
 /// A larger file is not read, and its citations stay unchecked.
 const FILE_LIMIT: usize = 16 << 20;
 const CACHE_LIMIT: usize = 64 << 20;
+/// How much source one reply can make us go through, in a few seconds. Its further citations stay unchecked.
+const SEARCH_LIMIT: u64 = 2 << 30;
+/// Reading a file costs about as much as searching it this often.
+const READ_COST: u64 = 10;
 /// A quote of this length was probably cut short, and may end anywhere.
 const LONG_QUOTE: usize = 80;
 
@@ -89,15 +93,25 @@ impl Squeezed {
 
 pub struct Source {
     folder: Folder,
+    /// Where the project lies on the workers' machine. The store is committed, so it keeps no such path.
+    pub root: String,
     /// Each file as it is and, for quotes that were stored masked, with its secrets masked.
     files: BTreeMap<(String, bool), Result<Squeezed, Check>>,
     cached_bytes: usize,
+    searched_bytes: u64,
     failure: Option<Error>,
 }
 
 impl Source {
     pub fn new(folder: Folder) -> Self {
-        Self { folder, files: BTreeMap::new(), cached_bytes: 0, failure: None }
+        Self {
+            folder,
+            root: String::new(),
+            searched_bytes: 0,
+            files: BTreeMap::new(),
+            cached_bytes: 0,
+            failure: None,
+        }
     }
 
     /// A disk that failed says nothing about a citation, so no check counts until this has passed.
@@ -115,6 +129,7 @@ impl Source {
             match is_source.then(|| self.folder.bytes(path, FILE_LIMIT)) {
                 Some(Ok(Some(bytes))) => {
                     self.cached_bytes += bytes.len();
+                    self.searched_bytes += READ_COST * bytes.len() as u64;
                     let (source, _) = text::decode(&bytes);
                     Ok(if masked { Squeezed::of(&secrets::mask(&source)) } else { Squeezed::of(&source) })
                 }
@@ -129,12 +144,14 @@ impl Source {
     }
 
     pub fn check(&mut self, citation: &mut Citation) {
-        (citation.check, citation.found_line) =
-            match citation.path.as_deref().map(|path| self.file(path, false)) {
-                Some(Ok(file)) => file.find(citation.line, &citation.quote),
-                Some(Err(check)) => (*check, None),
-                None => (Check::Unchecked, None),
-            };
+        let path = citation.path.as_deref().filter(|_| self.searched_bytes < SEARCH_LIMIT);
+        let (found, size) = match path.map(|path| self.file(path, false)) {
+            Some(Ok(file)) => (file.find(citation.line, &citation.quote), file.text.len()),
+            Some(Err(check)) => ((*check, None), 0),
+            None => ((Check::Unchecked, None), 0),
+        };
+        (citation.check, citation.found_line) = found;
+        self.searched_bytes += if citation.check == Check::Confirmed { 0 } else { size as u64 };
     }
 
     /// What has become of a citation that was grounded, and the line where its quote is now.

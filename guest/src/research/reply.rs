@@ -11,7 +11,7 @@ use crate::records::*;
 use crate::{secrets, text};
 
 const REPLY_LIMIT: usize = 16 << 20;
-const MOST_FINDINGS: usize = 1000;
+const LIST_LIMIT: usize = 1000;
 
 /// Why a reply is unusable, in words that the worker is shown when it tries again.
 pub type Fault = String;
@@ -120,12 +120,12 @@ struct RawVerdict {
 
 pub fn research(printed: &str, source: &mut Source) -> Result<ResearchReply, Fault> {
     let raw: RawResearch = the_object(printed, "findings", RESEARCH_EXAMPLE)?;
-    if raw.findings.len() > MOST_FINDINGS {
-        return Err(format!("it has {} findings, over the limit of 1,000", raw.findings.len()));
-    }
     let finding = |raw: RawFinding| {
         let summary = present(Some(raw.summary)).ok_or("a finding has an empty summary")?;
-        Ok(Finding { summary, evidence: citations(raw.evidence, source)? })
+        Ok(Finding {
+            summary: text::without_folder(&summary, &source.root),
+            evidence: citations(raw.evidence, source)?,
+        })
     };
     let requirement = |raw: RawRequirement| {
         let applies_to = present(raw.applies_to).map(|label| Name::nearest(label.trim(), "implementation"));
@@ -161,7 +161,7 @@ pub fn ballots(printed: &str, source: &mut Source) -> Result<Vec<Ballot>, Fault>
         Ok(Ballot {
             finding: present(Some(raw.finding)).unwrap_or_default().trim().to_ascii_uppercase(),
             verdict: raw.verdict.0.parse().map_err(|_| "a verdict is not agree, disagree or unverifiable")?,
-            reason: present(raw.reason).unwrap_or_default(),
+            reason: text::without_folder(&present(raw.reason).unwrap_or_default(), &source.root),
             evidence: citations(raw.evidence, source)?,
         })
     };
@@ -183,7 +183,8 @@ fn citations(raw: Option<Vec<RawCitation>>, source: &mut Source) -> Result<Vec<C
             return Err("a piece of evidence has neither a path nor a url".into());
         }
         let mut citation = Citation {
-            path: path.map(|path| path.trim().trim_start_matches("./").into()),
+            path: path
+                .map(|path| text::without_folder(path.trim(), &source.root).trim_start_matches("./").into()),
             // A range such as "12-14" is cited by its first line.
             line: raw
                 .line
@@ -238,5 +239,12 @@ fn the_object<T: DeserializeOwned>(printed: &str, key: &str, example: &str) -> R
     }
     let object =
         found.ok_or_else(|| format!("it holds no JSON object with \"{key}\"{}", longest_failure.1))?;
+    // A verifier may be given every other analyser's findings, so it may have more verdicts than that.
+    let mut lists = object.as_object().into_iter().flatten().filter(|(name, _)| *name != "verdicts");
+    if let Some((name, _)) =
+        lists.find(|(_, list)| list.as_array().is_some_and(|list| list.len() > LIST_LIMIT))
+    {
+        return Err(format!("its {:?} are over the limit of 1,000", text::shorten(name, 40)));
+    }
     serde_json::from_value(object).map_err(|cause| text::shorten(&secrets::mask(&cause.to_string()), 300))
 }

@@ -8,7 +8,7 @@ use crate::state::Discussion;
 use crate::table::Entry;
 use crate::text::{self, accept, same};
 
-/// DS-28. Disagreements are not among these.
+/// DS-28. Disagreements are not among these, and neither is a later cycle that is still open.
 pub fn errors(state: &Discussion) -> Vec<String> {
     let lacks_scope = |kind| !state.standing_scope().any(|entry| entry.scope_kind == kind);
     let missing = [
@@ -18,9 +18,7 @@ pub fn errors(state: &Discussion) -> Vec<String> {
         (lacks_scope(ScopeKind::Excluded), "There is no excluded entry."),
         (state.closes.is_empty(), "No research cycle has been closed."),
     ];
-    let unclosed = state.unclosed_cycle().filter(|_| !state.closes.is_empty());
     (missing.into_iter().filter(|(missing, _)| *missing).map(|(_, error)| error.into()))
-        .chain(unclosed.map(|cycle| format!("Research cycle {} is not closed.", cycle.id)))
         .chain(state.user_questions().map(|question| format!("{} waits for the user's answer.", question.id)))
         .chain(
             state
