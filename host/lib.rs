@@ -7,6 +7,7 @@
 
 #![warn(missing_docs)]
 
+mod briefs;
 mod changes;
 mod cli;
 mod discuss;
@@ -14,8 +15,10 @@ mod disk;
 mod dispatch;
 mod embed;
 mod error;
+mod install;
 mod interrupt;
 mod json;
+mod mcp;
 mod memory;
 mod prepare;
 mod project;
@@ -25,6 +28,7 @@ mod runtime;
 mod scout;
 mod task;
 mod text;
+mod wizard;
 mod workers;
 
 #[doc(hidden)]

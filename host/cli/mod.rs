@@ -1,27 +1,31 @@
 //! The command line. A handler resolves its arguments, calls the component and words the answer; it holds no rule.
 
 mod arguments;
+mod completions;
 mod component;
 mod discussion;
 mod doctor;
 mod files;
+mod help;
+mod install;
 mod memory;
 pub mod output;
 mod prepare;
 mod runs;
 mod usage;
+mod wizard;
 mod worker;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
 
 use self::arguments::Context;
 use self::output::Output;
 use crate::error::{Error, Result};
-use crate::{discuss, runtime, text};
+use crate::{discuss, mcp, runtime, text};
 
 /// Settle what to build: agents research and refute, you decide, and follow-ups stay pinned to the result.
 #[derive(Parser)]
@@ -44,6 +48,15 @@ enum Command {
     /// Show which agents and which sandbox are usable
     #[command(after_help = "Example:\n  okstra doctor")]
     Doctor,
+    /// Give Claude Code, Codex and Gemini CLI the skill to lead a discussion
+    Install(install::Arguments),
+    /// Serve the project's discussions to an agent, over MCP on stdio
+    #[command(after_help = "Example:\n  okstra mcp --project-root ~/shop")]
+    Mcp,
+    /// Choose a task, a start input and workers, and prepare their run
+    Wizard(wizard::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
     /// Prepare a run of a discussion, or of a follow-up from its brief
     Prepare(prepare::Arguments),
     /// Record and approve a follow-up's plan
@@ -76,6 +89,10 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Discuss(arguments) => discuss::run(&context.project()?, arguments, context.json),
         Command::Discussion(verb) => verb.run(&context),
         Command::Doctor => doctor::run(&context.project()?.root),
+        Command::Install(arguments) => arguments.run(&context),
+        Command::Mcp => mcp::serve(context.project()?).map(|()| Output::verbatim(String::new())),
+        Command::Wizard(arguments) => arguments.run(&context),
+        Command::Completions(arguments) => Ok(arguments.run(Cli::command())),
         Command::Prepare(arguments) => arguments.run(&context),
         Command::Plan(plan) => plan.run(&context),
         Command::ValidateBrief(arguments) => arguments.run(&context),
@@ -91,7 +108,8 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
 
 /// The `okstra` binary.
 pub fn main() -> ExitCode {
-    let (as_json, outcome) = match Cli::try_parse() {
+    let matches = help::arranged(Cli::command()).try_get_matches();
+    let (as_json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => (cli.context.json, run(cli)),
         Err(misuse) if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
             let message = misuse.to_string();

@@ -3,7 +3,8 @@
 use console::Style;
 
 use super::bookmark::Stage;
-use super::items::{Kind, with_label};
+use super::items::Kind;
+use super::review::{self, Row};
 use super::{Facilitator, Step, Stop};
 use crate::json::Model;
 use crate::runtime::bindings::exported::revisions::Confirmation;
@@ -24,7 +25,7 @@ impl Facilitator {
         })
     }
 
-    fn section(&self, title: &str, colour: Style, rows: Vec<(&str, String)>) {
+    fn section(&self, (title, rows): (&str, Vec<Row>), colour: Style) {
         if !rows.is_empty() {
             self.screen.heading_in(title, colour);
         }
@@ -37,53 +38,19 @@ impl Facilitator {
         self.screen.heading(&format!("Draft: {}", draft["subject"].text("subject")));
         self.screen.item("Question: ", draft["subject"].text("question"));
         self.screen.item("Direction:", direction);
-        for (kind, title) in Kind::ALL.into_iter().zip(["Requirements", "In scope", "Excluded"]) {
-            self.section(
-                title,
-                Style::new(),
-                kind.items(draft).map(|item| (item.text("id"), with_label(item))).collect(),
-            );
+        for section in review::settled(draft) {
+            self.section(section, Style::new());
         }
-        let withdrawn = draft["itemChanges"].list("withdrawn").iter();
-        self.section(
-            "Withdrawn",
-            Style::new(),
-            withdrawn
-                .map(|it| (it.text("id"), format!("{} ({})", it.text("text"), it.text("reason"))))
-                .collect(),
-        );
-        let answered =
-            draft.list("questions").iter().filter(|it| it["to"] == "user" && it["state"] == "answered");
-        let answers = answered.map(|it| {
-            (it["answer"].text("id"), format!("{}\n{}", it.text("text"), it["answer"].text("text")))
-        });
-        let decisions = draft.list("decisions").iter().map(|it| (it.text("id"), it.text("text").to_string()));
-        self.section("Your answers and decisions", Style::new(), answers.chain(decisions).collect());
-
-        let disagreements = draft.list("disagreements");
-        let disputed = disagreements
-            .iter()
-            .map(|it| (it.text("id"), format!("{}: {}", it.text("classification"), it.text("summary"))));
-        self.section("Disagreements, which the revision keeps", Style::new().yellow(), disputed.collect());
-        let unverified = draft.list("unverifiedScope");
-        let (claims, others): (Vec<_>, Vec<_>) =
-            unverified.iter().partition(|it| it.text("id").starts_with('K'));
-        let claims = (!claims.is_empty()).then(|| {
-            (
-                "-",
-                format!(
-                    "{} that no second analyser confirmed (/findings)",
-                    text::count(claims.len(), "finding")
-                ),
-            )
-        });
-        let rows = others.iter().map(|it| (it.text("id"), it.text("text").to_string())).chain(claims);
-        self.section("Risks: not verified", Style::new().yellow(), rows.collect());
-        format!(
-            "Shown and accepted: {} and {}.",
-            text::count(disagreements.len(), "disagreement"),
-            text::count(unverified.len(), "unverified point")
-        )
+        self.section(review::disagreements(draft), Style::new().yellow());
+        let (title, unverified) = review::unverified(draft);
+        let (claims, mut rows): (Vec<_>, Vec<_>) =
+            unverified.into_iter().partition(|(id, _)| id.starts_with('K'));
+        if !claims.is_empty() {
+            let findings = text::count(claims.len(), "finding");
+            rows.push(("-", format!("{findings} that no second analyser confirmed (/findings)")));
+        }
+        self.section((title, rows), Style::new().yellow());
+        review::risk_confirmation(draft)
     }
 
     pub(super) fn confirm(&mut self) -> Step {

@@ -8,11 +8,12 @@ mod closing;
 mod findings;
 mod follow_ups;
 mod items;
-mod keyboard;
+pub mod keyboard;
 mod prompt;
 mod questions;
 mod research;
-mod screen;
+pub mod review;
+pub mod screen;
 
 use serde_json::{Value, json};
 
@@ -35,7 +36,7 @@ const MOST_REFUSALS_IN_A_ROW: u32 = 5;
 #[command(after_help = "Examples:
   okstra discuss 'Limit how often a client may call the API'
   okstra discuss docs/idea.md --worker claude --worker codex
-  okstra discuss      (goes on where you left off)")]
+  okstra discuss      # goes on where you left off")]
 pub struct Arguments {
     /// A description, a project file or a URL. Without it, a discussion is resumed
     start: Option<String>,
@@ -50,7 +51,7 @@ pub struct Arguments {
 }
 
 /// Why a step did not reach its end.
-enum Stop {
+pub enum Stop {
     /// The user recorded something on the side, so the draft must be read again.
     Again,
     /// The user left at a prompt without replying to it.
