@@ -93,14 +93,19 @@ impl Machine {
             .collect()
     }
 
-    pub fn okstra(&self, words: &[&str]) -> Value {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_okstra"));
-        command.args(words).arg("--json").current_dir(self.path("project")).stdin(Stdio::null());
+    /// In the project, with nothing of the real machine's environment.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(self.path("project")).stdin(Stdio::null());
         command.env_clear().env("PATH", self.path("bin")).env("HOME", self.path("home"));
         command.env("OKSTRA_HOME", self.path("okstra"));
         command.envs(["ANTHROPIC_API_KEY", "CODEX_API_KEY"].map(|key| (key, "dummy-key")));
         command.envs(["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"].map(|key| (key, &self.model.url)));
-        let output = command.output().unwrap();
+        command
+    }
+
+    pub fn okstra(&self, words: &[&str]) -> Value {
+        let output = self.command(env!("CARGO_BIN_EXE_okstra")).args(words).arg("--json").output().unwrap();
         assert!(output.status.success(), "okstra {words:?}: {output:?}");
         serde_json::from_slice(&output.stdout).unwrap()
     }

@@ -152,9 +152,15 @@ fn anthropic(answer: &Answer, turn: usize) -> Vec<Value> {
 
 fn openai(answer: &Answer, turn: usize) -> Vec<Value> {
     let item = match answer {
-        Answer::Call(tool, input) => json!({
-            "type": "function_call", "call_id": format!("call_{turn}"), "name": tool, "arguments": input.to_string(),
-        }),
+        Answer::Call(tool, input) => {
+            // Codex keeps an MCP server's tools in a namespace: `mcp__okstra.status`.
+            let (namespace, name) =
+                tool.split_once('.').map_or((None, *tool), |(space, name)| (Some(space), name));
+            json!({
+                "type": "function_call", "call_id": format!("call_{turn}"), "namespace": namespace, "name": name,
+                "arguments": input.to_string(),
+            })
+        }
         _ => json!({
             "type": "message", "id": "message", "role": "assistant",
             "content": [{ "type": "output_text", "text": answer.text() }],
