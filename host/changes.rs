@@ -20,6 +20,15 @@ pub fn short_revision(id: &str) -> &str {
     id.rsplit('/').next().unwrap_or(id)
 }
 
+/// A brief goes by its label, and an export by its format as well.
+pub fn link_name(link: &Value) -> String {
+    match (link.maybe("exportFormat"), link.maybe("followUp")) {
+        (None, label) => label.unwrap_or_default().into(),
+        (Some(format), None) => format!("{format} export"),
+        (Some(format), Some(label)) => format!("{label} ({format} export)"),
+    }
+}
+
 /// A text's further lines are indented, so that none can pass for a row of its own.
 pub fn indented(text: &str) -> String {
     text.trim().replace('\n', "\n      ")

@@ -15,6 +15,7 @@ mod disk;
 mod dispatch;
 mod embed;
 mod error;
+mod export;
 mod install;
 mod interrupt;
 mod json;

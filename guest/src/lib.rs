@@ -9,6 +9,7 @@ pub mod commands;
 #[cfg(target_family = "wasm")]
 mod component;
 pub mod error;
+pub mod export;
 pub mod followup;
 pub mod ids;
 pub mod io;

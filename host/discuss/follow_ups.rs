@@ -48,7 +48,8 @@ impl Facilitator {
     fn write_briefs(&self) -> Step<Option<String>> {
         let (links, in_revision) = (self.task.links()?, labels_of(self.draft.list("requirements").iter()));
         let is_among = |label: &str, others: &[&str]| others.iter().any(|other| same_name(other, label));
-        let linked: Vec<_> = links.list("links").iter().map(|link| link.text("followUp")).collect();
+        let briefs = links.list("links").iter().filter(|link| link["briefPath"].is_string());
+        let linked: Vec<_> = briefs.map(|link| link.text("followUp")).collect();
         let labels = if in_revision.is_empty() { &self.bookmark.labels } else { &in_revision };
         // Without labels in the bookmark, the draft was published elsewhere, and nobody has asked us for a brief.
         let labels: Vec<_> =
@@ -86,7 +87,10 @@ impl Facilitator {
             } else {
                 link.text("state")
             };
-            self.screen.command(&format!("{} ({state})", link.text("briefPath")));
+            self.screen.command(&format!(
+                "{} ({state})",
+                link.maybe("briefPath").or(link["paths"][0].as_str()).unwrap_or_default()
+            ));
         }
         for label in
             self.bookmark.labels.iter().filter(|label| !is_among(label, &labels) && !is_among(label, &linked))
@@ -101,7 +105,7 @@ impl Facilitator {
         if link["state"] != "needs-impact-review" || !link.is("affected") {
             return Ok(());
         }
-        let (label, pinned) = (link.text("followUp"), short_revision(link.text("revisionId")));
+        let (label, pinned) = (&changes::link_name(link), short_revision(link.text("revisionId")));
         self.screen
             .heading_in(&format!("{label} is affected, and still pins {pinned}"), Style::new().yellow());
         for line in changes::lines(&link["changes"], true) {
@@ -110,6 +114,11 @@ impl Facilitator {
                 Some(_) => self.screen.item(" ", &line),
                 None => self.screen.say(&line),
             }
+        }
+        if link["exportFormat"].is_string() {
+            self.screen.say("`okstra discussion check` fails until you have chosen:");
+            link.texts("next").into_iter().for_each(|command| self.screen.command(command));
+            return Ok(());
         }
         let choice = match self
             .prompt("a: adopt the new revision · k: keep the old one · Enter: decide later")?

@@ -117,7 +117,7 @@ impl Facilitator {
             .list("links")
             .iter()
             .filter(|link| link["state"] != "retired")
-            .map(|link| link.text("followUp"));
+            .filter_map(|link| link.maybe("followUp"));
         let known = distinct(self.bookmark.labels.iter().chain(&own).map(String::as_str).chain(linked));
         self.screen.heading("Follow-ups");
         self.screen.say("Each label gets a brief of its own. To split the work, name several: api docs");

@@ -39,6 +39,11 @@ impl Folder {
         Ok(Self { base: format!("{STORE}/{folder}"), writable, ..Self::source(project_root)? })
     }
 
+    /// A folder of the source that the host writes an export to. It is never granted to the component.
+    pub fn for_export(project_root: &Path, folder: &str) -> Result<Self> {
+        Ok(Self { base: folder.into(), writable: true, ..Self::source(project_root)? })
+    }
+
     fn failure(&self, action: &str, path: &str, cause: io::Error) -> Error {
         let machine_failed = Errno::from_io_error(&cause)
             .is_some_and(|errno| [Errno::IO, Errno::MFILE, Errno::NFILE, Errno::NOMEM].contains(&errno));
@@ -192,7 +197,9 @@ fn check_name(name: &str) -> io::Result<()> {
 
 fn name_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
     match folder.symlink_metadata(name).is_ok_and(|found| found.is_symlink()) {
-        true => io::Error::other(format!("{name} is a symlink, and okstra follows none in its store")),
+        true => io::Error::other(format!(
+            "{name} is a symlink, and okstra follows none in its store or an export"
+        )),
         false => cause,
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::replay::verified;
 use crate::error::{Error, Result};
+use crate::export::tracking;
 use crate::followup::impact::Impact;
 use crate::followup::links::Links;
 use crate::followup::standing::Standing;
@@ -22,18 +23,28 @@ pub fn linked_projects(host: &dyn Host, call: &Call) -> Result<Vec<String>> {
     Ok(roots.into_iter().collect())
 }
 
+/// Of the briefs alone: an export has no task that a manager could follow.
 pub fn standings(session: &Session) -> Result<Vec<Standing>> {
     let links = Links::read(&session.folder, &session.state.task)?;
     Ok(links.current().into_iter().map(|link| Standing::of(session, &links, link)).collect())
 }
 
+/// Of the briefs, and then of the exports. `local` passes over the targets in other projects.
+fn with_exports(session: &Session, local: bool) -> Result<Vec<Standing>> {
+    let links = Links::read(&session.folder, &session.state.task)?;
+    let briefs = links.current().into_iter().filter(|link| !local || link.of.target_project_root.is_none());
+    let exports = links.exports().into_iter().map(|export| tracking::standing(session, &links, export));
+    Ok(briefs.map(|link| Standing::of(session, &links, link)).chain(exports).collect())
+}
+
 pub fn links(host: &dyn Host, call: &Call) -> Result<String> {
     let session = Session::read(host, call)?;
-    let (latest, standings) = (session.state.publications.last(), standings(&session)?);
+    let (latest, standings) = (session.state.publications.last(), with_exports(&session, false)?);
     // An unreadable revision makes each link unknown, with that reason. It has no labels to list.
     let revision = latest.and_then(|latest| session.revision(latest).ok());
     let labels = revision.iter().flat_map(|revision| revision.labels());
-    let unlinked = labels.filter(|label| standings.iter().all(|standing| standing.of.follow_up != **label));
+    let briefs = || standings.iter().filter(|standing| standing.brief_path.is_some());
+    let unlinked = labels.filter(|label| briefs().all(|brief| brief.follow_up.as_ref() != Some(*label)));
     Ok(views::model(&LinkList {
         task_key: session.state.task.clone(),
         latest_revision_id: latest.map(|latest| latest.revision_id.clone()),
@@ -73,10 +84,8 @@ pub fn impact(
 
 pub fn check(host: &dyn Host, call: &Call, local: bool) -> Result<String> {
     let (session, problems) = verified(host, call)?;
-    let links = Links::read(&session.folder, &session.state.task)?;
-    let checked = links.current().into_iter().filter(|link| !local || link.of.target_project_root.is_none());
     let (failing, passing): (Vec<_>, Vec<_>) =
-        checked.map(|link| Standing::of(&session, &links, link)).partition(Standing::fails_check);
+        with_exports(&session, local)?.into_iter().partition(Standing::fails_check);
     Ok(views::model(&CheckReport {
         task_key: session.state.task.clone(),
         ok: problems.is_empty() && failing.is_empty(),

@@ -4,6 +4,7 @@ pub mod attempts;
 pub mod briefs;
 pub mod convergence;
 pub mod cycles;
+pub mod exports;
 pub mod inputs;
 pub mod links;
 pub mod memory;

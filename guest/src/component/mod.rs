@@ -6,13 +6,14 @@ use imports::Imports;
 
 use crate::bindings::exports::okstra::discussion as wit;
 use crate::commands::{
-    attempts, briefs, convergence, cycles, inputs, links, memory, prepare, publish, repair, replay, views,
+    attempts, briefs, convergence, cycles, exports, inputs, links, memory, prepare, publish, repair, replay,
+    views,
 };
 use crate::error::Result;
 use crate::followup::validate;
 use crate::session::Call;
 use crate::{secrets, tasks};
-use wit::follow_ups::{FollowUp, Rewrite};
+use wit::follow_ups::{Export, FollowUp, Rewrite};
 use wit::tasks::Task;
 
 struct Component;
@@ -101,6 +102,10 @@ impl wit::follow_ups::Guest for Component {
         links::linked_projects(&Imports, &call)
     }
 
+    fn find_export(call: Call, label: Option<String>, format: Option<String>) -> Result<Option<Export>> {
+        exports::find(&Imports, &call, label, format)
+    }
+
     fn validate_brief(brief: String) -> Result<String> {
         Ok(crate::views::model(&validate::validate(&brief)))
     }
@@ -114,6 +119,10 @@ impl wit::follow_ups::Guest for Component {
         complete_amendment(follow_up: FollowUp, rewrite: Rewrite) = briefs::complete_amendment;
         retire(follow_up: FollowUp, reason: String) = briefs::retire;
         check(local: bool) = links::check;
+        render_export(which: Export, revision: Option<String>, replace: bool) = exports::render;
+        record_export(which: Export, revision: String) = exports::record;
+        apply_export(which: Export, choice: String) = exports::apply;
+        retire_export(which: Export, reason: String) = exports::retire;
     }
 }
 

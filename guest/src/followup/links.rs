@@ -1,6 +1,7 @@
 //! The records of `links.jsonl`. It is a log of its own, so that linking never changes the draft version.
 
 use crate::error::{Error, Result, words};
+use crate::export::Outlet;
 use crate::ids::{Id, RecordId, RequirementId};
 use crate::io::Folder;
 use crate::log::{Log, Record, kinds};
@@ -14,6 +15,9 @@ kinds!(LinkEvent in "discussion/links.jsonl" {
     Applied(Apply) = 'Y' "apply",
     Amended(Amendment) = 'Z' "amendment",
     Retired(Retirement) = 'G' "retirement",
+    Exported(Export) = 'H' "export",
+    ExportKept(ExportKeep) = 'I' "export-keep",
+    ExportRetired(ExportRetirement) = 'J' "export-retirement",
 });
 
 words!(EndStateKind, "a kind of end state" { Expected = "EB", Preserved = "PB", Outcome = "EO" });
@@ -86,6 +90,47 @@ data! {
         pub of: Target,
         pub reason: String,
     }
+
+    pub struct Export {
+        #[serde(flatten)]
+        pub of: Outlet,
+        pub files: Vec<ExportedFile>,
+        pub revision_id: String,
+        pub content_digest: String,
+        pub requirement_ids: Vec<RecordId>,
+    }
+
+    #[derive(PartialEq)]
+    pub struct ExportedFile {
+        pub path: String,
+        pub digest: String,
+    }
+
+    /// The user has seen a newer revision, and leaves the export on the previous one.
+    pub struct ExportKeep {
+        #[serde(flatten)]
+        pub of: Outlet,
+        pub previous_revision_id: String,
+        pub revision_id: String,
+        pub content_digest: String,
+    }
+
+    pub struct ExportRetirement {
+        #[serde(flatten)]
+        pub of: Outlet,
+        pub reason: String,
+    }
+}
+
+impl Export {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.path.as_str())
+    }
+
+    /// The file by which the export is found.
+    pub fn lead(&self) -> &str {
+        self.paths().next().unwrap_or_default()
+    }
 }
 
 impl PartialEq for Target {
@@ -103,13 +148,15 @@ impl EndState {
 }
 
 impl LinkEvent {
-    pub fn target(&self) -> &Target {
+    /// None for a record about an export.
+    pub fn target(&self) -> Option<&Target> {
         match self {
             Self::Linked(Link { of, .. })
             | Self::IntentConfirmed(Intent { of, .. })
             | Self::Applied(Apply { of, .. })
             | Self::Amended(Amendment { of, .. })
-            | Self::Retired(Retirement { of, .. }) => of,
+            | Self::Retired(Retirement { of, .. }) => Some(of),
+            Self::Exported(_) | Self::ExportKept(_) | Self::ExportRetired(_) => None,
         }
     }
 
@@ -117,6 +164,8 @@ impl LinkEvent {
     pub fn pin(&self) -> Option<(&str, &str)> {
         match self {
             Self::Linked(Link { revision_id, content_digest, .. })
+            | Self::Exported(Export { revision_id, content_digest, .. })
+            | Self::ExportKept(ExportKeep { revision_id, content_digest, .. })
             | Self::Applied(Apply { revision_id, content_digest, .. }) => Some((revision_id, content_digest)),
             _ => None,
         }
@@ -147,7 +196,7 @@ impl Links {
         of: &Target,
         body: impl Fn(&'a LinkEvent) -> Option<&'a T>,
     ) -> Found<'a, T> {
-        let mut own = self.records.iter().rev().filter(|record| record.event.target() == of);
+        let mut own = self.records.iter().rev().filter(|record| record.event.target() == Some(of));
         own.find_map(|record| Some((record, body(&record.event)?)))
     }
 
@@ -174,6 +223,51 @@ impl Links {
         let found = self
             .latest(of, |event| if let LinkEvent::Retired(retired) = event { Some(retired) } else { None });
         found.filter(|(retired, _)| self.link(of).is_none_or(|(linked, _)| linked.seq < retired.seq))
+    }
+
+    fn last<'a, T>(&'a self, body: impl Fn(&'a LinkEvent) -> Option<&'a T>) -> Found<'a, T> {
+        self.records.iter().rev().find_map(|record| Some((record, body(&record.event)?)))
+    }
+
+    pub fn export(&self, of: &Outlet) -> Found<'_, Export> {
+        self.last(|event| match event {
+            LinkEvent::Exported(export) if export.of == *of => Some(export),
+            _ => None,
+        })
+    }
+
+    pub fn export_kept(&self, of: &Outlet, publication: &Publication) -> Found<'_, ExportKeep> {
+        self.last(|event| match event {
+            LinkEvent::ExportKept(keep)
+                if keep.of == *of && keep.content_digest == publication.content_digest =>
+            {
+                Some(keep)
+            }
+            _ => None,
+        })
+    }
+
+    /// A later export ends its retirement.
+    pub fn export_retirement(&self, of: &Outlet) -> Found<'_, ExportRetirement> {
+        let found = self.last(|event| match event {
+            LinkEvent::ExportRetired(retired) if retired.of == *of => Some(retired),
+            _ => None,
+        });
+        found.filter(|(retired, _)| self.export(of).is_none_or(|(exported, _)| exported.seq < retired.seq))
+    }
+
+    /// Each outlet's latest export, in the order in which they were first written.
+    pub fn exports(&self) -> Vec<&Export> {
+        let mut exports: Vec<&Export> = Vec::new();
+        for record in &self.records {
+            if let LinkEvent::Exported(export) = &record.event {
+                match exports.iter_mut().find(|earlier| earlier.of == export.of) {
+                    Some(earlier) => *earlier = export,
+                    None => exports.push(export),
+                }
+            }
+        }
+        exports
     }
 
     /// Each target's latest link, in the order in which the targets were first linked.

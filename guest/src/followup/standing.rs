@@ -4,8 +4,10 @@ use super::impact::Impact;
 use super::links::{ApplyResult, Link, Links, Target};
 use super::validate::{self, Pin};
 use crate::error::{Error, Result, words};
+use crate::export::Format;
 use crate::ids::RecordId;
 use crate::io::Folder;
+use crate::names::{Name, TaskKey};
 use crate::records::data;
 use crate::repair::markers;
 use crate::revision::Revision;
@@ -24,10 +26,16 @@ words!(LinkState, "a follow-up's state" {
 });
 
 data! {
+    /// Of a brief, or of an export, which has a format and paths in place of a target.
     pub struct Standing {
-        #[serde(flatten)]
-        pub of: Target,
-        pub brief_path: String,
+        /// Null for the export of a whole revision.
+        pub follow_up: Option<Name>,
+        pub target: Option<TaskKey>,
+        pub target_project_root: Option<String>,
+        pub brief_path: Option<String>,
+        pub export_format: Option<Format>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub paths: Vec<String>,
         pub state: LinkState,
         /// The revision that the brief pins. Like `affected`, it is null when that is unknown.
         pub revision_id: Option<String>,
@@ -58,25 +66,30 @@ pub fn planning_runs(session: &Session, of: &Target) -> Result<Vec<Manifest>> {
     }
 }
 
-/// The revision that a pin names, once every part of the pin fits it.
 pub fn pinned_revision(session: &Session, pin: &Pin) -> Result<Revision> {
-    let mismatch = |what: String| Error::new("pin-mismatch", format!("The brief pins {what}."));
-    let publication = completion::publication(&session.state, Some(&pin.revision_id)).map_err(|_| {
-        mismatch(format!("{}, which is not a revision of {}", pin.revision_id, session.state.task))
-    })?;
-    if publication.content_digest != pin.content_digest {
+    let Pin { revision_id, content_digest, follow_up, requirement_ids, .. } = pin;
+    fitting_revision(session, "The brief", revision_id, content_digest, Some(follow_up), requirement_ids)
+}
+
+/// The revision that a pin names, once every part of the pin fits it.
+pub fn fitting_revision(
+    session: &Session,
+    holder: &str,
+    revision_id: &str,
+    content_digest: &str,
+    label: Option<&Name>,
+    requirement_ids: &[RecordId],
+) -> Result<Revision> {
+    let mismatch = |what: String| Error::new("pin-mismatch", format!("{holder} pins {what}."));
+    let publication = completion::publication(&session.state, Some(revision_id))
+        .map_err(|_| mismatch(format!("{revision_id}, which is not a revision of {}", session.state.task)))?;
+    if publication.content_digest != content_digest {
         return Err(mismatch(format!("a digest that is not that of {}", publication.revision_id)));
     }
     let revision = session.revision(publication)?;
-    if !revision
-        .requirements_for(Some(&pin.follow_up))
-        .map(|item| item.id)
-        .eq(pin.requirement_ids.iter().copied())
-    {
-        return Err(mismatch(format!(
-            "other requirements than {} has for {}",
-            revision.revision_id, pin.follow_up
-        )));
+    if !revision.requirements_for(label).map(|item| item.id).eq(requirement_ids.iter().copied()) {
+        let whose = label.map(|label| format!(" for {label}")).unwrap_or_default();
+        return Err(mismatch(format!("other requirements than {} has{whose}", revision.revision_id)));
     }
     Ok(revision)
 }
@@ -126,10 +139,14 @@ fn ways_on(session: &Session, links: &Links, link: &Link) -> Vec<String> {
 }
 
 impl Standing {
-    pub fn of(session: &Session, links: &Links, link: &Link) -> Self {
-        let mut standing = Self {
-            of: link.of.clone(),
-            brief_path: link.brief_path.clone(),
+    pub fn unknown() -> Self {
+        Self {
+            follow_up: None,
+            target: None,
+            target_project_root: None,
+            brief_path: None,
+            export_format: None,
+            paths: Vec::new(),
             state: LinkState::Unknown,
             revision_id: None,
             affected: None,
@@ -140,12 +157,26 @@ impl Standing {
             amendment_record: None,
             changes: None,
             next: Vec::new(),
+        }
+    }
+
+    pub fn retire(&mut self, reason: &str, recorded_revision_id: &str) {
+        (self.state, self.reason) = (LinkState::Retired, Some(reason.into()));
+        self.revision_id.get_or_insert(recorded_revision_id.into());
+        self.next.clear();
+    }
+
+    pub fn of(session: &Session, links: &Links, link: &Link) -> Self {
+        let mut standing = Self {
+            follow_up: Some(link.of.follow_up.clone()),
+            target: Some(link.of.target.clone()),
+            target_project_root: link.of.target_project_root.clone(),
+            brief_path: Some(link.brief_path.clone()),
+            ..Self::unknown()
         };
         let read = standing.read(session, links, link);
         if let Some((_, retirement)) = links.retirement(&link.of) {
-            (standing.state, standing.reason) = (LinkState::Retired, Some(retirement.reason.clone()));
-            standing.revision_id.get_or_insert(link.revision_id.clone());
-            standing.next.clear();
+            standing.retire(&retirement.reason, &link.revision_id);
         } else if let Err(error) = read {
             standing.next = if error.code == "damaged" { error.hints } else { ways_on(session, links, link) };
             standing.reason = Some(error.message);

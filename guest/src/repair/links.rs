@@ -4,7 +4,7 @@ use super::carry::{Fork, Judge, Verdict, conflict};
 use super::markers::Branch;
 use super::sides::{Mergeable, Side};
 use crate::error::Result;
-use crate::followup::links::{LinkEvent, Links};
+use crate::followup::links::{Found, LinkEvent, Links};
 use crate::log::{Log, Origin, Record};
 use crate::records::Publication;
 use crate::state::Discussion;
@@ -40,8 +40,15 @@ impl<'a> LinkRecords<'a> {
         }
     }
 
-    fn sequence(&self, event: &LinkEvent) -> u32 {
-        self.publication(event).ok().flatten().map_or(0, |publication| publication.sequence)
+    /// A pin never moves back to an older revision.
+    fn unless_later<'b, T>(&self, last: Found<'b, T>, new: &LinkEvent) -> Result<Found<'b, T>> {
+        let sequence = |event| self.publication(event).ok().flatten().map(|publication| publication.sequence);
+        match last {
+            Some((record, _)) if sequence(&record.event) > sequence(new) => {
+                Err(conflict(format!("{} pins a later revision.", record.id)))
+            }
+            _ => Ok(last),
+        }
     }
 }
 
@@ -64,31 +71,33 @@ impl Judge for LinkRecords<'_> {
     }
 
     fn judge(&self, _: &Origin, event: LinkEvent, fork: &Fork) -> Result<Verdict<LinkEvent>> {
-        let (links, of, publication) = (&self.links, event.target(), self.publication(&event)?);
+        let (links, publication) = (&self.links, self.publication(&event)?);
         let stored = match &event {
-            LinkEvent::Linked(new) => match links.link(of) {
-                Some((record, last)) if self.sequence(&record.event) > self.sequence(&event) => {
-                    return Err(conflict(format!("{} has moved on to {}.", of.follow_up, last.revision_id)));
-                }
-                last => last
-                    .filter(|(record, last)| {
-                        fork.is_unseen(record.seq) && last.brief_digest == new.brief_digest
-                    })
-                    .map(|(record, _)| record),
-            },
+            LinkEvent::Linked(new) => self
+                .unless_later(links.link(&new.of), &event)?
+                .filter(|(record, last)| fork.is_unseen(record.seq) && last.brief_digest == new.brief_digest)
+                .map(|(record, _)| record),
+            LinkEvent::Exported(new) => self
+                .unless_later(links.export(&new.of), &event)?
+                .filter(|(record, last)| fork.is_unseen(record.seq) && last.files == new.files)
+                .map(|(record, _)| record),
             LinkEvent::IntentConfirmed(new) => links.records.iter().find(|record| {
                 fork.is_unseen(record.seq)
                     && matches!(&record.event, LinkEvent::IntentConfirmed(it)
                         if it.of == new.of && it.requirement_ids == new.requirement_ids)
             }),
-            LinkEvent::Applied(new) => match publication.and_then(|it| links.apply(of, it)) {
+            LinkEvent::Applied(new) => match publication.and_then(|it| links.apply(&new.of, it)) {
                 Some((record, stored)) if stored.choice != new.choice => {
                     return Err(conflict(format!("{} chose to {} instead.", record.id, stored.choice)));
                 }
                 stored => stored.map(|(record, _)| record),
             },
-            LinkEvent::Amended(new) => links.amendment(of, &new.revision_id).map(|(record, _)| record),
-            LinkEvent::Retired(_) => links.retirement(of).map(|(record, _)| record),
+            LinkEvent::Amended(new) => links.amendment(&new.of, &new.revision_id).map(|(record, _)| record),
+            LinkEvent::Retired(new) => links.retirement(&new.of).map(|(record, _)| record),
+            LinkEvent::ExportKept(new) => {
+                publication.and_then(|it| links.export_kept(&new.of, it)).map(|(record, _)| record)
+            }
+            LinkEvent::ExportRetired(new) => links.export_retirement(&new.of).map(|(record, _)| record),
         };
         Ok(stored.map(|record| record.id).map_or(Verdict::Carry(event), Verdict::Duplicate))
     }

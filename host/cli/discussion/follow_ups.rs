@@ -5,20 +5,20 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde_json::Value;
 
-use super::recorded;
+use super::{export, recorded};
 use crate::cli::arguments::{Context, TaskArg};
 use crate::cli::output::Output;
 use crate::error::Result;
 use crate::json::Model;
-use crate::runtime::bindings::exported::follow_ups::{FollowUp, Rewrite};
+use crate::runtime::bindings::exported::follow_ups::{Export, FollowUp, Rewrite};
 use crate::task::{Task, call};
 
 #[derive(Args)]
 pub struct Which {
     #[command(flatten)]
     task: TaskArg,
-    #[arg(long, value_name = "LABEL")]
-    follow_up: String,
+    #[arg(long, value_name = "LABEL", required = true)]
+    follow_up: Option<String>,
     /// The follow-up's own task; a new one is <group>:<task>-<label> by default
     #[arg(long, value_name = "TASK")]
     target: Option<String>,
@@ -31,7 +31,29 @@ impl Which {
     fn resolve(self, context: &Context) -> Result<(Task, FollowUp)> {
         let task = context.task(&self.task)?;
         let project = self.target_project_root.map_or(Ok(None), |root| task.project.other(&root))?;
-        Ok((task, FollowUp { label: self.follow_up, target: self.target, project }))
+        Ok((task, FollowUp { label: self.follow_up.unwrap_or_default(), target: self.target, project }))
+    }
+}
+
+/// A brief or an export.
+#[derive(Args)]
+#[command(mut_arg("follow_up", |label| label.required(false).required_unless_present("format")))]
+pub struct Pinned {
+    #[command(flatten)]
+    which: Which,
+    /// The export in this format, in place of the brief: openspec, speckit or madr
+    #[arg(long, conflicts_with_all = ["target", "target_project_root"])]
+    format: Option<String>,
+}
+
+impl Pinned {
+    fn export(&self, context: &Context) -> Result<Option<(Task, Export)>> {
+        let (task, label, format) =
+            (context.task(&self.which.task)?, self.which.follow_up.as_deref(), self.format.as_deref());
+        let found = task
+            .read()
+            .call(|guest, store, call| guest.follow_ups().call_find_export(store, call, label, format))?;
+        Ok(found.map(|export| (task, export)))
     }
 }
 
@@ -76,7 +98,7 @@ pub enum Verb {
     #[command(after_help = "Example:\n  okstra discussion apply limits --follow-up api --choice adopt")]
     Apply {
         #[command(flatten)]
-        which: Which,
+        pinned: Pinned,
         /// keep or adopt
         #[arg(long)]
         choice: String,
@@ -95,7 +117,7 @@ pub enum Verb {
     #[command(after_help = "Example:\n  okstra discussion retire limits --follow-up docs --reason Shipped")]
     Retire {
         #[command(flatten)]
-        which: Which,
+        pinned: Pinned,
         #[arg(long, allow_hyphen_values = true)]
         reason: String,
     },
@@ -144,8 +166,11 @@ impl Verb {
                 let (task, it) = which.resolve(context)?;
                 Output::of(call!(task.write_brief(&it)?, follow_ups.call_confirm_brief(&it, replace))?, brief)
             }
-            Self::Apply { which, choice, how } => {
-                let (task, it) = which.resolve(context)?;
+            Self::Apply { pinned, choice, how } => {
+                if let Some((task, it)) = pinned.export(context)? {
+                    return export::apply(&task, &it, &choice, how.replace);
+                }
+                let (task, it) = pinned.which.resolve(context)?;
                 Output::of(
                     call!(task.write_brief(&it)?, follow_ups.call_apply(&it, &choice, &how.into()))?,
                     crate::changes::applied,
@@ -158,8 +183,11 @@ impl Verb {
                     amended,
                 )
             }
-            Self::Retire { which, reason } => {
-                let (task, it) = which.resolve(context)?;
+            Self::Retire { pinned, reason } => {
+                if let Some((task, it)) = pinned.export(context)? {
+                    return export::retire(&task, &it, &reason);
+                }
+                let (task, it) = pinned.which.resolve(context)?;
                 Output::of(call!(task.write_as_user(), follow_ups.call_retire(&it, &reason))?, recorded)
             }
         })

@@ -50,15 +50,16 @@ pub fn headline(link: &Value) -> String {
         (true, true) => ", affected",
         (true, false) => ", not affected",
     };
-    format!("{}: {}{pinned}{affected}", link.text("followUp"), link.text("state"))
+    format!("{}: {}{pinned}{affected}", changes::link_name(link), link.text("state"))
 }
 
 fn standing(link: &Value, with_changes: bool) -> String {
     let project = link.maybe("targetProjectRoot").map(|root| format!(" in {root}")).unwrap_or_default();
-    let mut lines = vec![
-        headline(link),
-        format!("Task {}, brief {}{project}", link.text("target"), link.text("briefPath")),
-    ];
+    let place = match link.maybe("briefPath") {
+        Some(brief) => format!("Task {}, brief {brief}{project}", link.text("target")),
+        None => link.texts("paths").join("\n  "),
+    };
+    let mut lines = vec![headline(link), place];
     lines.extend(link.maybe("reason").map(indented));
     if with_changes {
         lines.extend(changes::lines(&link["changes"], true));

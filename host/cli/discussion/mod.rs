@@ -1,6 +1,7 @@
 //! `okstra discussion VERB`.
 
 mod cycle;
+mod export;
 mod follow_ups;
 mod inputs;
 mod links;
@@ -32,6 +33,8 @@ pub enum Verb {
     Link(links::Verb),
     #[command(flatten)]
     Repair(repair::Verb),
+    #[command(flatten)]
+    Export(export::Verb),
 }
 
 impl Verb {
@@ -44,6 +47,7 @@ impl Verb {
             Self::FollowUp(verb) => verb.run(context),
             Self::Link(verb) => verb.run(context),
             Self::Repair(verb) => verb.run(context),
+            Self::Export(verb) => verb.run(context),
         }
     }
 }

@@ -69,11 +69,15 @@ fn describe(model: &Value) -> String {
     parts.collect::<Vec<_>>().join("\n\n")
 }
 
-/// The first way on for each follow-up whose pin the merge broke.
-fn follow_up_steps(task: &Task) -> Result<Vec<String>> {
+/// The first way on for each follow-up whose pin the merge broke, and then what git must be told.
+fn steps(task: &Task, is_sound: bool) -> Result<Vec<String>> {
     let links = task.links()?;
-    let unknown = links.list("links").iter().filter(|link| link["state"] == "unknown");
-    Ok(unknown.filter_map(|link| Some(link.texts("next").first()?.to_string())).collect())
+    let unknown: Vec<_> = links.list("links").iter().filter(|link| link["state"] == "unknown").collect();
+    let rewrites = unknown.iter().filter_map(|link| Some(link.texts("next").first()?.to_string()));
+    let exported = unknown.iter().flat_map(|link| link.texts("paths"));
+    let exported = exported.filter(|path| task.project.root.join(path).exists());
+    let paths: String = exported.map(|path| format!(" {}", text::shell_word(path))).collect();
+    Ok(rewrites.chain((!is_sound).then(|| format!("git add -- .okstra{paths}"))).collect())
 }
 
 impl Verb {
@@ -83,11 +87,7 @@ impl Verb {
         let access = if dry_run { task.read() } else { task.write_as_user() };
         let mut model = call!(access, revisions.call_repair(dry_run))?;
         let is_pending = dry_run && !model.is("sound");
-        let mut steps = if is_pending { Vec::new() } else { follow_up_steps(&task)? };
-        if !dry_run && !model.is("sound") {
-            steps.push("git add .okstra".into());
-        }
-        model["steps"] = json!(steps);
+        model["steps"] = json!(if is_pending { Vec::new() } else { steps(&task, model.is("sound"))? });
         model["next"] = task.command(if is_pending { "repair" } else { "status" }, "").into();
         Ok(Output::of(model, describe))
     }

@@ -1,0 +1,121 @@
+//! Where an export lies. Its lead file, the proposal, the spec or the decision, stands for all of its files.
+
+use super::pin::Pin;
+use super::{Format, Outlet};
+use crate::error::Result;
+use crate::followup::links::Export;
+use crate::io::Folder;
+use crate::names::{self, Name, TaskKey};
+use crate::revision::Revision;
+use crate::text;
+
+const CHANGES: &str = "openspec/changes";
+const ARCHIVE: &str = "openspec/changes/archive";
+const SPECS: &str = "specs";
+const DECISIONS: &str = "docs/decisions";
+
+pub struct Places<'a> {
+    pub source: &'a Folder,
+    pub task: &'a TaskKey,
+    pub outlet: &'a Outlet,
+}
+
+pub fn folder_of(lead: &str) -> &str {
+    lead.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+impl Places<'_> {
+    /// The lead files in a folder that have a pin, whoever's it is.
+    fn pinned_in(&self, folder: &str) -> Result<Vec<(String, Pin)>> {
+        let file = match self.outlet.export_format {
+            Format::OpenSpec => "/proposal.md",
+            Format::SpecKit => "/spec.md",
+            Format::Madr => "",
+        };
+        let mut pinned = Vec::new();
+        for path in self.source.entries(folder)?.into_iter().map(|name| format!("{folder}/{name}{file}")) {
+            match Pin::read(self.source, &path) {
+                Ok(pin) => pinned.push((path, pin)),
+                Err(error) if error.code == "io" => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(pinned)
+    }
+
+    fn live(&self) -> Result<Vec<(String, Pin)>> {
+        self.pinned_in(match self.outlet.export_format {
+            Format::OpenSpec => CHANGES,
+            Format::SpecKit => SPECS,
+            Format::Madr => DECISIONS,
+        })
+    }
+
+    fn archived(&self) -> Result<Vec<(String, Pin)>> {
+        if self.outlet.export_format == Format::OpenSpec { self.pinned_in(ARCHIVE) } else { Ok(Vec::new()) }
+    }
+
+    fn is_own(&self, pin: &Pin) -> bool {
+        pin.is_of(self.task, self.outlet)
+    }
+
+    /// Where a recorded export is today: people renumber files, and `openspec archive` moves them.
+    pub fn find(&self, export: &Export) -> Result<String> {
+        if self.source.exists(export.lead())? {
+            return Ok(export.lead().into());
+        }
+        let mut all = self.live()?.into_iter().chain(self.archived()?);
+        let moved = all.find(|(_, pin)| self.is_own(pin) && pin.content_digest == export.content_digest);
+        Ok(moved.map_or(export.lead().into(), |(path, _)| path))
+    }
+
+    /// Where the next export goes: over the last one, also one that was moved or never recorded, and else anew.
+    pub fn choose(&self, last: Option<&Export>, revision: &Revision) -> Result<String> {
+        let recorded = last.map(|last| last.lead().to_string());
+        if let Some(recorded) = recorded.clone().filter(|lead| self.source.exists(lead).unwrap_or(true)) {
+            return Ok(recorded);
+        }
+        if let Some((path, _)) = self.live()?.into_iter().find(|(_, pin)| self.is_own(pin)) {
+            return Ok(path);
+        }
+        // An archived change is history. The next one needs a name of its own to be archived under.
+        let archived = self.archived()?.iter().filter(|(_, pin)| self.is_own(pin)).count();
+        if let Some(recorded) = recorded.filter(|_| archived == 0) {
+            return Ok(recorded);
+        }
+        Ok(match self.outlet.export_format {
+            Format::OpenSpec if archived == 0 => format!("{CHANGES}/{}/proposal.md", self.name()?),
+            Format::OpenSpec => format!("{CHANGES}/{}-{}/proposal.md", self.name()?, archived + 1),
+            Format::SpecKit => format!("{SPECS}/{:03}-{}/spec.md", self.next_number(SPECS)?, self.name()?),
+            Format::Madr => {
+                let title = Name::slug(names::words(revision.subject_text()), "decision");
+                let label = self.outlet.follow_up.iter().flat_map(|label| names::words(label.as_str()));
+                let label: String = label.map(|word| format!("-{}", text::fold(word))).collect();
+                format!("{DECISIONS}/{:04}-{title}{label}.md", self.next_number(DECISIONS)?)
+            }
+        })
+    }
+
+    /// In ASCII kebab case, as OpenSpec and branch names need it. A digest tells apart what that would confuse.
+    pub fn name(&self) -> Result<String> {
+        let label = self.outlet.follow_up.as_ref().map(|label| format!("-{label}")).unwrap_or_default();
+        let plain = text::fold(&format!("{}{label}", self.task.task));
+        let words = plain.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let name: String = text::join(words, "-").chars().take(60).collect();
+        let name = name.trim_end_matches('-');
+        let mut all = self.live()?.into_iter().chain(self.archived()?);
+        let is_taken = all.any(|(path, pin)| !self.is_own(&pin) && folder_of(&path).ends_with(name));
+        if name == plain && name != "archive" && !is_taken {
+            return Ok(plain);
+        }
+        let mark = text::short_digest(&text::digest(text::fold(&format!("{}/{label}", self.task))), 6);
+        Ok(format!("{}-{mark}", if name.is_empty() { "change" } else { name }))
+    }
+
+    fn next_number(&self, folder: &str) -> Result<u32> {
+        // A longer number is a date, by which Spec Kit can name its folders too.
+        let number =
+            |name: &String| name.split_once('-').filter(|(it, _)| it.len() < 8)?.0.parse::<u32>().ok();
+        Ok(self.source.entries(folder)?.iter().filter_map(number).max().unwrap_or(0) + 1)
+    }
+}
