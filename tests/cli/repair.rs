@@ -240,7 +240,10 @@ fn research_on_both_branches_is_kept_and_can_go_on() {
             }
         };
         diverge(&shop, research("b"), research("c"));
-        assert_ne!(repair(&shop)["files"], json!([]));
+        if !attributes.is_empty() {
+            follow(&shop, &shop.run("discussion repair --json").exits(3).json()["error"]["hints"][0]);
+        }
+        assert_eq!(repair(&shop)["files"] != json!([]), attributes.is_empty());
         let claims = &shop.ok("discussion draft")["claims"];
         assert_eq!(column(claims, "cycle"), json!(["R-0001", "R-0002", "R-0003"]));
         assert_eq!(claims[2]["summary"], "Found by c");

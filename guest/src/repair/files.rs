@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Mended;
 use super::markers::{self, Branch};
 use crate::error::{Error, Result};
-use crate::io::{self, Folder, STORED_LIMIT};
+use crate::io::{Folder, STORED_LIMIT};
 use crate::runs::Manifest;
 use crate::text;
 
@@ -15,23 +15,24 @@ const TASK_MANIFEST: &str = "task-manifest.json";
 const NOT_COMMITTED: [&str; 2] = ["prompts", "logs"];
 
 pub fn settle(folder: &Folder, branch: Branch) -> Result<Vec<Mended>> {
-    let mut mended = Vec::new();
-    for file in [TASK_MANIFEST, "discussion/input.md"] {
-        mended.extend(settle_file(folder, file, branch)?);
-    }
+    let mut settling = Settling { folder, branch, mended: Vec::new(), garbled: Vec::new() };
+    [TASK_MANIFEST, "discussion/input.md"].into_iter().try_for_each(|file| settling.take(file))?;
     for task_type in folder.entries("runs")? {
-        let (files, before) = (files_of(folder, &format!("runs/{task_type}"))?, mended.len());
-        for file in files.iter().filter(|file| file.ends_with(".json")) {
-            mended.extend(settle_file(folder, file, branch)?);
-        }
+        let (files, before) = (files_of(folder, &format!("runs/{task_type}"))?, settling.mended.len());
+        let of_kind = |extension| files.iter().filter(move |file| file.ends_with(extension));
+        of_kind(".json").try_for_each(|file| settling.take(file))?;
         // A plan may quote conflict markers. They are git's only where the runs themselves collided.
-        if mended.len() > before {
-            for file in files.iter().filter(|file| file.ends_with(".md")) {
-                mended.extend(settle_file(folder, file, branch)?);
-            }
+        if settling.mended.len() > before {
+            of_kind(".md").try_for_each(|file| settling.take(file))?;
         }
     }
-    Ok(mended)
+    if settling.garbled.is_empty() {
+        return Ok(settling.mended);
+    }
+    let paths = text::join(settling.garbled.iter().map(|path| text::shell_word(path)), " ");
+    Err(Error::damaged(format!("No marker says which lines are whose in {paths}. Nothing was changed."))
+        .hint(format!("git checkout HEAD^ -- {paths}"))
+        .hint("That is for a merge that is the last commit; during one, use HEAD. Then run repair again."))
 }
 
 fn files_of(folder: &Folder, runs: &str) -> Result<Vec<String>> {
@@ -43,25 +44,41 @@ fn files_of(folder: &Folder, runs: &str) -> Result<Vec<String>> {
     Ok(files)
 }
 
-fn settle_file(folder: &Folder, file: &str, branch: Branch) -> Result<Option<Mended>> {
-    let Some(original) = folder.bytes(file, STORED_LIMIT)? else { return Ok(None) };
-    let merged = String::from_utf8_lossy(&original);
-    let text = if markers::has_conflict(&merged) {
-        if file == TASK_MANIFEST { with_later_run(&merged) } else { markers::text_of(&merged, branch) }
-    } else if file.contains("/run-manifest-")
-        && folder.json::<Manifest>(file).is_err_and(|error| error.code == "damaged")
-    {
-        without_repeated_keys(&merged)
-    } else {
-        return Ok(None);
-    };
-    let text = text.ok_or_else(|| {
-        let path = folder.shown(file);
-        Error::damaged(format!("{path} is neither branch's file. Nothing was changed."))
-            .hint(format!("git checkout HEAD -- {}", text::shell_word(&path)))
-            .hint("Or take it from a commit before the merge. Then run repair again.")
-    })?;
-    Ok(Some(Mended { file: file.into(), original, text }))
+struct Settling<'a> {
+    folder: &'a Folder,
+    branch: Branch,
+    mended: Vec<Mended>,
+    /// The files that hold both branches' lines, as `merge=union` leaves them.
+    garbled: Vec<String>,
+}
+
+impl Settling<'_> {
+    fn take(&mut self, file: &str) -> Result<()> {
+        let Some(original) = self.folder.bytes(file, STORED_LIMIT)? else { return Ok(()) };
+        let merged = String::from_utf8_lossy(&original);
+        let text = match markers::has_conflict(&merged) {
+            true if file == TASK_MANIFEST => with_later_run(&merged),
+            true => markers::text_of(&merged, self.branch),
+            false if self.is_garbled(file) => None,
+            false => return Ok(()),
+        };
+        match text {
+            Some(text) => self.mended.push(Mended { file: file.into(), original, text }),
+            None => self.garbled.push(self.folder.shown(file)),
+        }
+        Ok(())
+    }
+
+    fn is_garbled(&self, file: &str) -> bool {
+        let fault = match () {
+            _ if file.contains("/run-manifest-") => self.folder.json::<Manifest>(file).err(),
+            _ if file == TASK_MANIFEST || file.contains("/run-inputs-") => {
+                self.folder.json::<Value>(file).err()
+            }
+            _ => None,
+        };
+        fault.is_some_and(|error| error.code == "damaged")
+    }
 }
 
 fn with_later_run(merged: &str) -> Option<String> {
@@ -70,10 +87,4 @@ fn with_later_run(merged: &str) -> Option<String> {
     };
     let sides = [Branch::Theirs, Branch::Ours].into_iter();
     sides.filter_map(|branch| markers::text_of(merged, branch)).max_by_key(latest_run)
-}
-
-/// Keeping both sides of a manifest repeats the keys in which they differ. The last of each stands.
-fn without_repeated_keys(merged: &str) -> Option<String> {
-    let manifest: Manifest = serde_json::from_value(serde_json::from_str(merged).ok()?).ok()?;
-    Some(io::pretty(&manifest))
 }
