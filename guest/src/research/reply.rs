@@ -54,7 +54,7 @@ fn all_present(list: Option<Vec<Words>>) -> Vec<String> {
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Research"))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct RawResearch {
-    #[cfg_attr(test, schemars(length(max = MOST_FINDINGS)))]
+    #[cfg_attr(test, schemars(length(max = LIST_LIMIT)))]
     findings: Vec<RawFinding>,
     questions: Option<Vec<RawQuestion>>,
     requirements: Option<Vec<RawRequirement>>,
