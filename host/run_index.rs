@@ -208,6 +208,7 @@ fn read(path: &Path) -> Result<Vec<Run>> {
 #[cfg(test)]
 mod tests {
     use tempfile::TempDir;
+    use unicode_normalization::UnicodeNormalization;
 
     use super::Status::{Aborted, Completed, Failed, Running};
     use super::*;

@@ -56,10 +56,15 @@ fn all_present(list: Option<Vec<Words>>) -> Vec<String> {
 pub(crate) struct RawResearch {
     #[cfg_attr(test, schemars(length(max = LIST_LIMIT)))]
     findings: Vec<RawFinding>,
+    #[cfg_attr(test, schemars(length(max = LIST_LIMIT)))]
     questions: Option<Vec<RawQuestion>>,
+    #[cfg_attr(test, schemars(length(max = LIST_LIMIT)))]
     requirements: Option<Vec<RawRequirement>>,
+    #[cfg_attr(test, schemars(length(max = LIST_LIMIT)))]
     in_scope: Option<Vec<Words>>,
+    #[cfg_attr(test, schemars(length(max = LIST_LIMIT)))]
     excluded: Option<Vec<Words>>,
+    #[cfg_attr(test, schemars(length(max = LIST_LIMIT)))]
     alternatives: Option<Vec<Words>>,
     direction: Option<Words>,
 }
