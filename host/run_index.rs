@@ -170,7 +170,7 @@ impl Run {
 }
 
 /// A start that a person can recognise, and a digest that keeps long or similar names apart.
-fn file_name(name: &str) -> String {
+pub fn file_name(name: &str) -> String {
     let name = fold_name(name);
     let start: String = name.chars().take(40).map(|it| if it.is_alphanumeric() { it } else { '-' }).collect();
     format!("{start}-{:.16x}", Sha256::digest(&name))

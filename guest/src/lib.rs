@@ -17,6 +17,7 @@ pub mod log;
 pub mod names;
 pub mod records;
 pub mod repair;
+pub mod report;
 pub mod research;
 pub mod revision;
 pub mod rules;

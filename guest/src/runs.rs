@@ -48,7 +48,7 @@ data! {
     }
 }
 
-fn file(task_type: TaskType, name: &str, sequence: u32) -> String {
+pub fn file(task_type: TaskType, name: &str, sequence: u32) -> String {
     format!("runs/{task_type}/manifests/{name}-{sequence:03}.json")
 }
 

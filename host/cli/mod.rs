@@ -8,9 +8,11 @@ mod doctor;
 mod files;
 mod help;
 mod install;
+mod manager;
 mod memory;
 pub mod output;
 mod prepare;
+mod report;
 mod runs;
 mod usage;
 mod wizard;
@@ -70,6 +72,15 @@ enum Command {
     /// Drive the refutation of a cycle step by step
     #[command(subcommand)]
     Convergence(worker::Convergence),
+    /// Assemble a run's final report
+    #[command(subcommand)]
+    Report(report::Report),
+    /// Check a finished run, and settle its row in the run index
+    #[command(after_help = "Example:\n  okstra validate-run limits")]
+    ValidateRun(arguments::TaskArg),
+    /// Follow discussions and their follow-ups across projects
+    #[command(subcommand)]
+    Manager(manager::Manager),
     /// Keep and find decisions across projects
     #[command(subcommand)]
     Memory(memory::MemoryCommand),
@@ -98,6 +109,9 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::ValidateBrief(arguments) => arguments.run(&context),
         Command::Worker(worker) => worker.run(&context),
         Command::Convergence(step) => step.run(&context),
+        Command::Report(command) => command.run(&context),
+        Command::ValidateRun(task) => report::validate_run(&context.task(&task)?),
+        Command::Manager(command) => command.run(&context),
         Command::Memory(command) => memory::run(command, &runtime::secret_kinds),
         Command::Runs(arguments) => runs::run(arguments),
         Command::UsageReport(arguments) => arguments.run(&context),

@@ -8,10 +8,10 @@ use super::prompt::{accepts, declines};
 use super::{Facilitator, Step, Stop, not_a_choice};
 use crate::changes::{self, short_revision};
 use crate::json::Model;
-use crate::prepare;
 use crate::runtime::bindings::exported::follow_ups::{FollowUp, OtherProject, Rewrite};
 use crate::task::call;
 use crate::text::{same_name, shell_word};
+use crate::{prepare, report};
 
 impl Facilitator {
     pub(super) fn after_publication(&mut self) -> Step {
@@ -22,6 +22,13 @@ impl Facilitator {
         let next = self.write_briefs()?;
         for link in self.task.links()?.list("links") {
             self.review_follow_up(link)?;
+        }
+        match report::conclude(&self.task, self.published_now) {
+            Ok(path) => {
+                self.screen.heading("Report");
+                self.screen.command(&path);
+            }
+            Err(error) => crate::text::warn(format!("The report was not written. {error}")),
         }
         if !self.published_now {
             return self.offer_reopening();

@@ -35,6 +35,10 @@ impl Discussion {
         self.okstra_discussion_follow_ups()
     }
 
+    pub fn reports(&self) -> &exported::reports::Guest {
+        self.okstra_discussion_reports()
+    }
+
     pub fn views(&self) -> &exported::views::Guest {
         self.okstra_discussion_views()
     }

@@ -13,6 +13,8 @@ mod registration;
 mod repair;
 mod research;
 mod revisions;
+mod manager;
+mod report;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod store;

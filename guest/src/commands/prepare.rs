@@ -174,7 +174,7 @@ pub fn follow_up(
 }
 
 /// Holds a pin against its discussion, where that is in this project. Returns a warning, if any.
-fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &Pin) -> Result<Option<String>> {
+pub fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &Pin) -> Result<Option<String>> {
     if pin.task.project != task.project {
         return Ok(None);
     }

@@ -12,8 +12,8 @@ use crate::commands::{
 use crate::error::Result;
 use crate::followup::validate;
 use crate::session::Call;
-use crate::{secrets, tasks};
 use wit::follow_ups::{Export, FollowUp, Rewrite};
+use crate::{report, secrets, tasks};
 use wit::tasks::Task;
 
 struct Component;
@@ -141,5 +141,14 @@ impl wit::views::Guest for Component {
         record() = views::record;
         overview() = views::overview;
         attempts() = attempts::list;
+    }
+}
+
+impl wit::reports::Guest for Component {
+    exports! {
+        report_page() = report::page::show;
+        finalize_report() = report::assembly::finalize;
+        validate_run() = report::validation::validate;
+        task_progress(brief_path: Option<String>) = report::progress::show;
     }
 }

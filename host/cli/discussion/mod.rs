@@ -12,6 +12,7 @@ mod views;
 use clap::Subcommand;
 use serde_json::Value;
 
+pub(super) use self::links::headline;
 use super::arguments::Context;
 use super::output::Output;
 use crate::error::Result;
@@ -35,6 +36,8 @@ pub enum Verb {
     Repair(repair::Verb),
     #[command(flatten)]
     Export(export::Verb),
+    /// Write the discussion as one self-contained HTML page
+    Report(super::report::Page),
 }
 
 impl Verb {
@@ -48,6 +51,7 @@ impl Verb {
             Self::Link(verb) => verb.run(context),
             Self::Repair(verb) => verb.run(context),
             Self::Export(verb) => verb.run(context),
+            Self::Report(page) => page.run(context),
         }
     }
 }

@@ -1,0 +1,102 @@
+//! What happened when, short enough to read: a stretch of like records is one moment.
+
+use crate::followup::links::{LinkEvent, Links};
+use crate::ids::RecordId;
+use crate::log::{Kinds, Origin};
+use crate::records::{Basis, data};
+use crate::state::Discussion;
+use crate::table::Table;
+use crate::text;
+
+const LONGEST_DETAIL: usize = 240;
+
+data! {
+    pub struct Moment {
+        /// A record's kind, or `deferral` or `correction` for those answers and decisions.
+        kind: String,
+        ids: Vec<RecordId>,
+        /// None for the kinds that the report lists elsewhere. Only those are merged.
+        detail: Option<String>,
+        #[serde(flatten)]
+        origin: Origin,
+    }
+}
+
+#[derive(Default)]
+struct Moments(Vec<(u32, Moment)>);
+
+impl Moments {
+    fn add<const P: char, T>(
+        &mut self,
+        table: &Table<P, T>,
+        describe: impl Fn(&T) -> (&'static str, Option<String>),
+    ) {
+        self.0.extend(table.iter().map(|entry| {
+            let (kind, detail) = describe(entry);
+            (entry.seq, moment(kind, entry.id.into(), detail, &entry.origin))
+        }));
+    }
+}
+
+fn moment(kind: &str, id: RecordId, detail: Option<String>, origin: &Origin) -> Moment {
+    let detail = detail.map(|detail| text::shorten(&detail, LONGEST_DETAIL));
+    Moment { kind: kind.into(), ids: vec![id], detail, origin: origin.clone() }
+}
+
+fn recorded(state: &Discussion) -> Vec<Moment> {
+    let correction = |id: RecordId, reason: &Option<String>| {
+        ("correction", Some(format!("{id}: {}", reason.as_deref().unwrap_or_default())))
+    };
+    let mut all = Moments::default();
+    all.add(&state.starts, |it| ("start", Some(it.text.clone())));
+    all.add(&state.subjects, |it| ("subject", Some(it.subject.clone())));
+    all.add(&state.questions, |_| ("question", None));
+    all.add(&state.answers, |it| match it.supersedes {
+        Some(earlier) => correction(earlier.into(), &it.reason),
+        None if it.basis == Basis::Deferred => ("deferral", None),
+        None => ("answer", None),
+    });
+    all.add(&state.decisions, |it| {
+        it.supersedes.map_or(("decision", None), |earlier| correction(earlier.into(), &it.reason))
+    });
+    all.add(&state.materials, |_| ("material", None));
+    all.add(&state.cycles, |it| ("cycle", Some(text::join(it.roster.iter().map(|it| &it.id), ", "))));
+    all.add(&state.failures, |it| ("failure", Some(format!("{}: {}", it.worker, it.reason))));
+    all.add(&state.recoveries, |it| ("recovery", Some(format!("{}: {}", it.failure, it.choice))));
+    all.add(&state.closes, |it| ("close", Some(it.cycle.to_string())));
+    all.add(&state.requirements, |_| ("requirement", None));
+    all.add(&state.scope, |_| ("scope", None));
+    all.add(&state.withdrawals, |it| ("withdrawal", Some(format!("{}: {}", it.item, it.reason))));
+    all.add(&state.publications, |it| ("publication", Some(format!("revision {}", it.sequence))));
+    all.add(&state.reopens, |it| ("reopen", Some(it.reason.clone())));
+    all.0.sort_by_key(|(seq, _)| *seq);
+    all.0.into_iter().map(|(_, moment)| moment).collect()
+}
+
+pub fn of(state: &Discussion, links: &Links) -> Vec<Moment> {
+    let mut moments: Vec<Moment> = Vec::new();
+    for next in recorded(state) {
+        let continues = |last: &&mut Moment| {
+            (&last.kind, &last.origin.author, &last.origin.author_name, last.origin.at.get(..10))
+                == (&next.kind, &next.origin.author, &next.origin.author_name, next.origin.at.get(..10))
+        };
+        match moments.last_mut().filter(|_| next.detail.is_none()).filter(continues) {
+            Some(last) => last.ids.extend(next.ids),
+            None => moments.push(next),
+        }
+    }
+    // The two logs share only the clock. Each keeps its own order, whatever the clocks of two machines said.
+    let mut place = 0;
+    for record in &links.records {
+        let label = &record.event.target().follow_up;
+        let detail = match &record.event {
+            LinkEvent::Applied(apply) => format!("{label}: {}", apply.choice),
+            LinkEvent::Retired(retirement) => format!("{label}: {}", retirement.reason),
+            _ => label.to_string(),
+        };
+        place += moments[place..].iter().take_while(|it| it.origin.at <= record.origin.at).count();
+        moments.insert(place, moment(record.event.kind(), record.id, Some(detail), &record.origin));
+        place += 1;
+    }
+    moments
+}
