@@ -7,14 +7,14 @@ mod discuss;
 mod failures;
 mod help;
 mod install;
+mod manager;
 mod prepare;
 mod records;
 mod registration;
 mod repair;
+mod report;
 mod research;
 mod revisions;
-mod manager;
-mod report;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod store;
