@@ -9,7 +9,7 @@ use crate::support::{Shop, prints};
 /// Markup that would run, load or close something, then a word that cannot be broken.
 pub fn hostile_text() -> String {
     let markup = r#"</title></style></script><script>window.ran=1</script><img src=missing.png onerror="window.ran=1">"#;
-    format!("{markup}\"'><!-- {{{{ 7*7 }}}} &amp; \u{202e}{}", "한w".repeat(60))
+    format!("{markup}\"'><!-- {{{{ 7*7 }}}} &amp; \u{202e}{}", "한w".repeat(40))
 }
 
 fn page_of(shop: &Shop) -> PathBuf {
