@@ -72,7 +72,8 @@ fn within_project(key: &str) -> &str {
 
 impl Child {
     fn is(&self, root: &Path, key: &str) -> bool {
-        self.project_root == root && fold_name(within_project(&self.task_key)) == fold_name(within_project(key))
+        self.project_root == root
+            && fold_name(within_project(&self.task_key)) == fold_name(within_project(key))
     }
 
     fn is_discussion(&self) -> bool {

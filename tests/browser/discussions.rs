@@ -40,7 +40,7 @@ fn publish(shop: &Shop, direction: &str, risks: &str) {
     shop.ok(&format!("discussion confirm-completion --draft-version {version} {flags}"));
 }
 
-/// Three analysers, a claim of each class, and a second revision that affects one of two follow-ups.
+/// Three analysers, claims that stand and fall, and a second revision that affects one of two follow-ups.
 pub fn realistic() -> (Shop, PathBuf) {
     let shop = Shop::new();
     std::fs::write(shop.outside.path().join(".gitconfig"), "").unwrap();

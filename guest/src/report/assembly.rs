@@ -14,6 +14,7 @@ use crate::views;
 
 /// The `discussion` block: a reference, and no content that could drift from the revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "outcome", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
 pub enum Block {
     Revision { revision_id: String, content_digest: String },
