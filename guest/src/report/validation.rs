@@ -6,7 +6,7 @@ use super::assembly::{Block, FinalReport, report_file};
 use super::{detailed_plan, progress};
 use crate::commands::{attempts, prepare};
 use crate::error::{Result, words};
-use crate::io::{Folder, Host, STORED_LIMIT};
+use crate::io::{Folder, Host};
 use crate::records::data;
 use crate::research::ledger::{Ledger, Reply, Status};
 use crate::runs::{self, Manifest};
@@ -65,7 +65,7 @@ pub fn validate(host: &dyn Host, call: &Call) -> Result<String> {
         }
         Err(refusal) if ["no-run", "wrong-run"].contains(&refusal.code.as_str()) => {
             let run = progress::follow_up_runs(&folder)?.into_iter().rfind(is_named).ok_or(refusal)?;
-            let findings = of_follow_up(host, call, &folder, &run)?;
+            let findings = of_follow_up(host, call, &folder, &run);
             (run, findings)
         }
         Err(error) => return Err(error),
@@ -156,7 +156,7 @@ fn own_words(reply: &Reply) -> String {
     }
 }
 
-fn of_follow_up(host: &dyn Host, call: &Call, folder: &Folder, run: &Manifest) -> Result<Vec<Finding>> {
+fn of_follow_up(host: &dyn Host, call: &Call, folder: &Folder, run: &Manifest) -> Vec<Finding> {
     let mut findings = Vec::new();
     if let Some(pin) = &run.pin {
         let links = Some(pin.task.command("links", ""));
@@ -165,14 +165,8 @@ fn of_follow_up(host: &dyn Host, call: &Call, folder: &Folder, run: &Manifest) -
             Err(error) => findings.push(Kind::PinMismatch.found(error.message, links)),
         }
     }
-    if let Some(plan) = &run.plan {
-        let stored = folder.bytes(&prepare::plan_file(run.sequence), STORED_LIMIT)?;
-        if stored.is_none_or(|bytes| text::digest(text::decode(&bytes).0) != plan.digest) {
-            let add = format!("okstra plan add {} --file PLAN.md", run.task_key.shell_word());
-            findings.push(
-                Kind::PlanChanged.found(format!("{} is not the plan that was added.", plan.path), Some(add)),
-            );
-        }
+    if let Some(Err(error)) = run.plan.as_ref().map(|plan| plan.text(folder, run.sequence, &run.task_key)) {
+        findings.push(Kind::PlanChanged.found(error.message, error.hints.into_iter().next()));
     }
-    Ok(findings)
+    findings
 }
