@@ -184,6 +184,10 @@ fn the_page_is_the_same_wherever_it_is_written_and_git_ignores_it() {
     assert_eq!(shop.ok("discussion report --output out/limits.html")["path"], "out/limits.html");
     assert_eq!(shop.read("out/limits.html"), shop.read(PAGE));
     assert_has(&shop.read(PAGE), &["src/limit.py:1", "by a command"]);
+
+    shop.ok("discussion export limits --format madr");
+    shop.ok("discussion report");
+    assert_has(&shop.read(PAGE), &["The whole revision", "The madr export", "Exported"]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub fn standings(session: &Session) -> Result<Vec<Standing>> {
 }
 
 /// Of the briefs, and then of the exports. `local` passes over the targets in other projects.
-fn with_exports(session: &Session, local: bool) -> Result<Vec<Standing>> {
+pub fn with_exports(session: &Session, local: bool) -> Result<Vec<Standing>> {
     let links = Links::read(&session.folder, &session.state.task)?;
     let briefs = links.current().into_iter().filter(|link| !local || link.of.target_project_root.is_none());
     let exports = links.exports().into_iter().map(|export| tracking::standing(session, &links, export));

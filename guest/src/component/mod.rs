@@ -12,8 +12,8 @@ use crate::commands::{
 use crate::error::Result;
 use crate::followup::validate;
 use crate::session::Call;
-use wit::follow_ups::{Export, FollowUp, Rewrite};
 use crate::{report, secrets, tasks};
+use wit::follow_ups::{Export, FollowUp, Rewrite};
 use wit::tasks::Task;
 
 struct Component;

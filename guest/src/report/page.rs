@@ -2,6 +2,7 @@
 
 use super::assembly::{Block, Narrative};
 use super::timeline::{self, Moment};
+use crate::commands::links::with_exports;
 use crate::error::Result;
 use crate::followup::impact::Impact;
 use crate::followup::links::Links;
@@ -88,9 +89,9 @@ impl Page {
             None => (None, draft.content),
         };
         let link_log = Links::read(&session.folder, &state.task)?;
-        let links: Vec<_> =
-            link_log.current().into_iter().map(|link| Standing::of(session, &link_log, link)).collect();
-        let is_unlinked = |label: &&Name| links.iter().all(|link| link.of.follow_up != **label);
+        let links = with_exports(session, false)?;
+        let briefs = || links.iter().filter(|link| link.brief_path.is_some());
+        let is_unlinked = |label: &&Name| briefs().all(|brief| brief.follow_up.as_ref() != Some(*label));
         Ok(Self {
             task_key: state.task.clone(),
             phase: draft.phase,

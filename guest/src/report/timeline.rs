@@ -88,11 +88,13 @@ pub fn of(state: &Discussion, links: &Links) -> Vec<Moment> {
     // The two logs share only the clock. Each keeps its own order, whatever the clocks of two machines said.
     let mut place = 0;
     for record in &links.records {
-        let label = &record.event.target().follow_up;
         let detail = match &record.event {
-            LinkEvent::Applied(apply) => format!("{label}: {}", apply.choice),
-            LinkEvent::Retired(retirement) => format!("{label}: {}", retirement.reason),
-            _ => label.to_string(),
+            LinkEvent::Applied(apply) => format!("{}: {}", apply.of.follow_up, apply.choice),
+            LinkEvent::Retired(retirement) => format!("{}: {}", retirement.of.follow_up, retirement.reason),
+            LinkEvent::Exported(export) => export.lead().to_string(),
+            LinkEvent::ExportKept(keep) => keep.previous_revision_id.clone(),
+            LinkEvent::ExportRetired(retirement) => retirement.reason.clone(),
+            other => other.target().map(|of| of.follow_up.to_string()).unwrap_or_default(),
         };
         place += moments[place..].iter().take_while(|it| it.origin.at <= record.origin.at).count();
         moments.insert(place, moment(record.event.kind(), record.id, Some(detail), &record.origin));
