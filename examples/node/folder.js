@@ -7,17 +7,21 @@ import { dirname, join, sep } from "node:path";
 
 /** @import { Chunk, Content } from "./types/interfaces/okstra-discussion-files.js" */
 
+/** A worker may cite any path. That is no failure of the machine, so it must not be `io`. */
+const BAD_PATH = /^(EACCES|ELOOP|ENAMETOOLONG|ENOENT|ENOTDIR|ERR_INVALID_ARG_VALUE)$/;
+
 /** jco hands an error's `payload` to the component as the `err` case. Any other error is a trap. */
 export function refusal(/** @type {string} */ code, /** @type {string} */ message) {
   return Object.assign(new Error(message), { payload: { code, message, hints: [] } });
 }
 
 /** @type {<T>(action: () => T) => T} */
-export function refusingOnFailure(action) {
+function refusingOnFailure(action) {
   try {
     return action();
   } catch (error) {
-    throw error instanceof Error && !("payload" in error) ? refusal("io", error.message) : error;
+    if (!(error instanceof Error) || "payload" in error) throw error;
+    throw refusal("code" in error && BAD_PATH.test(`${error.code}`) ? "denied" : "io", error.message);
   }
 }
 
@@ -94,7 +98,7 @@ export class Folder {
       const place = this.#locate(path);
       const found = fs.statSync(place, { throwIfNoEntry: false });
       if (!found) return undefined;
-      if (!found.isFile()) throw refusal("io", `${place} is not a file.`);
+      if (!found.isFile()) throw refusal("denied", `${place} is not a file.`);
       const room = Buffer.alloc(Math.max(0, Math.min(limit, found.size - Number(offset))));
       const bytes = withFile(place, "r", (file) => room.subarray(0, fs.readSync(file, room, { position: offset })));
       /** @type {Content} */

@@ -67,7 +67,7 @@ class Folder:
         if not place.exists():
             return None
         if not place.is_file():
-            raise Refusal("io", f"{place} is not a file.")
+            raise Refusal("denied", f"{place} is not a file.")
         with place.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             file.seek(offset)

@@ -1,5 +1,6 @@
 """What one call of the component may touch."""
 
+import errno
 import fcntl
 import json
 import re
@@ -20,6 +21,8 @@ PACKAGE = "okstra:discussion/{}@1.0.0"
 FOLDER, LOCK = 1, 2
 FOLDER_METHODS = ["read", "entries", "append", "truncate", "create", "replace", "rename"]
 LOCK_PATIENCE_SECONDS = 5
+# A worker may cite any path. That is no failure of the machine, so it must not be `io`.
+BAD_PATH = {errno.EACCES, errno.ELOOP, errno.ENAMETOOLONG}
 
 
 def as_result(function: Callable[..., Any], tagged: bool = False) -> Callable[..., Any]:
@@ -31,7 +34,8 @@ def as_result(function: Callable[..., Any], tagged: bool = False) -> Callable[..
         except Refusal as refusal:
             case, value = "err", refusal.record
         except OSError as failure:
-            case, value = "err", Refusal("io", str(failure)).record
+            code = "denied" if failure.errno in BAD_PATH else "io"
+            case, value = "err", Refusal(code, str(failure)).record
         return Variant(case, value) if tagged else value
 
     return answer
