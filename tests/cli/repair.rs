@@ -22,12 +22,12 @@ fn merge(shop: &Shop) {
 fn diverge(shop: &Shop, ours: impl Fn(&Shop), theirs: impl Fn(&Shop)) -> [String; 2] {
     shop.commit();
     shop.git("checkout -q -b topic");
-    shop.git("config user.name Mina");
+    shop.git("config user.name on-topic");
     theirs(shop);
     shop.commit();
     let their_records = shop.read(RECORDS);
     shop.git("checkout -q main");
-    shop.git("config user.name Omar");
+    shop.git("config user.name on-main");
     ours(shop);
     shop.commit();
     let our_records = shop.read(RECORDS);
@@ -104,7 +104,7 @@ fn every_style_of_merge_keeps_one_side_and_records_the_other_again() {
         let [old, new] = [&theirs, &mended].map(|log| {
             serde_json::from_str::<Value>(log.lines().find(|line| line.contains("Theirs")).unwrap()).unwrap()
         });
-        assert_eq!((&new["authorName"], &new["at"]), (&json!("Mina"), &old["at"]));
+        assert_eq!((&new["authorName"], &new["at"]), (&json!("on-topic"), &old["at"]));
         shop.publish();
     }
 }
