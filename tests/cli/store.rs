@@ -120,12 +120,12 @@ fn thirty_two_writers_under_kill_lose_nothing_acknowledged_and_resends_add_no_tw
     let line = |number: usize| format!("discussion decide --json --text decision-{number}");
     let mut writers: Vec<_> = (0..32).map(|number| shop.command(&line(number)).spawn().unwrap()).collect();
     let mut acknowledged = Vec::new();
-    for number in 0..32 {
+    for (number, writer) in writers.iter_mut().enumerate() {
         // Each survivor that we wait for lets the next victim get to another point.
         if number % 2 == 1 {
-            writers[number].kill().unwrap();
+            writer.kill().unwrap();
         }
-        acknowledged.extend(writers[number].wait().unwrap().success().then_some(number));
+        acknowledged.extend(writer.wait().unwrap().success().then_some(number));
     }
     assert!(acknowledged.len() >= 16);
     for number in 0..32 {
