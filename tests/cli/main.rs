@@ -5,6 +5,7 @@ mod changes;
 mod confinement;
 mod discuss;
 mod failures;
+mod guarantees;
 mod help;
 mod install;
 mod manager;
