@@ -39,7 +39,9 @@ class Project:
         self.run(["git", "init", "-q"])
 
     def run(self, command: Sequence[str]) -> str:
-        return subprocess.check_output(command, cwd=self.root, env=self.environment, stderr=subprocess.DEVNULL, text=True)
+        return subprocess.check_output(
+            command, cwd=self.root, env=self.environment, stderr=subprocess.DEVNULL, text=True
+        )
 
     def okstra(self, line: str) -> str:
         return self.run([OKSTRA, *line.split(), "--json"])
@@ -56,12 +58,16 @@ class Project:
             self.okstra(f"discussion answer {task} --question {question['id']} --defer")
         self.okstra(f"discussion add-requirement {task} --text limit")
         self.okstra(f"discussion add-scope {task} --kind in-scope --text api")
-        version = json.loads(self.okstra(f"discussion add-scope {task} --kind excluded --text rest"))["draftVersion"]
-        self.okstra(f"discussion confirm-completion {task} --draft-version {version} --direction count --risk-confirmation yes")
+        version = json.loads(self.okstra(f"discussion add-scope {task} --kind excluded --text rest"))[
+            "draftVersion"
+        ]
+        self.okstra(
+            f"discussion confirm-completion {task} --draft-version {version} --direction count --risk-confirmation yes"
+        )
         self.okstra(f"discussion follow-up-brief {task} --follow-up api")
 
     def fill(self, records: int) -> Path:
-        """Copies one real decision under new ids, since recording 100,000 one by one would take hours."""
+        """Copies one real decision under new ids: recording 100,000 one by one would take hours."""
         self.frame("limits")
         decision = json.loads(self.okstra("discussion decide --text first"))["record"]
         log = self.root / TASK_FOLDER / "discussion/records.jsonl"
@@ -73,7 +79,9 @@ class Project:
 
     def add_worker(self, name: str, findings: int, seconds: int) -> None:
         evidence = [{"path": "limit.py", "line": 1, "quote": "LIMIT = 100"}]
-        found = [{"summary": f"Finding {number} of {name}", "evidence": evidence} for number in range(findings)]
+        found = [
+            {"summary": f"Finding {number} of {name}", "evidence": evidence} for number in range(findings)
+        ]
         reply = self.home / f"{name}.json"
         reply.write_text(json.dumps({"findings": found, "verdicts": []}))
         with (self.home / "config.toml").open("a") as config:
@@ -81,7 +89,14 @@ class Project:
 
     def peak_megabytes(self, line: str) -> float:
         # GNU time starts it, because a child of this large process would count our memory as its own.
-        return int(self.run(["/usr/bin/time", "-o", "/dev/stdout", "-f", "\n%M", OKSTRA, *line.split()]).split()[-1]) / 1000
+        return (
+            int(
+                self.run(["/usr/bin/time", "-o", "/dev/stdout", "-f", "\n%M", OKSTRA, *line.split()]).split()[
+                    -1
+                ]
+            )
+            / 1000
+        )
 
 
 def medians(runs: int, *works: Work) -> list[float]:
@@ -121,7 +136,9 @@ def against_others(folder: Path, small: Project) -> None:
         lambda: many.run([OPENSPEC, "status", "--change", "limits"]),
         command(many, "discussion check"),
     )
-    decide, python_again = medians(21, command(small, "discussion decide --text new-{}"), lambda: small.run(PYTHON))
+    decide, python_again = medians(
+        21, command(small, "discussion decide --text new-{}"), lambda: small.run(PYTHON)
+    )
     ratio("Python's start / `status`, 100 records", python, status, "5 or more")
     ratio("Python's start / `decide`, 100 records", python_again, decide, "4 or more")
     ratio("`openspec status` / `status`, 100 records", openspec, status, "50 or more")
@@ -133,7 +150,12 @@ def growth(projects: dict[int, Project]) -> None:
         times = medians(7, *(command(project, f"discussion {line}") for project in projects.values()))
         for (fewer, shorter), (more, longer) in pairwise(zip(projects, times, strict=True)):
             if fewer > SIZES[0] or verb == "status":
-                ratio(f"`{verb}`, {more:,} / {fewer:,} records", longer, shorter, "4 or less" if fewer == SIZES[0] else "12 or less")
+                ratio(
+                    f"`{verb}`, {more:,} / {fewer:,} records",
+                    longer,
+                    shorter,
+                    "4 or less" if fewer == SIZES[0] else "12 or less",
+                )
     large = projects[10_000]
     native = [NATIVE_STATUS, TASK_FOLDER, "shop:main:limits"]
     component, natively = medians(11, command(large, "discussion status"), lambda: large.run(native))
@@ -153,11 +175,20 @@ def cycles(folder: Path) -> None:
         source = project.root / f"part{number // 100}/file{number}.py"
         source.parent.mkdir(exist_ok=True)
         source.write_text(f"def handle_{number}(request):\n    return request.size <= LIMIT_{number}\n" * 100)
-    for name, findings, seconds in [("hundred", 100, 0), ("thousand", 1000, 0), *((name, 1, 1) for name in five)]:
+    for name, findings, seconds in [
+        ("hundred", 100, 0),
+        ("thousand", 1000, 0),
+        *((name, 1, 1) for name in five),
+    ]:
         project.add_worker(name, findings, seconds)
     thousand, hundred = medians(5, cycle(project, ["thousand"], 5), cycle(project, ["hundred"], 5))
     ratio("A reply of 1,000 / 100 findings", thousand, hundred, "12 or less")
-    whole, own, scout = medians(5, cycle(project, five, 5), lambda: project.run(["sh", "-c", "sleep 1; sleep 1"]), cycle(project, ["scout"], 5))
+    whole, own, scout = medians(
+        5,
+        cycle(project, five, 5),
+        lambda: project.run(["sh", "-c", "sleep 1; sleep 1"]),
+        cycle(project, ["scout"], 5),
+    )
     ratio("A cycle of five workers / their own time, 10,000 files", whole, own, "1.1 or less")
     row("A cycle of scout, 10,000 files, in seconds", scout / 1000, "under 2", "")
 
@@ -178,7 +209,12 @@ def main() -> None:
         projects = {size: Project(folder, str(size)) for size in SIZES}
         logs = {size: project.fill(size) for size, project in projects.items()}
         print("| Measure | Figure | Target | From |\n|---|---|---|---|")
-        row("Peak memory, `status`, 100 records, in MB", projects[100].peak_megabytes("discussion status"), "25 or less", "")
+        row(
+            "Peak memory, `status`, 100 records, in MB",
+            projects[100].peak_megabytes("discussion status"),
+            "25 or less",
+            "",
+        )
         peak, log = projects[100_000].peak_megabytes("discussion status"), logs[100_000].stat().st_size / 1e6
         row("Peak memory / the log, 100,000 records", peak / log, "3 or less", f"{peak:.0f} / {log:.0f} MB")
         row("The binary, in MB", Path(OKSTRA).stat().st_size / 1e6, "under 15", "")
