@@ -3,5 +3,6 @@
 pub fn engine_config() -> wasmtime::Config {
     let mut config = wasmtime::Config::new();
     config.epoch_interruption(true);
+    config.wasm_backtrace_max_frames(None);
     config
 }
