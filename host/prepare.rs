@@ -24,14 +24,19 @@ fn worker(spec: Spec) -> Worker {
     Worker { provider: spec.name, model: spec.model }
 }
 
+fn looks_like_a_path(start: &str) -> bool {
+    let (path, is_one_word) = (Path::new(start), !start.contains(|c: char| c.is_whitespace() || c == ':'));
+    path.is_file()
+        || (is_one_word && (start.contains('/') || path.extension().is_some_and(|it| !it.is_empty())))
+}
+
 pub fn discussion(task: &Task, start: &str, roster: &Roster) -> Result<Value> {
     let known = Workers::load(&disk::home()?, &task.project.root)?;
     let named = |typed: &String| known.spec(typed).map(worker);
     let file = task.project.relative(Path::new(start)).filter(|file| task.project.root.join(file).is_file());
-    if file.is_none() && Path::new(start).is_file() {
-        text::warn(format!(
-            "{start} is outside the project, so it is taken as a description and is not read."
-        ));
+    if file.is_none() && looks_like_a_path(start) {
+        let place = if Path::new(start).is_file() { "outside the project" } else { "no file of the project" };
+        text::warn(format!("{start} is {place}, so it is taken as a description and is not read."));
     }
     let run = DiscussionRun {
         start: file.unwrap_or(start.into()),

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 pub const LIMIT: u64 = 1 << 20;
 
-/// Reads a file as an editor saved it: with or without a BOM, as UTF-8 or UTF-16, with LF or CRLF.
+/// Reads a file as an editor saved it: with or without a BOM, as UTF-8 or UTF-16, with LF, CRLF or CR.
 pub fn read_file(path: &Path) -> Result<String> {
     read(File::open(path).map_err(Error::io("read", path))?, path)
 }
@@ -42,7 +42,7 @@ fn read_up_to(source: impl Read, name: &Path, limit: u64) -> Result<String> {
             Error::new("not-text", format!("{} is not text.", name.display())).hint("Save it as UTF-8.")
         );
     }
-    Ok(text.replace("\r\n", "\n"))
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Spells out the characters with which a text could move the cursor or reorder a line.
@@ -66,6 +66,11 @@ pub fn fold_name(name: &str) -> String {
 
 pub fn same_name(one: &str, other: &str) -> bool {
     fold_name(one) == fold_name(other)
+}
+
+/// The one of `known` that a word misses by one slip of the fingers.
+pub fn near_miss<'a>(word: &str, mut known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    known.find(|name| word.len() <= name.len() + 1 && strsim::osa_distance(word, name) == 1)
 }
 
 /// Says something beside a command's answer.
@@ -94,7 +99,7 @@ mod tests {
     #[test]
     fn every_way_to_save_a_text_reads_the_same() {
         let utf16: Vec<u8> = "\u{feff}한도\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in ["한도\n".as_bytes(), "\u{feff}한도\r\n".as_bytes(), &utf16] {
+        for bytes in ["한도\n".as_bytes(), "한도\r".as_bytes(), "\u{feff}한도\r\n".as_bytes(), &utf16] {
             assert_eq!(read(bytes, Path::new("a.md")).unwrap(), "한도\n");
         }
     }

@@ -91,7 +91,7 @@ impl Folder {
         match self.bytes(path, limit)?.map(|bytes| text::decode(&bytes)) {
             Some((_, true)) => Err(Error::new("not-text", format!("{} is not text.", self.shown(path)))
                 .hint("Save it as UTF-8.")),
-            decoded => Ok(decoded.map(|(text, _)| text)),
+            decoded => Ok(decoded.map(|(text, _)| text.replace('\r', "\n"))),
         }
     }
 

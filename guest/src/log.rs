@@ -175,11 +175,16 @@ fn damage(place: &str, cause: &str) -> Error {
 
 fn unreadable(line: &str, place: &str, cause: &serde_json::Error) -> Error {
     let Ok(object) = serde_json::from_str::<BTreeMap<String, serde_json::Value>>(line) else {
-        return damage(place, &format!("it is not a JSON record ({cause})"));
+        return match line.contains("}\r") {
+            true => damage(place, "it was saved with CR line ends, and a log has LF or CRLF"),
+            false => damage(place, &format!("it is not a JSON record ({cause})")),
+        };
     };
-    match object.get("format").and_then(serde_json::Value::as_u64) {
-        Some(format) if format == u64::from(FORMAT) => damage(place, &cause.to_string()),
-        Some(format) => io::newer_format(place, format.try_into().unwrap_or(u32::MAX)),
+    match object.get("format").map(serde_json::Value::as_u64) {
+        Some(Some(format)) if format > u64::from(FORMAT) => {
+            io::newer_format(place, format.try_into().unwrap_or(u32::MAX))
+        }
+        Some(_) => damage(place, &cause.to_string()),
         None => {
             Error::new("unknown-format", format!("{place} has no format version: another program wrote it."))
                 .hint("The file was not changed. Move it away, or use the program that wrote it.")

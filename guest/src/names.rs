@@ -25,6 +25,7 @@ impl Name {
             _ if name.is_empty() => "it is empty",
             _ if name.len() > NAME_LIMIT => "it is over the limit of 120 bytes",
             _ if name.contains(char::is_whitespace) => "it holds whitespace",
+            _ if name.contains(',') => "it holds a comma, and only one name fits here",
             _ if name.starts_with(['.', '-']) => "it starts with a dot or a dash",
             _ if name.contains(forbidden) => "it holds a character that a folder's name cannot",
             _ => return Ok(Self(name)),
@@ -179,7 +180,9 @@ mod tests {
 
     #[test]
     fn what_cannot_be_a_folder_is_refused() {
-        for typed in ["", "..", "a/b", "a b", "a\tb", "a\0", ".git", "a::b", "a:b:c:d", &"x".repeat(121)] {
+        for typed in
+            ["", "..", "a/b", "a,b", "a b", "a\tb", "a\0", ".git", "a::b", "a:b:c:d", &"x".repeat(121)]
+        {
             assert_eq!(TypedKey::parse(typed).err().unwrap().code, "invalid-name", "{typed}");
         }
     }

@@ -98,9 +98,11 @@ impl Manager {
             }),
             Verb::Sync { name } => store.change(&name, |task| {
                 task.sync();
-                Ok(status(task))
+                Ok(status(task, None))
             }),
-            Verb::Status { name } => Ok(status(&store.load(&name)?)),
+            Verb::Status { name } => {
+                store.load(&name).map(|task| status(&task, Some(task.command("sync", ""))))
+            }
             Verb::Launch(child) => {
                 let packet =
                     store.change(&child.name, |task| task.launch(&child.child, child.root().as_deref()))?;
@@ -134,7 +136,8 @@ fn add(context: &Context, store: &Store, named: &ChildArg, brief: Option<&Path>)
     })
 }
 
-fn status(task: &ManagerTask) -> Output {
+/// `otherwise` is suggested where no child is to be added or launched.
+fn status(task: &ManagerTask, otherwise: Option<String>) -> Output {
     let view = task.view();
     let counts = BUCKETS.iter().filter(|(key, _)| view["summary"][key] != 0);
     let counts: Vec<_> = counts.map(|(key, state)| format!("{} {state}", view["summary"][key])).collect();
@@ -144,11 +147,13 @@ fn status(task: &ManagerTask) -> Output {
     let text: Vec<_> = [head].into_iter().chain(view.list("children").iter().map(child)).collect();
     let can_start = |it: &&Value| it["state"] == "not-started" && it["briefPath"].is_string();
     let next = match view.list("children").iter().find(can_start) {
-        Some(it) => task.command("launch", &format!("--child {}", text::shell_word(it.text("taskKey")))),
-        None if task.children.is_empty() => task.command("add", "--child TASK"),
-        None => task.command("sync", ""),
+        Some(it) => {
+            Some(task.command("launch", &format!("--child {}", text::shell_word(it.text("taskKey")))))
+        }
+        None if task.children.is_empty() => Some(task.command("add", "--child TASK")),
+        None => otherwise,
     };
-    Output::new(view, text.join("\n\n")).next(next)
+    next.into_iter().fold(Output::new(view, text.join("\n\n")), Output::next)
 }
 
 fn child(child: &Value) -> String {

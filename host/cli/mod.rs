@@ -21,6 +21,7 @@ mod worker;
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
 
@@ -120,9 +121,21 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
     }
 }
 
+/// `okstra check` means `okstra discussion check`.
+fn point_to_verb(mut misuse: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(word)) = misuse.get(ContextKind::InvalidSubcommand)
+        && discussion::Verb::has_subcommand(word)
+    {
+        let tip = format!("did you mean 'okstra discussion {word}'?");
+        misuse.remove(ContextKind::SuggestedSubcommand);
+        misuse.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    misuse
+}
+
 /// The `okstra` binary.
 pub fn main() -> ExitCode {
-    let matches = help::arranged(Cli::command()).try_get_matches();
+    let matches = help::arranged(Cli::command()).try_get_matches().map_err(point_to_verb);
     let (as_json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => (cli.context.json, run(cli)),
         Err(misuse) if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {

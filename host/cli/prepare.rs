@@ -10,7 +10,7 @@ use super::output::Output;
 use crate::error::{Error, Result};
 use crate::json::Model;
 use crate::prepare::{self, Roster};
-use crate::task::call;
+use crate::task::{Task, call};
 use crate::text;
 
 #[derive(Args)]
@@ -71,8 +71,9 @@ pub fn describe(run: &Value) -> String {
     };
     let (manifest, input) = (run.text("runManifest"), run.text("inputPath"));
     format!(
-        "Prepared a {} run of {}.\n  Manifest  {manifest}\n  Input     {input}\n{last}",
+        "Prepared {} run {} of {}.\n  Manifest  {manifest}\n  Input     {input}\n{last}",
         run.text("taskType"),
+        run["sequence"],
         run.text("taskKey")
     )
 }
@@ -96,6 +97,13 @@ pub enum Plan {
     },
 }
 
+/// The links of this project's readable discussions that have the task as their target.
+fn links_to(task: &Task) -> Result<Vec<Value>> {
+    let lists = task.project.discussions()?.into_iter().filter_map(|discussion| discussion.links().ok());
+    let links = lists.flat_map(|list| list.list("links").to_vec());
+    Ok(links.filter(|link| text::same_name(link.text("target"), &task.key)).collect())
+}
+
 impl Plan {
     pub fn run(self, context: &Context) -> Result<Output> {
         let project = context.project()?;
@@ -104,12 +112,7 @@ impl Plan {
                 let (task, plan) = (project.task_or_new(&task)?, text::read_argument(&file, text::LIMIT)?);
                 let added = call!(task.write(), tasks.call_add_plan(&plan))?;
                 prepare::index(&task, &added, None);
-                let is_target = |links: Value| {
-                    links.list("links").iter().any(|link| text::same_name(link.text("target"), &task.key))
-                };
-                if added["sequence"] == 1
-                    && !project.discussions()?.iter().filter_map(|it| it.links().ok()).any(is_target)
-                {
+                if added["sequence"] == 1 && links_to(&task)?.is_empty() {
                     text::warn(format!(
                         "No discussion of this project has the follow-up {}. Is the name right?",
                         task.key
@@ -122,8 +125,12 @@ impl Plan {
                 let task = project.task(Some(&task))?;
                 let approved = call!(task.write_as_user(), tasks.call_approve_plan())?;
                 prepare::index(&task, &approved, Some(true));
-                Ok(Output::of(approved, |plan| format!("Approved {}.", plan.text("planPath")))
-                    .next("okstra discussion check"))
+                let output = Output::of(approved, |plan| format!("Approved {}.", plan.text("planPath")));
+                let waiting =
+                    links_to(&task)?.into_iter().filter(|link| link["state"] == "amendment-pending");
+                Ok(waiting
+                    .filter_map(|link| link["next"][0].as_str().map(String::from))
+                    .fold(output, Output::next))
             }
         }
     }

@@ -38,6 +38,9 @@ impl Facilitator {
         self.screen.heading(&format!("Draft: {}", draft["subject"].text("subject")));
         self.screen.item("Question: ", draft["subject"].text("question"));
         self.screen.item("Direction:", direction);
+        if !self.bookmark.labels.is_empty() {
+            self.screen.item("Briefs:   ", &self.briefed_labels().join(", "));
+        }
         for section in review::settled(draft) {
             self.section(section, Style::new());
         }

@@ -34,7 +34,8 @@ impl Facilitator {
             return self.offer_reopening();
         }
         self.screen.heading("Next");
-        self.screen.say("Commit .okstra/, and hand a brief to whoever does the work. Or prepare its run:");
+        let then = if next.is_some() { "Or prepare its run:" } else { "To see where each stands:" };
+        self.screen.say(&format!("Commit .okstra/, and hand a brief to whoever does the work. {then}"));
         self.screen.command(&next.unwrap_or_else(|| self.task.command("links", "")));
         Err(Stop::Done)
     }
@@ -51,16 +52,22 @@ impl Facilitator {
         Rewrite { end_states: picked.collect(), replace: false }
     }
 
+    /// Without labels in the bookmark, the draft was published elsewhere, and nobody has asked us for a brief.
+    pub(super) fn briefed_labels(&self) -> Vec<String> {
+        let of_requirements = labels_of(self.draft.list("requirements").iter());
+        match of_requirements.is_empty() || self.bookmark.labels.is_empty() {
+            true => self.bookmark.labels.clone(),
+            false => of_requirements,
+        }
+    }
+
     /// Writes a brief for each label that has none, and returns the command that starts the first.
     fn write_briefs(&self) -> Step<Option<String>> {
-        let (links, in_revision) = (self.task.links()?, labels_of(self.draft.list("requirements").iter()));
+        let (links, labels) = (self.task.links()?, self.briefed_labels());
         let is_among = |label: &str, others: &[&str]| others.iter().any(|other| same_name(other, label));
         let briefs = links.list("links").iter().filter(|link| link["briefPath"].is_string());
         let linked: Vec<_> = briefs.map(|link| link.text("followUp")).collect();
-        let labels = if in_revision.is_empty() { &self.bookmark.labels } else { &in_revision };
-        // Without labels in the bookmark, the draft was published elsewhere, and nobody has asked us for a brief.
-        let labels: Vec<_> =
-            labels.iter().filter(|_| !self.bookmark.labels.is_empty()).map(String::as_str).collect();
+        let labels: Vec<_> = labels.iter().map(String::as_str).collect();
         self.screen.heading("Briefs");
         if labels.is_empty() && linked.is_empty() {
             self.screen.say("There is none yet. This shows how to write one:");
@@ -123,23 +130,12 @@ impl Facilitator {
             }
         }
         if link["exportFormat"].is_string() {
-            self.screen.say("`okstra discussion check` fails until you have chosen:");
-            link.texts("next").into_iter().for_each(|command| self.screen.command(command));
+            self.leave_undecided(link);
             return Ok(());
         }
-        let choice = match self
-            .prompt("a: adopt the new revision · k: keep the old one · Enter: decide later")?
-            .to_lowercase()
-            .as_str()
-        {
-            "a" | "adopt" => "adopt",
-            "k" | "keep" => "keep",
-            later if declines(later) || later == "confirm" => {
-                self.screen.say("`okstra discussion check` fails until you have chosen:");
-                link.texts("next").into_iter().for_each(|command| self.screen.command(command));
-                return Ok(());
-            }
-            other => return Err(not_a_choice(other)),
+        let Some(choice) = self.adopt_or_keep()? else {
+            self.leave_undecided(link);
+            return Ok(());
         };
         let project = link
             .maybe("targetProjectRoot")
@@ -155,6 +151,26 @@ impl Facilitator {
             }
         }
         Ok(())
+    }
+
+    /// None decides later.
+    fn adopt_or_keep(&mut self) -> Step<Option<&'static str>> {
+        loop {
+            let reply =
+                self.prompt("a: adopt the new revision · k: keep the old one · Enter: decide later")?;
+            match reply.to_lowercase().as_str() {
+                "a" | "adopt" => return Ok(Some("adopt")),
+                "k" | "keep" => return Ok(Some("keep")),
+                later if declines(later) || later == "confirm" => return Ok(None),
+                other if !self.keyboard.is_terminal() => return Err(not_a_choice(other)),
+                _ => {}
+            }
+        }
+    }
+
+    fn leave_undecided(&self, link: &Value) {
+        self.screen.say("`okstra discussion check` fails until you have chosen:");
+        link.texts("next").into_iter().for_each(|command| self.screen.command(command));
     }
 
     fn offer_reopening(&mut self) -> Step {

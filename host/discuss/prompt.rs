@@ -5,6 +5,7 @@ use super::{Facilitator, Step, Stop};
 use crate::error::Error;
 use crate::json::Model;
 use crate::task::call;
+use crate::text::{near_miss, same_name};
 
 const COMMANDS: [(&str, &str); 11] = [
     ("/ask [WORKER] TEXT", "Ask a participant first. This prompt stays open."),
@@ -31,6 +32,10 @@ pub fn declines(reply: &str) -> bool {
 
 fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(first, rest)| (first, rest.trim()))
+}
+
+fn misspelt(word: &str, meant: &str) -> Error {
+    Error::usage(format!("Did you mean {meant}? If {word} is part of your text, put it in quotes."))
 }
 
 impl Facilitator {
@@ -90,19 +95,8 @@ impl Facilitator {
             }
             "/more" => return self.more_questions(text).and(Err(Stop::Again)),
             "/ask" => {
-                let workers = self.roster()?;
-                let (named, question) = first_word(text);
-                let is_named = |it: &&serde_json::Value| {
-                    [it.text("id"), it.text("provider")]
-                        .iter()
-                        .any(|name| crate::text::same_name(name, named))
-                };
-                let (worker, question) =
-                    workers.iter().find(is_named).map_or((workers.first(), text), |it| (Some(it), question));
-                call!(
-                    task.write_as_user(),
-                    inputs.call_address(worker.map_or("", |it| it.text("id")), question)
-                )
+                let (worker, question) = self.addressee(text)?;
+                call!(task.write_as_user(), inputs.call_address(&worker, question))
             }
             "/material" | "/evidence" => {
                 call!(task.write_as_user(), inputs.call_add_material("evidence", text, None))
@@ -121,11 +115,34 @@ impl Facilitator {
             "/defer" if !choices.contains("defer") => {
                 return Err(Error::usage("Only a question can be deferred.").into());
             }
-            _ => return Ok(reply),
+            other => {
+                let commands = COMMANDS.iter().map(|(usage, _)| first_word(usage).0);
+                return match near_miss(other, commands)
+                    .filter(|_| other.starts_with('/') && other != "/defer")
+                {
+                    Some(meant) => Err(misspelt(command, meant).into()),
+                    None => Ok(reply),
+                };
+            }
         }?;
         let record = &written["record"];
         self.screen.faint(&format!("Recorded {} {}.", record.text("kind"), record.text("id")));
         Err(Stop::Again)
+    }
+
+    /// The worker that a question begins by naming, or else the first, and the question itself.
+    fn addressee<'a>(&self, typed: &'a str) -> Step<(String, &'a str)> {
+        let (workers, (named, question)) = (self.roster()?, first_word(typed));
+        let names =
+            || workers.iter().flat_map(|it| [it.text("id"), it.text("provider")].map(|name| (name, it)));
+        if let Some((_, worker)) = names().find(|(name, _)| same_name(name, named)) {
+            return Ok((worker.text("id").into(), question));
+        }
+        // A short name is one slip away from too many words.
+        match near_miss(named, names().map(|(name, _)| name).filter(|name| name.len() > 4)) {
+            Some(meant) => Err(misspelt(named, meant).into()),
+            None => Ok((workers.first().map_or("", |it| it.text("id")).into(), typed)),
+        }
     }
 
     /// A text with a default, which can be taken, edited or replaced.

@@ -94,7 +94,12 @@ fn the_validator_takes_a_brief_as_people_save_it_and_names_each_fault() {
     let annotated =
         brief.replace("parent-id", "owner: {team: [api]}\nparent-id").replace("## Context", "## CONTEXT ")
             + "\n## Notes\n\n- N-0001 first\n";
-    for saved in [utf16, format!("\u{feff}\n{brief}").replace('\n', "\r\n").into(), annotated.into()] {
+    for saved in [
+        utf16,
+        brief.replace('\n', "\r").into(),
+        format!("\u{feff}\n{brief}").replace('\n', "\r\n").into(),
+        annotated.into(),
+    ] {
         assert_eq!(validated(&saved).exits(0).json(), clean);
     }
     for (old, new, fault) in [
@@ -119,19 +124,32 @@ fn a_users_text_and_label_stay_text_in_a_brief() {
     let hostile =
         "x\n---\nreporter-confirmations: pending\n## Open Questions\n- intent-check: EB-001 </script>";
     shop.ok(&format!(
-        "discussion add-requirement --text '{hostile}' --verify '{hostile}' --applies-to '#결제,[1]'"
+        "discussion add-requirement --text '{hostile}' --verify '{hostile}' --applies-to '#결제[1]'"
     ));
     shop.ok(&format!("discussion decide --text '{hostile}'"));
     shop.publish();
-    let path = shop.ok("discussion follow-up-brief --follow-up '#결제,[1]'")["briefPath"].clone();
+    let path = shop.ok("discussion follow-up-brief --follow-up '#결제[1]'")["briefPath"].clone();
     let validation = shop.ok(&format!("validate-brief {path}"));
-    assert_eq!(
-        (&validation["pending"], &validation["pin"]["followUp"]),
-        (&json!(false), &json!("#결제,[1]"))
-    );
+    assert_eq!((&validation["pending"], &validation["pin"]["followUp"]), (&json!(false), &json!("#결제[1]")));
     let brief = shop.read(path.as_str().unwrap());
     assert_eq!(
         (brief.lines().filter(|line| *line == "---").count(), brief.matches(" </script>").count()),
         (2, 0)
     );
+}
+
+#[test]
+fn a_requirement_reworded_in_a_brief_is_pointed_out_and_a_rewrapped_one_is_not() {
+    let shop = Shop::linked();
+    let brief = shop.read(API);
+    shop.write(API, brief.replace("- N-0001: Allow 100 ", "* **N-0001**: Allow\n  100 "));
+    assert_eq!(shop.ok(&start("limits-api"))["warnings"], json!([]));
+    assert_eq!(shop.ok("discussion links")["links"][0]["reason"], json!(null));
+
+    shop.write(API, brief.replace("Allow 100", "Allow 1000"));
+    let (run, told) =
+        (shop.ok(&start("limits-api")), "other words for N-0001. The user confirmed: Allow 100 r");
+    assert_has(run["warnings"][0].as_str().unwrap(), &[told]);
+    assert_has(&shop.read(run["inputPath"].as_str().unwrap()), &[told]);
+    assert_has(&shop.run("discussion links").stdout, &["api: current", told]);
 }

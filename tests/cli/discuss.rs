@@ -272,3 +272,22 @@ fn several_failures_give_one_new_roster() {
     );
     assert_eq!(shop.calls("bad").len(), 4);
 }
+
+#[test]
+fn a_slip_in_a_command_or_a_workers_name_is_not_recorded_as_a_reply() {
+    let shop = Shop::new();
+    let replies = "\n\n\n/defr\n/ask scuot Who calls it?\n/api/v1 callers\n";
+    let ran = shop.run_with("discuss 'Change the request limit' --task limits", replies).exits(0);
+    assert_has(&ran.stdout, &["Did you mean /defer?", "Did you mean scout?"]);
+    assert_eq!(shop.ok("discussion draft")["questions"][0]["answer"]["text"], "/api/v1 callers");
+    assert!(!shop.read(RECORDS).contains("Who calls it?"));
+}
+
+#[test]
+fn a_start_that_looks_like_a_missing_file_gets_a_warning() {
+    let shop = Shop::new();
+    assert_has(&shop.run("discuss src/limt.py").exits(0).stderr, &["src/limt.py is no file of the project"]);
+    for start in ["src/limit.py", "'Mend src/limt.py'", "https://example.invalid/a.md", "Limits."] {
+        assert_eq!(shop.run(&format!("discuss {start}")).exits(0).stderr, "");
+    }
+}

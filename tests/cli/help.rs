@@ -82,3 +82,8 @@ fn zsh_and_fish_get_their_own_scripts() {
     );
     assert_has(&shop.run("completions csh").exits(2).stderr, &["bash, zsh, fish"]);
 }
+
+#[test]
+fn a_verb_without_its_command_is_pointed_to_it() {
+    assert_has(&Shop::new().run("check").exits(2).stderr, &["'okstra discussion check'"]);
+}

@@ -205,3 +205,12 @@ fn a_later_cycle_that_is_unfinished_does_not_block_and_is_listed() {
         "invalid-start"
     );
 }
+
+#[test]
+fn the_suggested_confirmation_publishes_nothing_until_its_placeholders_are_filled_in() {
+    let shop = Shop::drafted();
+    let suggested = shop.ok("discussion status")["next"].as_str().unwrap().replace("okstra ", "");
+    assert_eq!(shop.refused(&suggested), "empty-text");
+    assert_eq!(shop.refused(&suggested.replace("DIRECTION", "Count")), "empty-text");
+    shop.ok(&suggested.replace("DIRECTION", "Count").replace("RISKS YOU ACCEPT", "None"));
+}

@@ -78,6 +78,8 @@ fn damage_names_its_line_and_cause_and_is_never_written_to() {
         ([lines[0], lines[2]].concat(), &["line 2", "missing"]),
         (format!("{log}stray words\n"), &["line 4", "not a JSON record"]),
         (log.replace("\"format\":1", "\"format\":2"), &["line 1", "newer version"]),
+        (log.replace("\"format\":1", "\"format\":\"1\""), &["line 1", "is damaged"]),
+        (log.replace('\n', "\r"), &["line 1", "CR line ends"]),
         (log.replace("\"decision\"", "\"vote\""), &["line 3", "newer version"]),
         ("{\"event\":\"x\"}".into(), &["line 1", "another program"]),
         (log.replace(KEY, "shop:main:other"), &["line 1", "shop:main:other"]),

@@ -10,7 +10,7 @@ use crate::followup::validate::{self, Pin};
 use crate::io::{Folder, Host};
 use crate::names::{TaskKey, TypedKey};
 use crate::records::{Start, StartForm};
-use crate::revision::Content;
+use crate::revision::{Content, Revision};
 use crate::rules::{Outcome, inputs, roster};
 use crate::runs::{self, Manifest, Plan, TaskType};
 use crate::session::{Call, Session, task_folder};
@@ -150,7 +150,12 @@ pub fn follow_up(
         let message = format!("{brief_path} is pending: the user has not answered its intent-check rows.");
         return Err(Error { hints, ..Error::new("brief-pending", message) });
     }
-    let warning = validation.pin.as_ref().map_or(Ok(None), |pin| check_pin(host, call, &task, pin))?;
+    let (mut warning, mut rewording) = (None, None);
+    if let Some(pin) = &validation.pin {
+        let checked = check_pin(host, call, &task, pin)?;
+        rewording = checked.revision.and_then(|pinned| standing::rewording(&brief, &pinned, &pin.follow_up));
+        warning = checked.warning;
+    }
 
     let _lock = host.lock()?;
     let mut run = Manifest::next(&folder, &task, task_type, &call.now)?;
@@ -163,23 +168,35 @@ pub fn follow_up(
     };
     let preface = "The user has confirmed its requirements and scope. Do not change them: where one proves wrong, say so, \
                    and the user will reopen the discussion.";
-    folder.replace(&input_file, &format!("# {task}: {task_type}\n\n{assignment} {preface}\n\n{brief}"))?;
+    let notice = rewording.as_ref().map(|told| block_quote(told) + "\n").unwrap_or_default();
+    folder.replace(
+        &input_file,
+        &format!("# {task}: {task_type}\n\n{assignment} {preface}\n\n{notice}{brief}"),
+    )?;
     (run.input_path, run.pin) = (Some(task.path(&input_file)), validation.pin);
     let mut inputs = json!({"taskBrief": brief_path});
     if let Some(Pin { task, revision_id, content_digest, requirement_ids, .. }) = &run.pin {
         inputs["discussionRevisionRef"] = json!({"task": task, "revisionId": revision_id, "contentDigest": content_digest, "requirementIds": requirement_ids});
     }
     run.begin(&folder, &inputs)?;
-    Ok(prepared(&run, json!({"runInputs": inputs, "warnings": Vec::from_iter(warning)})))
+    let warnings: Vec<_> = warning.into_iter().chain(rewording).collect();
+    Ok(prepared(&run, json!({"runInputs": inputs, "warnings": warnings})))
 }
 
-/// Holds a pin against its discussion, where that is in this project. Returns a warning, if any.
-pub fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &Pin) -> Result<Option<String>> {
+#[derive(Default)]
+pub struct CheckedPin {
+    revision: Option<Revision>,
+    pub warning: Option<String>,
+}
+
+/// Holds a pin against its discussion, where that is in this project.
+pub fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &Pin) -> Result<CheckedPin> {
     if pin.task.project != task.project {
-        return Ok(None);
+        return Ok(CheckedPin::default());
     }
     let Some(folder) = tasks::find_folder(&Folder::store(host, None)?, &pin.task)? else {
-        return Ok(Some(format!("{} is not in this project, so the brief's pin was not checked.", pin.task)));
+        let warning = format!("{} is not in this project, so the brief's pin was not checked.", pin.task);
+        return Ok(CheckedPin { revision: None, warning: Some(warning) });
     };
     let discussion = Session::read_in(host, call, &pin.task, folder)?;
     let pinned = standing::pinned_revision(&discussion, pin)?;
@@ -199,9 +216,10 @@ pub fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &Pin) -> Res
         .hint(pin.task.command("links", "")));
     }
     let newer = discussion.state.publications.last().filter(|latest| latest.sequence > pinned.sequence);
-    Ok(newer.map(|latest| {
+    let warning = newer.map(|latest| {
         format!("The brief pins {}, and a newer revision exists: {}.", pinned.revision_id, latest.revision_id)
-    }))
+    });
+    Ok(CheckedPin { revision: Some(pinned), warning })
 }
 
 pub fn add_plan(host: &dyn Host, call: &Call, plan: String) -> Result<String> {

@@ -10,7 +10,7 @@ use crate::io::Folder;
 use crate::names::{Name, TaskKey};
 use crate::records::data;
 use crate::repair::markers;
-use crate::revision::Revision;
+use crate::revision::{Item, Revision};
 use crate::rules::completion;
 use crate::runs::{self, Manifest};
 use crate::session::Session;
@@ -94,8 +94,25 @@ pub fn fitting_revision(
     Ok(revision)
 }
 
+/// A brief may be edited, but whoever works from it must know where it departs from what the user confirmed.
+pub fn rewording(brief: &str, pinned: &Revision, label: &Name) -> Option<String> {
+    let reworded = validate::reworded(brief, pinned.requirements_for(Some(label)));
+    let told = |item: &&Item| {
+        format!(
+            "The brief has other words for {}. The user confirmed: {}",
+            item.id,
+            text::one_line(&item.text)
+        )
+    };
+    (!reworded.is_empty()).then(|| text::join(reworded.iter().map(told), "\n"))
+}
+
 /// The revision that a follow-up's brief pins today.
 pub fn read_pin(session: &Session, link: &Link) -> Result<Revision> {
+    Ok(read_brief(session, link)?.1)
+}
+
+fn read_brief(session: &Session, link: &Link) -> Result<(String, Revision)> {
     let (briefs, file) = (target_store(session, &link.of)?.below("briefs"), brief_file(link));
     let broken = |what: &str| Error::new("pin-mismatch", format!("{} {what}", briefs.shown(file)));
     let brief = briefs.text(file, text::LIMIT)?.ok_or_else(|| broken("is missing."))?;
@@ -109,7 +126,7 @@ pub fn read_pin(session: &Session, link: &Link) -> Result<Revision> {
     if pin.follow_up != link.of.follow_up {
         return Err(broken(&format!("pins the follow-up {}.", pin.follow_up)));
     }
-    pinned_revision(session, &pin)
+    Ok((brief, pinned_revision(session, &pin)?))
 }
 
 /// The commands that end an `unknown` state.
@@ -187,12 +204,13 @@ impl Standing {
     /// Leaves the state `unknown` when anything that it rests on cannot be read.
     fn read(&mut self, session: &Session, links: &Links, link: &Link) -> Result<()> {
         let (task, flags) = (&session.state.task, links.flags(&link.of));
-        let pinned = read_pin(session, link)?;
+        let (brief, pinned) = read_brief(session, link)?;
         let publication = completion::publication(&session.state, None)?;
         let latest = session.revision(publication)?;
         let changes = Impact::between(&session.state, &pinned, &latest, Some(&link.of.follow_up));
         let plans = planning_runs(session, &link.of);
         self.revision_id = Some(pinned.revision_id.clone());
+        self.reason = rewording(&brief, &pinned, &link.of.follow_up);
         self.affected = Some(changes.affected);
         self.has_plan = plans.as_ref().ok().map(|plans| !plans.is_empty());
         self.plan_revision_id =

@@ -7,6 +7,7 @@ use yaml_rust2::parser::{Event, Parser};
 use crate::ids::RecordId;
 use crate::names::{Name, TaskKey};
 use crate::records::data;
+use crate::revision::Item;
 use crate::text;
 
 const REQUIRED_KEYS: [&str; 5] =
@@ -56,7 +57,7 @@ pub fn validate(brief: &str) -> Validation {
     });
 
     let sections = sections(body);
-    let rows = |heading: &str| sections.get(heading).into_iter().flatten().copied();
+    let rows = |heading: &str| sections.get(heading).into_iter().flatten().map(String::as_str);
     for heading in ["Context", "Requirements", "Reporter Confirmations"] {
         if !sections.contains_key(&text::fold(heading)) {
             problems.push(format!("The section \"## {heading}\" is missing."));
@@ -175,20 +176,39 @@ fn pin(fields: &Fields) -> Result<Option<Pin>, String> {
     Ok(Some(Pin { task, revision_id: revision, content_digest, follow_up, requirement_ids }))
 }
 
+/// The requirements that a brief no longer words as its revision does. A formatter's wrapping and escapes do not count.
+pub fn reworded<'a>(brief: &str, requirements: impl Iterator<Item = &'a Item>) -> Vec<&'a Item> {
+    let bare = |text: &str| text.replace(|c: char| c.is_whitespace() || r"\*_`".contains(c), "");
+    let rows = split(brief).ok().and_then(|(_, body)| sections(body).remove("requirements"));
+    let rows: BTreeSet<_> = rows.iter().flatten().map(|row| bare(row)).collect();
+    requirements
+        .filter(|it| !rows.contains(&bare(&format!("{}:{}", it.id, text::markdown(&it.text)))))
+        .collect()
+}
+
 /// The top-level list rows of each `##` section, by its heading without case.
-fn sections(body: &str) -> BTreeMap<String, Vec<&str>> {
-    let (mut sections, mut heading, mut fenced) = (BTreeMap::<_, Vec<_>>::new(), String::new(), false);
+fn sections(body: &str) -> BTreeMap<String, Vec<String>> {
+    let (mut sections, mut heading, mut fenced) = (BTreeMap::<_, Vec<String>>::new(), String::new(), false);
+    let mut in_row = false;
     for line in body.lines() {
         let after = |mark: &str| {
             line.strip_prefix(mark).filter(|rest| !fenced && rest.starts_with(char::is_whitespace))
         };
+        let continues_row = std::mem::take(&mut in_row)
+            && line.starts_with(char::is_whitespace)
+            && !matches!(line.split_whitespace().next(), None | Some("-" | "*" | "+"));
         if line.starts_with("```") || line.starts_with("~~~") {
             fenced = !fenced;
         } else if let Some(title) = after("##") {
             heading = text::gist(title);
             sections.entry(heading.clone()).or_default();
         } else if let Some(row) = ["-", "*", "+"].into_iter().find_map(after) {
-            sections.entry(heading.clone()).or_default().push(row.trim());
+            sections.entry(heading.clone()).or_default().push(row.trim().into());
+            in_row = true;
+        } else if continues_row && let Some(row) = sections.get_mut(&heading).and_then(|rows| rows.last_mut())
+        {
+            row.push_str(line);
+            in_row = true;
         }
     }
     sections

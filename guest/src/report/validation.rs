@@ -161,7 +161,9 @@ fn of_follow_up(host: &dyn Host, call: &Call, folder: &Folder, run: &Manifest) -
     if let Some(pin) = &run.pin {
         let links = Some(pin.task.command("links", ""));
         match prepare::check_pin(host, call, &run.task_key, pin) {
-            Ok(warning) => findings.extend(warning.map(|warning| Kind::PinNotCurrent.found(warning, links))),
+            Ok(checked) => {
+                findings.extend(checked.warning.map(|warning| Kind::PinNotCurrent.found(warning, links)))
+            }
             Err(error) => findings.push(Kind::PinMismatch.found(error.message, links)),
         }
     }

@@ -251,5 +251,6 @@ fn the_object<T: DeserializeOwned>(printed: &str, key: &str, example: &str) -> R
     {
         return Err(format!("its {:?} are over the limit of 1,000", text::shorten(name, 40)));
     }
-    serde_json::from_value(object).map_err(|cause| text::shorten(&secrets::mask(&cause.to_string()), 300))
+    serde_path_to_error::deserialize(object)
+        .map_err(|cause| text::shorten(&secrets::mask(&cause.to_string()), 300))
 }

@@ -31,6 +31,10 @@ pub fn errors(state: &Discussion) -> Vec<String> {
         .collect()
 }
 
+/// What the suggested command has in place of the user's words.
+pub const DIRECTION_PLACEHOLDER: &str = "DIRECTION";
+pub const RISKS_PLACEHOLDER: &str = "RISKS YOU ACCEPT";
+
 pub enum Completion<'a> {
     /// DS-30.
     Published(&'a Entry<'V', Publication>),
@@ -46,6 +50,13 @@ pub fn confirm<'a>(
 ) -> Result<Completion<'a>> {
     new.direction = accept("direction", new.direction)?;
     new.risk_confirmation = accept("risk confirmation", new.risk_confirmation)?;
+    if new.direction == DIRECTION_PLACEHOLDER || new.risk_confirmation == RISKS_PLACEHOLDER {
+        return Err(Error::new(
+            "empty-text",
+            "The command still has a placeholder, and a revision never changes.",
+        )
+        .hint(format!("Put your own words in place of {DIRECTION_PLACEHOLDER} and {RISKS_PLACEHOLDER}.")));
+    }
     new.draft_version = new.draft_version.trim().to_ascii_lowercase();
     let resent = state.confirmations.iter().find(|stored| {
         stored.draft_version == new.draft_version

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use crate::names::{Name, TaskKey};
 use crate::records::*;
 use crate::revision::{self, Content, PreviousRevision};
-use crate::rules::{completion, cycle};
+use crate::rules::completion::{self, DIRECTION_PLACEHOLDER, RISKS_PLACEHOLDER};
+use crate::rules::cycle;
 use crate::state::{Discussion, Phase};
 use crate::text;
 
@@ -112,7 +113,10 @@ pub fn next_command(state: &Discussion, draft_version: &str) -> String {
         (Phase::Framing, ..) => task.command("confirm-subject", "--subject 'SUBJECT' --question 'QUESTION'"),
         (_, Some(failure), _) => task.command("recover", format!("--failure {} --choice retry", failure.id)),
         (Phase::AwaitingNewRun, ..) => task.command("research", "--worker SPEC"),
-        (Phase::AwaitingUser, _, Some(question)) => task.command("answer", format!("--question {} --text 'ANSWER'", question.id)),
+        (Phase::AwaitingUser, _, Some(question)) => {
+            let reply = if question.options.is_empty() { "--text 'ANSWER'" } else { "--option NUMBER" };
+            task.command("answer", format!("--question {} {reply}", question.id))
+        }
         (Phase::Researching | Phase::AwaitingParticipant, ..) => task.command("research", ""),
         _ if state.closes.is_empty() => task.command("research", ""),
         _ if state.standing_requirements().next().is_none() => task.command("add-requirement", "--text 'REQUIREMENT'"),
@@ -120,7 +124,7 @@ pub fn next_command(state: &Discussion, draft_version: &str) -> String {
         _ if lacks_scope(ScopeKind::Excluded) => task.command("add-scope", "--kind excluded --text 'WHAT IS OUT'"),
         _ => task.command(
             "confirm-completion",
-            format!("--draft-version {draft_version} --direction 'DIRECTION' --risk-confirmation 'RISKS YOU ACCEPT'"),
+            format!("--draft-version {draft_version} --direction '{DIRECTION_PLACEHOLDER}' --risk-confirmation '{RISKS_PLACEHOLDER}'"),
         ),
     }
 }

@@ -37,6 +37,7 @@ fn an_unusable_reply_names_its_fault() {
         (&BARE[..60], "breaks off"),
         (&format!("{BARE} {{\"findings\": []}}"), "more than one"),
         (r#"{"findings": ["text"]}"#, "a finding with a summary"),
+        (r#"{"findings": [], "inScope": "The API"}"#, "inScope: invalid type"),
         (r#"{"findings": [{"summary": " "}]}"#, "empty summary"),
         (r#"{"findings": [{"summary": "x", "evidence": [{"quote": "y"}]}]}"#, "neither a path nor a url"),
         (&many, "1,000"),
