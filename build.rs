@@ -25,8 +25,6 @@ fn main() -> Result<()> {
     let component = fs::read(build_guest(&workspace, &out)?)?;
 
     let mut config = settings::engine_config();
-    // No message shows a backtrace, and every command would load these tables.
-    config.generate_address_map(false).debug_symbols(false).native_unwind_info(false);
     // Naming the target keeps this machine's CPU features out of a binary that may run on another.
     let precompiled = (config.target(&env::var("TARGET")?))
         .and_then(|config| wasmtime::Engine::new(config)?.precompile_component(&component))

@@ -1,7 +1,8 @@
 //! Whole-file writes and OS locks for the files that the host keeps for itself.
 
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -26,9 +27,24 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
         file.write_all(content)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
-        File::open(folder)?.sync_all()
+        sync_folders_above(path)
     };
     write().map_err(Error::io("write", path))
+}
+
+/// For a file that a resend finds in place: the command that wrote it may have been cut off before this.
+pub fn keep(path: &Path) -> Result<()> {
+    sync_folders_above(path).map_err(Error::io("write", path))
+}
+
+/// A name lasts once its folder is synced. We made no folder that we cannot write to, so the walk ends at the first.
+pub fn sync_folders_above(path: &Path) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let is_writable = |folder: &&Path| rustix::fs::access(*folder, rustix::fs::Access::WRITE_OK).is_ok();
+    let mut folders = path.ancestors().skip(1).take_while(is_writable).flat_map(File::open).peekable();
+    let device = |folder: &File| folder.metadata().map(|it| it.dev()).ok();
+    let own_device = folders.peek().and_then(device);
+    folders.take_while(|folder| device(folder) == own_device).try_for_each(|folder| folder.sync_all())
 }
 
 /// Locks `path`, creating it. The lock ends with the returned file, or with the process.

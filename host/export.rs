@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::json::Model;
 use crate::runtime::bindings::exported::follow_ups::Export;
 use crate::runtime::folder::Folder;
+use crate::runtime::locks::Lock;
 use crate::task::{Task, call};
 
 /// All that the user's command allows to be written, whatever the component answers.
@@ -16,7 +17,9 @@ const FOLDERS: [(&str, &str); 3] =
 
 pub fn export(task: &Task, which: &Export, revision: Option<&str>, replace: bool) -> Result<Value> {
     let rendered = call!(task.write(), follow_ups.call_render_export(which, revision, replace))?;
+    let lock = Lock::take(&task.files()?)?;
     write(&task.project.root, &which.format, rendered.list("files"))?;
+    lock.finish();
     let mut recorded =
         call!(task.write_as_user(), follow_ups.call_record_export(which, rendered.text("revisionId")))?;
     recorded["written"] = rendered.list("files").iter().map(|file| file["path"].clone()).collect();
@@ -37,7 +40,7 @@ fn write(project_root: &Path, format: &str, files: &[Value]) -> Result<()> {
         folder.read(below, 0, 0)?;
         checked.push((below, file.text("text")));
     }
-    checked.into_iter().try_for_each(|(path, text)| folder.replace(path, text.as_bytes(), true))
+    checked.into_iter().try_for_each(|(path, text)| folder.replace_alone(path, text.as_bytes()))
 }
 
 #[cfg(test)]

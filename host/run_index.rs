@@ -23,7 +23,7 @@ pub struct RunIndex {
     home: PathBuf,
 }
 
-/// Keeps other commands from preparing the same task, until it is dropped.
+/// Keeps other commands from changing the same task's rows, until it is dropped.
 pub struct TaskLock {
     task_key: String,
     _file: File,
@@ -132,7 +132,7 @@ impl RunIndex {
         });
         edit(&mut runs, own);
         if runs == stored {
-            return Ok(());
+            return disk::keep(&path);
         }
         let lines = [header()].into_iter().chain(runs.iter().map(|run| json!(run)));
         disk::replace(&path, lines.map(|line| line.to_string() + "\n").collect::<String>().as_bytes())

@@ -1,7 +1,7 @@
 //! Text on its way in from a person's file, and on its way out to a terminal.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -27,15 +27,18 @@ pub fn read(source: impl Read, name: &Path) -> Result<String> {
     read_up_to(source, name, LIMIT)
 }
 
-fn read_up_to(source: impl Read, name: &Path, limit: u64) -> Result<String> {
+pub fn bytes_up_to(source: impl Read, name: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(limit + 1).read_to_end(&mut bytes).map_err(Error::io("read", name))?;
-    if bytes.len() as u64 > limit {
-        return Err(Error::new(
-            "too-large",
-            format!("{} is over the limit of {} MiB.", name.display(), limit >> 20),
-        ));
-    }
+    if bytes.len() as u64 > limit { Err(over_limit(name, limit)) } else { Ok(bytes) }
+}
+
+pub fn over_limit(name: &Path, limit: u64) -> Error {
+    Error::new("too-large", format!("{} is over the limit of {} MiB.", name.display(), limit >> 20))
+}
+
+fn read_up_to(source: impl Read, name: &Path, limit: u64) -> Result<String> {
+    let bytes = bytes_up_to(source, name, limit)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed || text.contains('\0') {
         return Err(
@@ -75,7 +78,12 @@ pub fn near_miss<'a>(word: &str, mut known: impl Iterator<Item = &'a str>) -> Op
 
 /// Says something beside a command's answer.
 pub fn warn(message: impl AsRef<str>) {
-    eprintln!("warning: {}", for_terminal(message.as_ref()));
+    tell(&format!("warning: {}", message.as_ref()));
+}
+
+/// A line on stderr. Where that is full or closed the command goes on, and its exit status still tells.
+pub fn tell(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", for_terminal(line));
 }
 
 /// "1 finding", "2 findings".

@@ -29,7 +29,7 @@ while (send(({ research }) => research.advance(call)).action === "dispatch") {
     const job = send(({ research }) => research.beginAttempt(call, id, false));
     // A real host passes `job.instruction` to a model.
     const reply = JSON.stringify(script.replies[job.worker.provider][job.duty]);
-    const end = { protection: "in-process", projectRoot: project, attemptLimit: 2 };
+    const end = { serial: job.serial, protection: "in-process", projectRoot: project, attemptLimit: 2 };
     send(({ research }) => research.finishAttempt(call, id, { reply: { tag: "ok", val: reply }, ...end }));
   }
 }

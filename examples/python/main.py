@@ -44,7 +44,12 @@ def discuss(guest: Discussion, project: Path) -> str:
             # A real host passes job["instruction"] to a model.
             reply = json.dumps(script["replies"][job["worker"]["provider"]][job["duty"]])
             end = record(
-                reply=reply, protection="in-process", project_root=str(project), attempt_limit=2, **NO_USAGE
+                serial=job["serial"],
+                reply=reply,
+                protection="in-process",
+                project_root=str(project),
+                attempt_limit=2,
+                **NO_USAGE,
             )
             send("research.finish-attempt", invocation["id"], end)
     for question in send("views.draft")["questions"]:

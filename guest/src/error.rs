@@ -19,6 +19,20 @@ impl Error {
     }
 }
 
+pub trait Tolerant<T> {
+    /// None for a refusal or for damage. A disk that failed says nothing about a file, so that stays an error.
+    fn if_sound(self) -> Result<Option<T>>;
+}
+
+impl<T> Tolerant<T> for Result<T> {
+    fn if_sound(self) -> Result<Option<T>> {
+        match self {
+            Err(error) if error.code == "io" => Err(error),
+            other => Ok(other.ok()),
+        }
+    }
+}
+
 /// Declares a closed set of words: an enum inside the rules, and a string in files and at the boundary.
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident, $what:literal { $($case:ident = $word:literal),+ $(,)? }) => {

@@ -125,8 +125,10 @@ impl<'a, E: Kinds> Line<'a, E> {
     pub fn parse(line: &'a str, place: impl Fn() -> String) -> Result<Self> {
         let header: Header =
             serde_json::from_str(line).map_err(|cause| unreadable(line, &place(), &cause))?;
-        if header.format != FORMAT {
-            return Err(io::newer_format(&place(), header.format));
+        match header.format {
+            0 => return Err(damage(&place(), "there is no format 0")),
+            1..=FORMAT => {}
+            newer => return Err(io::newer_format(&place(), newer)),
         }
         let event = E::parse(&header.kind, line).ok_or_else(|| {
             let message =

@@ -67,7 +67,10 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || text::fold(&self.0) == text::fold(&other.0)
+        match self.0.is_ascii() && other.0.is_ascii() {
+            true => self.0.eq_ignore_ascii_case(&other.0),
+            false => text::fold(&self.0) == text::fold(&other.0),
+        }
     }
 }
 

@@ -157,9 +157,7 @@ data! {
 
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
     pub struct Citation {
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         pub path: Option<String>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
         pub line: Option<u32>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub url: Option<String>,

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ids::{FailureId, Id, QuestionId, RecordId};
-use crate::io::{self, FORMAT};
+use crate::io;
 use crate::log::Origin;
 use crate::names::{Name, TaskKey};
 use crate::records::*;
@@ -13,6 +13,9 @@ use crate::rules::items::item_text;
 use crate::state::{Discussion, QuestionState};
 use crate::table::Entry;
 use crate::text;
+
+/// Apart from the format of the records, which a later release may raise.
+const FORMAT: u32 = 1;
 
 data! {
     pub struct Revision {
@@ -266,29 +269,34 @@ fn exchange(state: &Discussion, question: &Entry<'Q', Question>) -> Exchange {
     }
 }
 
-/// A later cycle's judgement of the same sentence replaces the earlier one. Nothing else removes a claim.
+/// A later cycle's judgement of the same sentence replaces the earlier one. An objection stands until somebody has
+/// voted on the sentence again: saying it once more, unopposed, settles nothing.
 fn standing_claims(state: &Discussion) -> Vec<Entry<'K', Claim>> {
     let gists: Vec<_> = state.claims.iter().map(|claim| text::gist(&claim.summary)).collect();
-    let mut latest_cycles = BTreeMap::new();
+    let (mut last_made, mut last_judged) = (BTreeMap::new(), BTreeMap::new());
     for (gist, claim) in gists.iter().zip(state.claims.iter()) {
-        latest_cycles.insert(gist, claim.cycle);
+        last_made.insert(gist, claim.cycle);
+        if claim.verdicts.iter().any(|verdict| verdict.verdict != Vote::Unverifiable) {
+            last_judged.insert(gist, claim.cycle);
+        }
     }
-    let claims = state.claims.iter().zip(&gists);
-    claims
-        .filter(|(claim, gist)| latest_cycles[gist] == claim.cycle)
-        .map(|(claim, _)| claim.clone())
-        .collect()
+    let stands = |(claim, gist): &(&Entry<'K', Claim>, &String)| {
+        last_made[gist] == claim.cycle || (is_disputed(claim) && last_judged.get(gist) == Some(&claim.cycle))
+    };
+    state.claims.iter().zip(&gists).filter(stands).map(|(claim, _)| claim.clone()).collect()
+}
+
+fn is_disputed(claim: &Claim) -> bool {
+    matches!(claim.classification, Classification::Contested | Classification::Refuted)
 }
 
 fn disagreement(claim: &Entry<'K', Claim>) -> Option<Disagreement> {
     let objections = claim.verdicts.iter().filter(|verdict| verdict.verdict == Vote::Disagree);
-    matches!(claim.classification, Classification::Contested | Classification::Refuted).then(|| {
-        Disagreement {
-            id: claim.id,
-            summary: claim.summary.clone(),
-            classification: claim.classification,
-            objections: objections.map(|verdict| verdict.reason.clone()).collect(),
-        }
+    is_disputed(claim).then(|| Disagreement {
+        id: claim.id,
+        summary: claim.summary.clone(),
+        classification: claim.classification,
+        objections: objections.map(|verdict| verdict.reason.clone()).collect(),
     })
 }
 

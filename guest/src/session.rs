@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 pub use crate::bindings::okstra::discussion::types::Call;
 use crate::error::{Error, Result};
-use crate::io::{Folder, Host, STORED_LIMIT, Scope};
+use crate::io::{self, Folder, Host, STORED_LIMIT, Scope};
 use crate::log::{Kinds, Log, Origin, Record};
 use crate::names::TaskKey;
 use crate::records::{Event, Publication, USER};
@@ -120,6 +120,20 @@ impl<'a> Session<'a> {
                     text::shell_word(&self.folder.shown(Event::FILE))
                 ))
         })
+    }
+
+    /// The file after the last publication is harmless only when one of this log's confirmations was cut off before
+    /// it. Any other was published by records that are gone, and must not be written over.
+    pub fn orphaned_revision(&self) -> Result<Option<String>> {
+        let file = Revision::file(self.state.publications.next_id().0);
+        let Some(bytes) = self.folder.bytes(&file, STORED_LIMIT)? else { return Ok(None) };
+        let found = serde_json::from_str::<Revision>(&text::decode(&bytes).0);
+        let is_ours = found.is_ok_and(|found| {
+            let own = self.state.confirmations.by_id(found.confirmation.id);
+            own.is_some_and(|own| io::compact(own) == io::compact(&found.confirmation))
+        });
+        Ok((!is_ours)
+            .then(|| format!("{} has no publication, so records are missing.", self.folder.shown(&file))))
     }
 
     pub fn revision(&self, publication: &Publication) -> Result<Revision> {

@@ -150,7 +150,7 @@ impl Discussion {
             _ if self.subjects.is_empty() => Phase::Framing,
             _ if self.undecided_failures().next().is_some() => Phase::AwaitingRecovery,
             _ if self.open_cycle().is_some() => Phase::Researching,
-            _ if self.unclosed_cycle().is_some() => Phase::AwaitingNewRun,
+            _ if self.pending_cycle().is_some() => Phase::AwaitingNewRun,
             _ if self.user_questions().next().is_some() => Phase::AwaitingUser,
             _ if self.direct_questions().next().is_some() => Phase::AwaitingParticipant,
             _ if self.inputs_changed() => Phase::ReadyForResearch,
@@ -240,11 +240,15 @@ impl Discussion {
         self.cycles.last().filter(|cycle| self.closes.last().is_none_or(|close| close.cycle != cycle.id))
     }
 
-    /// The unclosed cycle, unless the user gave it up for a replacement or published without it.
+    /// The unclosed cycle, unless the user published without it. A reopening does not bring that one back.
+    pub fn pending_cycle(&self) -> Option<&Entry<'R', Cycle>> {
+        self.unclosed_cycle().filter(|cycle| !self.is_completed() && cycle.seq > self.draft_start())
+    }
+
+    /// The pending cycle, unless the user gave it up for a replacement.
     pub fn open_cycle(&self) -> Option<&Entry<'R', Cycle>> {
         let replaced = |failure: &Entry<'X', Failure>| self.choice_for(failure.id) == Some(Choice::Replace);
-        self.unclosed_cycle()
-            .filter(|cycle| !self.is_completed() && !self.cycle_failures(cycle.id).any(replaced))
+        self.pending_cycle().filter(|cycle| !self.cycle_failures(cycle.id).any(replaced))
     }
 
     pub fn last_closed_cycle(&self) -> Option<&Entry<'R', Cycle>> {

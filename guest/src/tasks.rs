@@ -11,6 +11,7 @@ use crate::revision::Revision;
 use crate::text;
 
 const DEFAULT_GROUP: &str = "main";
+const HEADER_BYTES: u32 = 1024;
 const SLUG_WORDS: usize = 4;
 const FILLER: &[&str] = &[
     "a", "an", "the", "to", "of", "for", "in", "on", "at", "and", "or", "we", "i", "our", "is", "be", "it",
@@ -25,7 +26,12 @@ pub fn project_id(store: &Folder, folder_name: &str) -> Result<(Name, bool)> {
     struct Project {
         project_id: Name,
     }
-    Ok(match store.json::<Project>("project.json")? {
+    let name_the_remedy = |error: Error| match error.code == "damaged" {
+        true => Error::damaged(error.message)
+            .hint("After a merge, keep either side: git checkout --ours .okstra/project.json"),
+        false => error,
+    };
+    Ok(match store.json::<Project>("project.json").map_err(name_the_remedy)? {
         Some(project) => (project.project_id, true),
         None => (Name::nearest(folder_name, "project"), false),
     })
@@ -46,6 +52,22 @@ fn all(store: &Folder, project: &Name) -> Result<Vec<(TaskKey, String)>> {
         tasks.extend(named(&group_folder)?.into_iter().map(|(task, folder)| (key(task), folder)));
     }
     Ok(tasks)
+}
+
+/// Two clones can each begin a discussion under their own folder's name before they meet, and only one `project.json`
+/// survives the merge. So a task keeps the project id of its first record.
+fn as_recorded(store: &Folder, (key, folder): (TaskKey, String)) -> (TaskKey, String) {
+    // A log that cannot be read is reported by whoever opens it, and must not hide the other tasks.
+    let recorded = recorded_key(&store.below(&folder)).ok().flatten();
+    let project = recorded.map_or(key.project, |recorded| recorded.project);
+    (TaskKey { project, ..key }, folder)
+}
+
+pub fn recorded_key(folder: &Folder) -> Result<Option<TaskKey>> {
+    let (start, _) = folder.chunk(Event::FILE, 0, HEADER_BYTES)?.unwrap_or_default();
+    // A name holds no quote or backslash, so the key stands in the line as it is.
+    let key_in = |line: &str| TaskKey::parse(line.split_once(r#""task":""#)?.1.split_once('"')?.0).ok();
+    Ok(key_in(&String::from_utf8_lossy(&start)))
 }
 
 pub fn find_folder(store: &Folder, key: &TaskKey) -> Result<Option<Folder>> {
@@ -71,27 +93,32 @@ pub fn list_discussions(host: &dyn Host, project_name: &str) -> Result<Vec<Task>
     let traces = [Event::FILE, LinkEvent::FILE, &Revision::file(1)].map(String::from);
     let is_discussion =
         |folder: &str| traces.iter().any(|file| store.below(folder).exists(file).unwrap_or(true));
-    Ok(tasks.filter(|(_, folder)| is_discussion(folder)).map(located).collect())
+    Ok(tasks
+        .filter(|(_, folder)| is_discussion(folder))
+        .map(|task| located(as_recorded(&store, task)))
+        .collect())
 }
 
 pub fn resolve(host: &dyn Host, typed: Option<&str>, project_name: &str, may_be_new: bool) -> Result<Task> {
     let Some(typed) = typed else {
         return only(list_discussions(host, project_name)?, "This project has several discussions");
     };
-    let (store, wanted) = (Folder::store(host, None)?, TypedKey::parse(typed)?);
-    let project = match (project_id(&store, project_name)?, &wanted.project) {
-        ((stored, true), Some(named)) if stored != *named => {
-            return Err(Error::new(
-                "unknown-task",
-                format!("{typed} names the project {named}, and this is {stored}."),
-            )
-            .hint("Use --project-root for a task of another project."));
-        }
-        ((_, false), Some(named)) => named.clone(),
-        ((project, _), _) => project,
-    };
+    let (store, mut wanted) = (Folder::store(host, None)?, TypedKey::parse(typed)?);
+    let ((stored, is_stored), named) = (project_id(&store, project_name)?, wanted.project.take());
+    let project = named.clone().filter(|_| !is_stored).unwrap_or(stored);
     let tasks = all(&store, &project)?;
-    let matches: Vec<_> = tasks.iter().filter(|(key, _)| wanted.matches(key)).cloned().map(located).collect();
+    let recorded = |task: &(TaskKey, String)| as_recorded(&store, task.clone());
+    if let Some(named) = named.filter(|named| *named != project)
+        && !tasks.iter().any(|task| recorded(task).0.project == named)
+    {
+        return Err(Error::new(
+            "unknown-task",
+            format!("{typed} names the project {named}, and this is {project}."),
+        )
+        .hint("Use --project-root for a task of another project."));
+    }
+    let matches: Vec<_> =
+        tasks.iter().filter(|(key, _)| wanted.matches(key)).map(recorded).map(located).collect();
     if !matches.is_empty() {
         return only(matches, &format!("{typed} matches several tasks"));
     }
@@ -110,10 +137,13 @@ pub fn resolve(host: &dyn Host, typed: Option<&str>, project_name: &str, may_be_
 
 /// A follow-up that has not started yet is known only by its brief.
 fn group_of_brief(store: &Folder, task: &Name) -> Result<Option<Name>> {
-    let groups = store.entries("briefs").unwrap_or_default();
-    let mut holders =
-        groups.iter().filter(|group| store.exists(&format!("briefs/{group}/{task}.md")).unwrap_or(false));
-    holders.next().filter(|_| holders.next().is_none()).map(|group| Name::parse(group)).transpose()
+    let mut holders = Vec::new();
+    for group in store.entries("briefs")?.iter().filter_map(|entry| Name::parse(entry).ok()) {
+        if store.exists(&format!("briefs/{group}/{task}.md"))? {
+            holders.push(group);
+        }
+    }
+    Ok(holders.pop().filter(|_| holders.is_empty()))
 }
 
 fn only(mut tasks: Vec<Task>, several: &str) -> Result<Task> {

@@ -73,7 +73,7 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
-/// One line that a Markdown reader shows as it is: nothing in it opens a tag or loads an image.
+/// One line that a Markdown reader shows as it is: nothing in it opens a tag, hides a link or loads an image.
 pub fn markdown(text: &str) -> String {
     let line = one_line(text);
     let has_plain_spans =
@@ -85,6 +85,9 @@ pub fn markdown(text: &str) -> String {
         let opens_markup = match (character, characters.peek()) {
             ('<', Some(next)) => next.is_ascii_alphabetic() || "/!?".contains(*next),
             ('!', Some('[')) => true,
+            ('(', _) => quoted.ends_with(']'),
+            // A stray one would pair with a backtick of the text around it.
+            ('`', _) => !has_plain_spans,
             _ => false,
         };
         if opens_markup && !in_code && !escaped {
@@ -172,7 +175,8 @@ mod tests {
     #[test]
     fn tags_and_images_are_escaped_outside_code() {
         assert_eq!(markdown("a < b, `Vec<u8>`, </script>"), "a < b, `Vec<u8>`, \\</script>");
-        assert_eq!(markdown("` <!-- ![x](y)"), "` \\<!-- \\![x](y)");
+        assert_eq!(markdown("` <!-- ![x](y)"), r"\` \<!-- \![x]\(y)");
+        assert_eq!(markdown("[docs](javascript:x) `a[0](x)`"), r"[docs]\(javascript:x) `a[0](x)`");
         assert_eq!(markdown(r"\<b> \\<b>"), r"\<b> \\\<b>");
     }
 

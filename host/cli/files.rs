@@ -1,5 +1,6 @@
 //! The commands that read one file, and need no task.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -52,11 +53,12 @@ pub struct Replay {
 impl Replay {
     pub fn run(self, context: &Context) -> Result<Output> {
         let path = context.project()?.locate(&self.records);
-        if path.metadata().map_err(Error::io("read", &path))?.len() > LOG_LIMIT {
-            return Err(Error::new("too-large", format!("{} is over the limit of 256 MiB.", path.display())));
+        let file = File::open(&path).map_err(Error::io("read", &path))?;
+        if file.metadata().is_ok_and(|file| file.len() > LOG_LIMIT) {
+            return Err(text::over_limit(&path, LOG_LIMIT));
         }
         // A torn tail may end inside a character, and the component must be the one to judge it.
-        let bytes = std::fs::read(&path).map_err(Error::io("read", &path))?;
+        let bytes = text::bytes_up_to(file, &path, LOG_LIMIT)?;
         let whole_lines = &bytes[..bytes.iter().rposition(|byte| *byte == b'\n').unwrap_or(0)];
         if let Err(cause) = str::from_utf8(whole_lines) {
             let line = bytes[..cause.valid_up_to()].split(|byte| *byte == b'\n').count();

@@ -153,7 +153,7 @@ pub fn main() -> ExitCode {
         Err(error) if as_json => (format!("{}\n", json!({ "error": error })), error.exit_status()),
         Err(error) => {
             let hints: String = error.hints.iter().map(|hint| format!("\nhint: {hint}")).collect();
-            eprintln!("{}", text::for_terminal(&format!("error: {}{hints}", error.message)));
+            text::tell(&format!("error: {}{hints}", error.message));
             (String::new(), error.exit_status())
         }
     };
@@ -161,7 +161,7 @@ pub fn main() -> ExitCode {
     match stdout.write_all(printed.as_bytes()).and_then(|()| stdout.flush()) {
         // A reader such as `head` may leave early.
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            eprintln!("error: Cannot print the answer: {cause}.");
+            text::tell(&format!("error: Cannot print the answer: {cause}."));
             ExitCode::from(3)
         }
         _ => ExitCode::from(exit_status),

@@ -18,8 +18,8 @@ use crate::text;
   okstra prepare limits --task-type discussion --discussion-start 'Limit API calls' --worker scout
   okstra prepare limits-api --task-type requirements-discovery --task-brief .okstra/briefs/main/limits-api.md")]
 pub struct Arguments {
-    /// project:group:task, group:task or task
-    task: String,
+    /// project:group:task, group:task or task. Leave it out for the project's only discussion
+    task: Option<String>,
     #[arg(long, ignore_case = true, value_parser = ["discussion", "requirements-discovery", "implementation-planning"])]
     task_type: String,
     /// A description, a project file, a URL, or the task's own key to continue its discussion
@@ -41,7 +41,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let task = context.project()?.task_or_new(&self.task)?;
+        let project = context.project()?;
+        let task = match (&self.task, &self.task_brief) {
+            (Some(typed), _) => project.task_or_new(typed)?,
+            (None, None) => project.task(None)?,
+            (None, Some(_)) => {
+                return Err(Error::usage("Name the follow-up's task, as in: okstra prepare limits-api …"));
+            }
+        };
         let prepared =
             match (self.task_type.eq_ignore_ascii_case("discussion"), self.discussion_start, self.task_brief)
             {

@@ -93,9 +93,12 @@ impl Worker {
             Self::Dispatch { task, dry_run: true, .. } => {
                 let task = context.task(&task)?;
                 let owed = call!(task.read(), research.call_owed(false))?;
-                return Ok(Output::of(owed, |owed| {
-                    rows_or_nothing(owed.list("invocations").iter().map(planned))
-                }));
+                let next = match owed.list("invocations") {
+                    [] => task.command("status", ""),
+                    _ => format!("okstra worker dispatch {}", task.shell_word()),
+                };
+                let listed = |owed: &Value| rows_or_nothing(owed.list("invocations").iter().map(planned));
+                return Ok(Output::of(owed, listed).next(next));
             }
             Self::Dispatch { task, presentation, .. } => {
                 let task = context.task(&task)?;

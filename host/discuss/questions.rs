@@ -3,10 +3,15 @@
 use serde_json::Value;
 
 use super::{Facilitator, Step, not_a_choice};
+use crate::error::Error;
 use crate::json::Model;
 use crate::runtime::bindings::exported::inputs::Reply;
 use crate::task::call;
 use crate::text;
+
+fn worded_as(options: &[&str], typed: &str) -> Option<u32> {
+    (1..).zip(options).find_map(|(number, option)| (option.trim() == typed).then_some(number))
+}
 
 impl Facilitator {
     pub(super) fn ask(&mut self, question: &Value) -> Step {
@@ -36,6 +41,16 @@ impl Facilitator {
         let reply = match typed.trim_end_matches('.').parse::<u32>() {
             _ if typed.is_empty() && recommended.is_some() => Reply::AcceptedRecommendation,
             _ if typed.is_empty() || typed.eq_ignore_ascii_case("/defer") => Reply::Deferred,
+            Ok(number)
+                if (1..=options.len()).contains(&(number as usize))
+                    && let Some(other) = worded_as(&options, &typed)
+                    && other != number =>
+            {
+                let message = format!(
+                    "{typed} is both an option's number and the words of option {other}. Type {number}. or {other}. with the dot."
+                );
+                return Err(Error::new("ambiguous", message).into());
+            }
             // Any other number is an answer of its own, such as 60.
             Ok(number) if (1..=options.len()).contains(&(number as usize)) => Reply::ChosenOption(number),
             _ => Reply::OwnWords(typed),

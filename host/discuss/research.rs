@@ -177,7 +177,11 @@ impl Facilitator {
                 _ => Some(spec_of(worker).to_string()),
             }
         };
-        cycle.list("roster").iter().filter_map(successor).collect()
+        let mut roster: Vec<_> = cycle.list("roster").iter().filter_map(successor).collect();
+        // A second scout would find the same places, and make them look agreed.
+        let mut has_scout = false;
+        roster.retain(|spec| !spec.eq_ignore_ascii_case(SCOUT) || !std::mem::replace(&mut has_scout, true));
+        roster
     }
 
     pub(super) fn offer_cycle(&mut self) -> Step {

@@ -39,8 +39,13 @@ pub fn spec_of(worker: &Value) -> Spec {
     Spec { name: worker.text("provider").into(), model: worker.maybe("model").map(String::from) }
 }
 
+pub fn serial(begun: &Value) -> Option<u32> {
+    begun["serial"].as_u64().map(|serial| serial as u32)
+}
+
 pub fn attempt_end(task: &Task, reply: Result<String, AttemptFailure>, protection: &str) -> AttemptEnd {
     AttemptEnd {
+        serial: None,
         reply,
         protection: protection.into(),
         project_root: task.project.root.to_string_lossy().into(),
@@ -163,7 +168,7 @@ impl<'a> Dispatcher<'a> {
                 return Err(interrupt::error());
             }
             let begun = call!(self.task.write(), research.call_begin_attempt(invocation, false))?;
-            let end = self.attempt(&begun);
+            let end = AttemptEnd { serial: serial(&begun), ..self.attempt(&begun) };
             let finished = call!(self.task.write(), research.call_finish_attempt(invocation, &end))?;
             let outcome = match (finished.text("status"), finished["count"].as_u64()) {
                 ("completed", Some(count)) => {

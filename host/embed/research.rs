@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Discussion, Duty, Job, Recovery};
 use crate::disk;
-use crate::dispatch::{LOCK_FILE, attempt_end};
+use crate::dispatch::{LOCK_FILE, attempt_end, serial};
 use crate::error::Result;
 use crate::json::Model;
 use crate::runtime::bindings::exported::research::{AttemptEnd, AttemptFailure};
@@ -106,7 +106,11 @@ impl Discussion {
             at_start: false,
             retryable: false,
         });
-        let end = AttemptEnd { attempt_limit: ATTEMPTS, ..attempt_end(&self.task, reply, "in-process") };
+        let end = AttemptEnd {
+            serial: serial(&begun),
+            attempt_limit: ATTEMPTS,
+            ..attempt_end(&self.task, reply, "in-process")
+        };
         self.record(|guest, store, call| guest.research().call_finish_attempt(store, call, invocation, &end))
             .map(drop)
     }

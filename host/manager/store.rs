@@ -40,7 +40,7 @@ impl Store {
         }
         let _lock = disk::lock(&self.file(name, "lock"))?;
         if let Some(stored) = read(&self.file(name, "json"))? {
-            return Ok((stored, false));
+            return disk::keep(&self.file(name, "json")).map(|()| (stored, false));
         }
         let task = ManagerTask { format: FORMAT, name: name.into(), synced_at: None, children: Vec::new() };
         self.save(&task)?;

@@ -64,6 +64,8 @@ impl Book {
         let created = !path.try_exists().map_err(Error::io("read", &path))?;
         if created {
             disk::replace(&path, entry.into_markdown(&id, jiff::Timestamp::now()).as_bytes())?;
+        } else {
+            disk::keep(&path)?;
         }
         // The entry is stored, and is found without its row. An error here would invite a duplicate.
         let _ = self.index().update();

@@ -2,16 +2,17 @@
 
 mod html;
 
+use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
 
 use crate::dispatch::Dispatcher;
 use crate::dispatch::progress::Progress;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::json::Model;
 use crate::task::{Task, call};
-use crate::{disk, interrupt, prepare, text};
+use crate::{interrupt, prepare, text};
 
 fn page(task: &Task) -> Result<Value> {
     call!(task.read().with_linked_projects()?, reports.call_report_page())
@@ -26,7 +27,11 @@ pub fn write_page(task: &Task, output: Option<&Path>) -> Result<Value> {
     let mut page = page(task)?;
     match output {
         Some(path) => {
-            disk::replace(path, html::render(&page)?.as_bytes())?;
+            // Written in place, since the user may name a link or a device.
+            let html = html::render(&page)?;
+            let written =
+                fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, html));
+            written.map_err(Error::io("write", path))?;
             page["path"] = task.project.relative(path).unwrap_or_else(|| path.display().to_string()).into();
         }
         None => keep(task, page.text("pageFile"), &page)?,

@@ -7,12 +7,17 @@ use super::bindings::Refusal;
 use super::bindings::files::{Chunk, Content, Host, HostFolder, Scope};
 use super::folder::Folder;
 use super::grants::denied;
+use crate::error::Result;
 
 type Handle = Resource<Folder>;
 
 impl State {
     fn folder(&self, handle: &Handle) -> Result<&Folder, Refusal> {
         Ok(self.table.get(handle).map_err(|_| denied("that folder"))?)
+    }
+
+    fn write<T>(&mut self, handle: &Handle, write: impl FnOnce(&Folder) -> Result<T>) -> Result<T, Refusal> {
+        Ok(write(self.folder(handle)?).inspect_err(|_| self.has_failed_write = true)?)
     }
 }
 
@@ -44,11 +49,11 @@ impl HostFolder for State {
     }
 
     fn append(&mut self, handle: Handle, path: String, text: String) -> Result<(), Refusal> {
-        Ok(self.folder(&handle)?.append(&path, &text)?)
+        self.write(&handle, |folder| folder.append(&path, &text))
     }
 
     fn truncate(&mut self, handle: Handle, path: String, size: u64) -> Result<(), Refusal> {
-        Ok(self.folder(&handle)?.truncate(&path, size)?)
+        self.write(&handle, |folder| folder.truncate(&path, size))
     }
 
     fn create(&mut self, handle: Handle, path: String, content: Content) -> Result<bool, Refusal> {
@@ -56,15 +61,15 @@ impl HostFolder for State {
             Content::Text(text) => text.into_bytes(),
             Content::Bytes(bytes) => bytes,
         };
-        Ok(self.folder(&handle)?.create(&path, &bytes, true)?)
+        self.write(&handle, |folder| folder.create(&path, &bytes, true))
     }
 
     fn replace(&mut self, handle: Handle, path: String, text: String, durable: bool) -> Result<(), Refusal> {
-        Ok(self.folder(&handle)?.replace(&path, text.as_bytes(), durable)?)
+        self.write(&handle, |folder| folder.replace(&path, text.as_bytes(), durable))
     }
 
     fn rename(&mut self, handle: Handle, path: String, to: String) -> Result<(), Refusal> {
-        Ok(self.folder(&handle)?.rename(&path, &to)?)
+        self.write(&handle, |folder| folder.rename(&path, &to))
     }
 
     fn drop(&mut self, handle: Handle) -> wasmtime::Result<()> {

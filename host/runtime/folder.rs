@@ -14,6 +14,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use rustix::io::Errno;
 
 use super::grants::denied;
+use crate::disk;
 use crate::error::{Error, Result};
 
 pub const STORE: &str = ".okstra";
@@ -125,10 +126,11 @@ impl Folder {
     pub fn append(&self, path: &str, text: &str) -> Result<()> {
         self.write(path, |folder, name| {
             let mut file = unshared(open(folder, name, OpenOptions::new().append(true).create(true))?)?;
-            let is_new = file.metadata()?.len() == 0;
-            file.write_all(text.as_bytes())?;
+            let size = file.metadata()?.len();
+            // A full disk takes a part of the text. Readers ignore such a tail, but git would commit it.
+            file.write_all(text.as_bytes()).inspect_err(|_| drop(file.set_len(size)))?;
             file.sync_data()?;
-            if is_new { sync(folder) } else { Ok(()) }
+            if size == 0 { sync(folder) } else { Ok(()) }
         })
     }
 
@@ -146,7 +148,7 @@ impl Folder {
             if folder.symlink_metadata(name).is_ok() {
                 return Ok(false);
             }
-            let temporary = Temporary::write(folder, bytes, true)?;
+            let temporary = Temporary::write(folder, unique_name(), bytes, true)?;
             if read_only {
                 let mut permissions = folder.metadata(&temporary.name)?.permissions();
                 permissions.set_readonly(true);
@@ -164,8 +166,19 @@ impl Folder {
 
     pub fn replace(&self, path: &str, bytes: &[u8], durable: bool) -> Result<()> {
         self.write(path, |folder, name| {
-            folder.rename(&Temporary::write(folder, bytes, durable)?.name, folder, name)?;
+            folder.rename(&Temporary::write(folder, unique_name(), bytes, durable)?.name, folder, name)?;
             if durable { sync(folder) } else { Ok(()) }
+        })
+    }
+
+    /// For the only writer of a file outside the store. Git ignores no temporary file there, so a resend uses up
+    /// the one that a killed command left.
+    pub fn replace_alone(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.write(path, |folder, name| {
+            let temporary_name = format!(".{name}.tmp");
+            absent_as_none(folder.remove_file(&temporary_name))?;
+            folder.rename(&Temporary::write(folder, temporary_name, bytes, true)?.name, folder, name)?;
+            sync(folder)
         })
     }
 
@@ -178,7 +191,13 @@ impl Folder {
     }
 
     pub fn lock_file(&self, path: &str) -> Result<File> {
-        self.write(path, |folder, name| open(folder, name, OpenOptions::new().append(true).create(true)))
+        self.write(path, |folder, name| {
+            // Its folders are made before any lock is held, perhaps by a command that was then cut off.
+            if !folder.exists(name) {
+                disk::sync_folders_above(&self.root_path.join(&self.base).join(path))?;
+            }
+            unshared(open(folder, name, OpenOptions::new().append(true).create(true))?)
+        })
     }
 }
 
@@ -234,16 +253,19 @@ fn sync(folder: &Dir) -> io::Result<()> {
     folder.open(".")?.sync_all()
 }
 
+fn unique_name() -> String {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    let (time, count) = (jiff::Timestamp::now().as_nanosecond(), COUNT.fetch_add(1, Ordering::Relaxed));
+    format!(".{}-{time}-{count}.tmp", std::process::id())
+}
+
 struct Temporary<'a> {
     folder: &'a Dir,
     name: String,
 }
 
 impl<'a> Temporary<'a> {
-    fn write(folder: &'a Dir, bytes: &[u8], durable: bool) -> io::Result<Self> {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
-        let (time, count) = (jiff::Timestamp::now().as_nanosecond(), COUNT.fetch_add(1, Ordering::Relaxed));
-        let name = format!(".{}-{time}-{count}.tmp", std::process::id());
+    fn write(folder: &'a Dir, name: String, bytes: &[u8], durable: bool) -> io::Result<Self> {
         let mut file = open(folder, &name, OpenOptions::new().write(true).create_new(true))?;
         let temporary = Self { folder, name };
         file.write_all(bytes)?;

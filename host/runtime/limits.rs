@@ -8,7 +8,8 @@ use super::Store;
 
 pub const DEADLINE: Duration = Duration::from_secs(120);
 const TICK: Duration = Duration::from_secs(1);
-const MEMORY_LIMIT: usize = 1 << 30;
+/// A log at its limit is in memory several times over: folded, as a draft, and as that draft's growing text.
+const MEMORY_LIMIT: usize = 2 << 30;
 /// For the arguments of one import, or one answer. A whole log of 256 MiB must fit.
 const TRANSFER_LIMIT: usize = 512 << 20;
 /// Each folder holds one of the host's file descriptors.
@@ -42,7 +43,7 @@ pub struct MemoryBudget {
 impl MemoryBudget {
     fn spend(&mut self, bytes: usize) -> wasmtime::Result<bool> {
         self.used = self.used.saturating_add(bytes);
-        wasmtime::ensure!(self.used <= MEMORY_LIMIT, "it passed its limit of 1 GiB of memory");
+        wasmtime::ensure!(self.used <= MEMORY_LIMIT, "it passed its limit of 2 GiB of memory");
         Ok(true)
     }
 }

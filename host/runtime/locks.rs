@@ -1,6 +1,8 @@
 //! The `locks` import. It is an OS lock, so it dies with its holder.
 
 use std::fs::File;
+use std::io;
+use std::path::Path;
 
 use wasmtime::component::Resource;
 
@@ -8,12 +10,43 @@ use super::State;
 use super::bindings::Refusal;
 use super::bindings::files::Scope;
 use super::bindings::locks::{Host, HostLock};
+use super::folder::Folder;
 use super::grants::denied;
+use crate::error::{Error, Result};
 use crate::{disk, project};
 
 const LOCK_FILE: &str = "discussion/.lock";
 
+/// A holder that is cut off between a write and its sync leaves work that looks done, and that a power cut would still
+/// take away. So the file has a length until its holder finishes, and whoever finds one syncs before reading on.
 pub struct Lock(File);
+
+impl Lock {
+    pub fn take(task_folder: &Folder) -> Result<Self> {
+        let lock = Self(disk::wait_for_lock(task_folder.lock_file(LOCK_FILE)?, "the discussion's lock")?);
+        let mark =
+            || if lock.0.metadata()?.len() > 0 { sync_file_system(&lock.0) } else { lock.0.set_len(1) };
+        mark().map_err(Error::io("lock", Path::new(LOCK_FILE)))?;
+        Ok(lock)
+    }
+
+    /// Every write under this lock has been synced.
+    pub fn finish(self) {
+        // A mark that stays only costs the next holder a sync.
+        let _ = self.0.set_len(0);
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn sync_file_system(file: &File) -> io::Result<()> {
+    Ok(rustix::fs::syncfs(file)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn sync_file_system(file: &File) -> io::Result<()> {
+    rustix::fs::sync();
+    file.sync_all()
+}
 
 impl Drop for Lock {
     fn drop(&mut self) {
@@ -31,9 +64,8 @@ impl Host for State {
             return Err(denied("the lock").into());
         };
         project::create_store(root, project_id)?;
-        let file =
-            disk::wait_for_lock(grants.open(&Scope::Task)?.lock_file(LOCK_FILE)?, "the discussion's lock")?;
-        let lock = self.table.push(Lock(file)).map_err(|_| denied("so many handles"))?;
+        let lock = Lock::take(&grants.open(&Scope::Task)?)?;
+        let lock = self.table.push(lock).map_err(|_| denied("so many handles"))?;
         self.holds_lock = true;
         Ok(lock)
     }
@@ -42,6 +74,10 @@ impl Host for State {
 impl HostLock for State {
     fn drop(&mut self, lock: Resource<Lock>) -> wasmtime::Result<()> {
         self.holds_lock = false;
-        Ok(self.table.delete(lock).map(drop)?)
+        let lock = self.table.delete(lock)?;
+        if !self.has_failed_write {
+            lock.finish();
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ mod files;
 pub mod folder;
 mod grants;
 mod limits;
-mod locks;
+pub mod locks;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -35,6 +35,7 @@ pub type Called<T> = wasmtime::Result<Result<T, Refusal>>;
 pub struct State {
     grants: Grants,
     holds_lock: bool,
+    has_failed_write: bool,
     table: ResourceTable,
     wasi: WasiCtx,
     memory: MemoryBudget,
@@ -85,6 +86,7 @@ impl Runtime {
         let state = State {
             grants,
             holds_lock: false,
+            has_failed_write: false,
             table: ResourceTable::new(),
             wasi: wasi::empty_context(stderr.clone()),
             memory: MemoryBudget::default(),

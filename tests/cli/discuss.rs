@@ -291,3 +291,25 @@ fn a_start_that_looks_like_a_missing_file_gets_a_warning() {
         assert_eq!(shop.run(&format!("discuss {start}")).exits(0).stderr, "");
     }
 }
+
+#[test]
+fn a_number_that_is_also_another_options_words_is_not_guessed() {
+    let shop = Shop::new();
+    let reply = json!({"findings": [], "questions": [{"text": "How many retries?", "options": ["2", "3"]}]});
+    shop.worker("a", &[("research", prints(&reply))]);
+    shop.frame(&["a"]);
+    shop.ok("discussion research limits");
+    let refused = shop.run_with("discuss", "2\n");
+    assert_has(&(refused.stdout + &refused.stderr), &["Type 2. or 1."]);
+    shop.run_with("discuss", "2.\n").exits(0);
+    assert_eq!(shop.ok("discussion draft")["questions"][0]["answer"]["text"], "3");
+}
+
+#[test]
+fn replacing_two_workers_with_scout_gives_one_scout() {
+    let shop = Shop::new();
+    shop.worker("bad", &[("research", "exit 1".into())]);
+    let replies = "\n\n\nreplace\nscout\nreplace\nscout\n\n";
+    shop.run_with("discuss Limits --worker bad --worker bad", replies).exits(0);
+    assert_eq!(column(&shop.ok("discussion draft")["cycles"][1]["roster"], "provider"), json!(["scout"]));
+}

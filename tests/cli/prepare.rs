@@ -177,3 +177,22 @@ fn a_discussion_in_the_home_folder_does_not_capture_the_repositories_below_it() 
     shop.ok(&format!("{PREPARE} idea --project-root .."));
     assert_eq!(shop.ok(&format!("{PREPARE} idea"))["taskKey"], KEY);
 }
+
+#[test]
+fn the_only_discussion_is_continued_without_its_name() {
+    let shop = Shop::drafted();
+    assert_eq!(shop.ok("prepare --task-type discussion --discussion-start 'And quotas'")["taskKey"], KEY);
+    shop.run("prepare --task-type requirements-discovery --task-brief brief.md").exits(2);
+}
+
+#[test]
+fn a_discussion_keeps_its_project_id_when_another_clones_id_wins_the_merge() {
+    let shop = Shop::linked();
+    shop.write(".okstra/project.json", shop.read(".okstra/project.json").replace("shop", "store"));
+    assert_eq!(shop.ok("discussion status limits")["taskKey"], KEY);
+    assert_eq!(shop.ok(&format!("discussion verify {KEY}"))["ok"], true);
+    shop.ok("discussion check");
+    shop.ok("prepare limits-api --task-type requirements-discovery --task-brief .okstra/briefs/main/limits-api.md");
+    let started = shop.ok("prepare search --task-type discussion --discussion-start Search --worker scout");
+    assert_eq!(started["taskKey"], "store:main:search");
+}

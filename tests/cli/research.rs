@@ -89,7 +89,7 @@ fn analysers_read_one_instruction_and_verifiers_see_no_author() {
         ],
     );
     let verify = shop.instruction("gamma", "verify");
-    assert_has(&verify, &["### F-004\n\nInvented\n", "src/limit.py:1 (not-found) BURST = 20"]);
+    assert_has(&verify, &["### F-004\n\nClaim: Invented\n", "src/limit.py:1 (not-found) BURST = 20"]);
     assert!(!["alpha", "beta", "F-005"].iter().any(|hidden| verify.contains(hidden)), "{verify}");
 }
 

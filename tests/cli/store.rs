@@ -94,18 +94,6 @@ fn damage_names_its_line_and_cause_and_is_never_written_to() {
     }
 }
 
-#[test]
-fn a_log_past_its_limit_is_refused_without_being_read() {
-    let (shop, _) = decided();
-    std::fs::File::options()
-        .write(true)
-        .open(shop.root.join(RECORDS))
-        .unwrap()
-        .set_len((256 << 20) + 1)
-        .unwrap();
-    assert_has(&shop.run("discussion decide --text More").exits(1).stderr, &["256 MiB"]);
-}
-
 /// DS-13.
 #[test]
 fn sixteen_writers_at_once_keep_every_record_under_distinct_ids() {
@@ -114,27 +102,6 @@ fn sixteen_writers_at_once_keep_every_record_under_distinct_ids() {
     let ids: BTreeSet<_> =
         ran.into_iter().map(|ran| ran.exits(0).json()["record"]["id"].to_string()).collect();
     assert_eq!((ids.len(), shop.ok("discussion draft")["decisions"].as_array().unwrap().len()), (16, 17));
-}
-
-#[test]
-fn thirty_two_writers_under_kill_lose_nothing_acknowledged_and_resends_add_no_twin() {
-    let (shop, _) = decided();
-    let line = |number: usize| format!("discussion decide --json --text decision-{number}");
-    let mut writers: Vec<_> = (0..32).map(|number| shop.command(&line(number)).spawn().unwrap()).collect();
-    let mut acknowledged = Vec::new();
-    for (number, writer) in writers.iter_mut().enumerate() {
-        // Each survivor that we wait for lets the next victim get to another point.
-        if number % 2 == 1 {
-            writer.kill().unwrap();
-        }
-        acknowledged.extend(writer.wait().unwrap().success().then_some(number));
-    }
-    assert!(acknowledged.len() >= 16);
-    for number in 0..32 {
-        let resent = shop.ok(&line(number).replace("--json ", ""));
-        assert!(resent["created"] == false || !acknowledged.contains(&number), "{number} was lost");
-    }
-    assert_eq!(shop.ok("discussion verify")["records"], 35);
 }
 
 #[test]

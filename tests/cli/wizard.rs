@@ -71,7 +71,7 @@ fn every_entry_prepares_the_same_run() {
     ];
     let inputs = entries.map(|(command, replies)| {
         let shop = Shop::new();
-        assert_has(&shop.run_with(command, replies).exits(0).stdout, &["Prepared a discussion run of", KEY]);
+        assert_has(&shop.run_with(command, replies).exits(0).stdout, &["Prepared discussion run 1 of", KEY]);
         let mut files = shop.files(".okstra/tasks").into_iter();
         let (_, run_inputs) = files.find(|(path, _)| path.to_string_lossy().contains("run-inputs")).unwrap();
         (String::from_utf8(run_inputs).unwrap(), shop.read(".okstra/tasks/main/limits/discussion/input.md"))

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::cycles::{instruction_file, research_instruction};
 use crate::bindings::exports::okstra::discussion::research::{AttemptEnd, AttemptFailure};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Tolerant};
 use crate::io::{Folder, Host, STORED_LIMIT};
 use crate::records::Stage;
 use crate::research::citation::Source;
@@ -58,7 +58,7 @@ fn instruction_for(session: &Session, topic: &Topic) -> Result<String> {
             // Every analyser reads the words of the cycle's opening. Prompts are not committed, so a clone has none.
             let cycle = state.cycles.require(*id)?;
             let stored =
-                session.folder.text(&instruction_file(&cycle.stem), STORED_LIMIT).unwrap_or_default();
+                session.folder.text(&instruction_file(&cycle.stem), STORED_LIMIT).if_sound()?.flatten();
             let intact = stored.filter(|stored| text::digest(stored) == cycle.instruction_digest);
             intact.unwrap_or_else(|| research_instruction(state, &cycle.carried))
         }
@@ -111,6 +111,7 @@ pub fn begin(host: &dyn Host, call: &Call, id: String, native: bool) -> Result<S
         "name": name,
         "duty": ledger.duty,
         "worker": ledger.worker,
+        "serial": ledger.attempts.len(),
         "attempt": ledger.failed_attempts() + 1,
         "created": created,
         "instruction": instruction,
@@ -167,6 +168,12 @@ pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Resu
 
     let _lock = host.lock()?;
     let mut ledger = load()?;
+    if end.serial.is_some_and(|serial| serial as usize != ledger.attempts.len()) {
+        return Err(Error::new(
+            "no-open-attempt",
+            format!("A later attempt of {id} has taken this one's place."),
+        ));
+    }
     if ledger.open_attempt().is_none() {
         return Ok(ended(&folder, &ledger));
     }

@@ -6,7 +6,7 @@ use super::cycles::{require_finished, require_settled};
 use crate::error::{Error, Result, words};
 use crate::io::{self, Host};
 use crate::research::convergence::Groups;
-use crate::research::work::{self, ConvergenceState, Topic};
+use crate::research::work::{self, ConvergenceState, Invocation, Topic};
 use crate::session::{Call, Session};
 use crate::views;
 
@@ -29,6 +29,10 @@ fn parse_groups(text: &str) -> Result<Groups> {
     })
 }
 
+fn has_begun(round: &[Invocation]) -> bool {
+    round.iter().any(|invocation| !invocation.ledger.attempts.is_empty())
+}
+
 pub fn step(host: &dyn Host, call: &Call, step: String, groups: Option<String>) -> Result<String> {
     let (step, session): (Step, _) = (step.parse()?, Session::write(host, call)?);
     if step == Step::Validate {
@@ -42,9 +46,7 @@ pub fn step(host: &dyn Host, call: &Call, step: String, groups: Option<String>) 
     if let Some(groups) =
         groups.as_deref().map(parse_groups).transpose()?.filter(|groups| *groups != progress.groups)
     {
-        if progress.rounds_applied > 0
-            || round.iter().any(|invocation| !invocation.ledger.attempts.is_empty())
-        {
+        if progress.rounds_applied > 0 || has_begun(&round) {
             return Err(Error::new(
                 "invalid-groups",
                 "Verification has begun, so the findings cannot be grouped again.",
@@ -52,7 +54,9 @@ pub fn step(host: &dyn Host, call: &Call, step: String, groups: Option<String>) 
         }
         (progress, round) = work::converge(folder, state, cycle, groups)?;
     }
-    if step == Step::Finalize || (step == Step::ApplyRound && progress.rounds_applied == applied_before) {
+    let is_resent = applied_before > 0 && !has_begun(&round);
+    let applies_nothing = progress.rounds_applied == applied_before && !is_resent;
+    if step == Step::Finalize || (step == Step::ApplyRound && applies_nothing) {
         require_finished(state, &round)?;
     }
     folder.replace_json(&file, &progress)?;

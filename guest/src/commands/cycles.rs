@@ -291,7 +291,7 @@ fn advance_in(session: &mut Session, run: &Manifest) -> Result<Action> {
         _ if !work::owed(&session.folder, state)?.is_empty() => Action::Dispatch,
         Action::Dispatch => close_in(session, run).map(|()| Action::Closed)?,
         // After a replacement the user must name the new roster, so that is a wait.
-        Action::PrepareRun if state.unclosed_cycle().is_none() => Action::Continue,
+        Action::PrepareRun if state.pending_cycle().is_none() => Action::Continue,
         wait => wait,
     })
 }

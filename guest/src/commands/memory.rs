@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::error::{Error, Result, words};
+use crate::error::{Error, Result, Tolerant, words};
 use crate::io::{FORMAT, Folder, Host, MemoryEntry, ToolOutput};
 use crate::records::{Publication, data};
 use crate::rules::completion;
@@ -36,9 +36,8 @@ fn summary_file(publication: &Publication, digest: &str) -> String {
     format!("discussion/memory/revision-{:03}.{}.md", publication.sequence, text::short_digest(digest, 12))
 }
 
-/// A lost or damaged state is pending, because the Memory Book itself knows the source key (DS-44).
-pub fn registration(folder: &Folder, publication: &Publication) -> Registration {
-    folder.json(&state_file(publication)).ok().flatten().unwrap_or_else(|| Registration {
+fn pending(publication: &Publication, reason: Option<String>) -> Registration {
+    Registration {
         format: FORMAT,
         revision_id: publication.revision_id.clone(),
         state: RegistrationState::Pending,
@@ -47,8 +46,19 @@ pub fn registration(folder: &Folder, publication: &Publication) -> Registration 
         summary_path: None,
         entry_id: None,
         secret_kinds: Vec::new(),
-        reason: None,
-    })
+        reason,
+    }
+}
+
+/// A lost or damaged state is pending, because the Memory Book itself knows the source key (DS-44).
+fn registration(folder: &Folder, publication: &Publication) -> Result<Registration> {
+    let stored = folder.json(&state_file(publication)).if_sound()?.flatten();
+    Ok(stored.unwrap_or_else(|| pending(publication, None)))
+}
+
+/// For a view, which a state that cannot be read must not stop.
+pub fn shown_registration(folder: &Folder, publication: &Publication) -> Registration {
+    registration(folder, publication).unwrap_or_else(|error| pending(publication, Some(error.message)))
 }
 
 pub fn sync(
@@ -74,7 +84,7 @@ fn register(
     replacement: Option<String>,
 ) -> Result<Registration> {
     let (folder, lock) = (&session.folder, session.host.lock()?);
-    let mut current = registration(folder, publication);
+    let mut current = registration(folder, publication)?;
     let refuse = |why: &str| {
         Err(Error::new("summary-refused", format!("The summary of {} {why}.", publication.revision_id)))
     };
@@ -116,7 +126,7 @@ fn register(
     });
 
     let _lock = session.host.lock()?;
-    let meanwhile = registration(folder, publication);
+    let meanwhile = registration(folder, publication)?;
     if meanwhile.state == RegistrationState::Registered {
         return Ok(meanwhile);
     }

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::bindings::exports::okstra::discussion::tasks::DiscussionRun;
-use crate::error::{Error, Result};
-use crate::followup::links::Links;
+use crate::error::{Error, Result, Tolerant};
+use crate::followup::links::{Links, Target};
 use crate::followup::standing;
 use crate::followup::validate::{self, Pin};
 use crate::io::{Folder, Host};
@@ -32,7 +32,7 @@ fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
         return Ok(Some(Start { form: StartForm::Link, text: url.into(), content: None }));
     }
     let (source, path) = (Folder::source(session.host)?, typed.trim().trim_start_matches("./"));
-    if source.exists(path).unwrap_or(false) {
+    if source.exists(path).if_sound()? == Some(true) {
         let content = text::accept("start file", source.text(path, text::LIMIT)?.unwrap_or_default())?;
         return Ok(Some(Start { form: StartForm::Link, text: path.into(), content: Some(content) }));
     }
@@ -45,7 +45,7 @@ fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
             .group
             .clone()
             .map(|group| tasks::find_folder(&Folder::store(session.host, None)?, &named(group)));
-        key.project.is_some() || matches!(found, Some(Ok(Some(_))))
+        found.transpose().map(|folder| key.project.is_some() || folder.flatten().is_some())
     };
     match word.and_then(|word| TypedKey::parse(word).ok()) {
         Some(key) if key.matches(task) && (key.group.is_some() || session.log.count() > 0) => {
@@ -54,7 +54,7 @@ fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
                 _ => Ok(None),
             }
         }
-        Some(key) if is_another_task(&key) => {
+        Some(key) if is_another_task(&key)? => {
             refuse(format!("{} names another task's discussion, and this is {task}.", typed.trim()))
         }
         _ => Ok(Some(Start { form: StartForm::Description, text: typed, content: None })),
@@ -191,10 +191,13 @@ pub struct CheckedPin {
 
 /// Holds a pin against its discussion, where that is in this project.
 pub fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &Pin) -> Result<CheckedPin> {
-    if pin.task.project != task.project {
-        return Ok(CheckedPin::default());
-    }
-    let Some(folder) = tasks::find_folder(&Folder::store(host, None)?, &pin.task)? else {
+    let folder = tasks::find_folder(&Folder::store(host, None)?, &pin.task)?;
+    let recorded = folder.as_ref().map(tasks::recorded_key).transpose()?.flatten();
+    let is_here = recorded.map_or(pin.task.project == task.project, |recorded| recorded == pin.task);
+    let Some(folder) = folder.filter(|_| is_here) else {
+        if pin.task.project != task.project {
+            return Ok(CheckedPin::default());
+        }
         let warning = format!("{} is not in this project, so the brief's pin was not checked.", pin.task);
         return Ok(CheckedPin { revision: None, warning: Some(warning) });
     };
@@ -205,10 +208,15 @@ pub fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &Pin) -> Res
         .current()
         .into_iter()
         .filter(|link| link.of.follow_up == pin.follow_up)
-        .map(|link| &link.of.target)
+        .map(|link| &link.of)
         .collect();
-    if !targets.contains(&task) {
-        let linked = if targets.is_empty() { "no task".into() } else { text::join(targets, ", ") };
+    let is_this_task = |of: &&Target| match of.target_project_root {
+        None => (&of.target.group, &of.target.task) == (&task.group, &task.task),
+        Some(_) => of.target == *task,
+    };
+    if !targets.iter().any(is_this_task) {
+        let keys = targets.iter().map(|of| &of.target);
+        let linked = if targets.is_empty() { "no task".into() } else { text::join(keys, ", ") };
         return Err(Error::new(
             "wrong-target",
             format!("The follow-up {} is linked to {linked}, not to {task}.", pin.follow_up),

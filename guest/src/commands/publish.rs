@@ -24,6 +24,11 @@ pub fn confirm(host: &dyn Host, call: &Call, request: Request) -> Result<String>
             Completion::Published(publication) => (publication.body.clone(), false),
             Completion::Interrupted => (publish(&mut session, &run)?, true),
             Completion::Confirm(confirmation) => {
+                if let Some(problem) = session.orphaned_revision()? {
+                    return Err(
+                        Error::damaged(problem).hint("Restore records.jsonl from git. Nothing was changed.")
+                    );
+                }
                 session.commit(&run, vec![(USER.into(), Event::Confirmed(confirmation))])?;
                 (publish(&mut session, &run)?, true)
             }

@@ -66,15 +66,7 @@ pub fn verified<'a>(host: &'a dyn Host, call: &'a Call) -> Result<(Session<'a>, 
             .filter_map(|publication| session.revision_text(publication).err())
             .map(|error| error.message),
     );
-    // The file after the last publication is harmless only when a confirmation was cut off before it.
-    let (unpublished, is_interrupted) =
-        (publications.next_id().0, session.state.confirmations.len() > publications.len());
-    if !is_interrupted && session.folder.exists(&Revision::file(unpublished))? {
-        problems.push(format!(
-            "{} has no publication, so records are missing.",
-            session.folder.shown(&Revision::file(unpublished))
-        ));
-    }
+    problems.extend(session.orphaned_revision()?);
     Ok((session, problems))
 }
 

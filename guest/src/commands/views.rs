@@ -25,7 +25,11 @@ pub fn status(host: &dyn Host, call: &Call) -> Result<String> {
         open_questions: state.user_questions().count(),
         completion_errors: completion::errors(&state),
         latest_revision_id: state.publications.last().map(|latest| latest.revision_id.clone()),
-        memory_registration: state.publications.iter().map(|it| memory::registration(&folder, it)).collect(),
+        memory_registration: state
+            .publications
+            .iter()
+            .map(|it| memory::shown_registration(&folder, it))
+            .collect(),
         next: next_command(&state, &draft_version),
         draft_version,
     }))

@@ -2,7 +2,7 @@
 
 use super::pin::Pin;
 use super::{Format, Outlet};
-use crate::error::Result;
+use crate::error::{Result, Tolerant};
 use crate::followup::links::Export;
 use crate::io::Folder;
 use crate::names::{self, Name, TaskKey};
@@ -33,12 +33,10 @@ impl Places<'_> {
             Format::Madr => "",
         };
         let mut pinned = Vec::new();
-        for path in self.source.entries(folder)?.into_iter().map(|name| format!("{folder}/{name}{file}")) {
-            match Pin::read(self.source, &path) {
-                Ok(pin) => pinned.push((path, pin)),
-                Err(error) if error.code == "io" => return Err(error),
-                Err(_) => {}
-            }
+        // A hidden file may be what is left of a write that was cut off.
+        let names = self.source.entries(folder)?.into_iter().filter(|name| !name.starts_with('.'));
+        for path in names.map(|name| format!("{folder}/{name}{file}")) {
+            pinned.extend(Pin::read(self.source, &path).if_sound()?.map(|pin| (path, pin)));
         }
         Ok(pinned)
     }
@@ -72,8 +70,10 @@ impl Places<'_> {
     /// Where the next export goes: over the last one, also one that was moved or never recorded, and else anew.
     pub fn choose(&self, last: Option<&Export>, revision: &Revision) -> Result<String> {
         let recorded = last.map(|last| last.lead().to_string());
-        if let Some(recorded) = recorded.clone().filter(|lead| self.source.exists(lead).unwrap_or(true)) {
-            return Ok(recorded);
+        if let Some(lead) = &recorded
+            && self.source.exists(lead).if_sound()? != Some(false)
+        {
+            return Ok(lead.clone());
         }
         if let Some((path, _)) = self.live()?.into_iter().find(|(_, pin)| self.is_own(pin)) {
             return Ok(path);
@@ -86,7 +86,7 @@ impl Places<'_> {
         Ok(match self.outlet.export_format {
             Format::OpenSpec if archived == 0 => format!("{CHANGES}/{}/proposal.md", self.name()?),
             Format::OpenSpec => format!("{CHANGES}/{}-{}/proposal.md", self.name()?, archived + 1),
-            Format::SpecKit => format!("{SPECS}/{:03}-{}/spec.md", self.next_number(SPECS)?, self.name()?),
+            Format::SpecKit => self.new_spec()?,
             Format::Madr => {
                 let title = Name::slug(names::words(revision.subject_text()), "decision");
                 let label = self.outlet.follow_up.iter().flat_map(|label| names::words(label.as_str()));
@@ -94,6 +94,16 @@ impl Places<'_> {
                 format!("{DECISIONS}/{:04}-{title}{label}.md", self.next_number(DECISIONS)?)
             }
         })
+    }
+
+    /// The last folder is taken again if it has our name and no spec: an export was cut off there.
+    fn new_spec(&self) -> Result<String> {
+        let (next, name) = (self.next_number(SPECS)?, self.name()?);
+        let folder = |number: u32| format!("{number:03}-{name}");
+        let spec = |number| format!("{SPECS}/{}/spec.md", folder(number));
+        let was_cut_off = self.source.entries(SPECS)?.contains(&folder(next - 1))
+            && !self.source.exists(&spec(next - 1))?;
+        Ok(spec(if was_cut_off { next - 1 } else { next }))
     }
 
     /// In ASCII kebab case, as OpenSpec and branch names need it. A digest tells apart what that would confuse.

@@ -6,7 +6,7 @@ use super::links::{EndState, Link, LinkEvent, Links, Target};
 use super::standing::{self, brief_file};
 use super::{brief, validate};
 use crate::bindings::exports::okstra::discussion::follow_ups::FollowUp;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Tolerant};
 use crate::io::{Folder, Host, STORED_LIMIT, Scope};
 use crate::log::Record;
 use crate::names::{Name, TaskKey, TypedKey};
@@ -136,7 +136,8 @@ impl<'a> Linking<'a> {
     /// Makes a brief pin what its link does, where a merge or a checkout has brought an older one back.
     pub fn restore(&self, link: &Link, replace: bool) -> Result<()> {
         let linked = self.publication(Some(&link.revision_id))?;
-        if standing::read_pin(&self.session, link).is_ok_and(|pinned| pinned.sequence < linked.sequence) {
+        let pinned = standing::read_pin(&self.session, link).if_sound()?;
+        if pinned.is_some_and(|pinned| pinned.sequence < linked.sequence) {
             self.write(&link.of, linked, link.end_states.clone(), replace)?;
         }
         Ok(())

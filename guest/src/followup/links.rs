@@ -305,7 +305,8 @@ impl Links {
 
     /// The flags that name this follow-up in a hint.
     pub fn flags(&self, of: &Target) -> String {
-        let shared = self.current().iter().filter(|link| link.of.follow_up == of.follow_up).count() > 1;
+        let mut targets = self.records.iter().filter_map(|record| record.event.target());
+        let shared = targets.any(|other| other.follow_up == of.follow_up && other != of);
         let target = if shared { format!(" --target {}", of.target.shell_word()) } else { String::new() };
         format!("--follow-up {}{target}", text::shell_word(of.follow_up.as_str()))
     }

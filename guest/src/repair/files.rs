@@ -59,7 +59,7 @@ impl Settling<'_> {
         let text = match markers::has_conflict(&merged) {
             true if file == TASK_MANIFEST => with_later_run(&merged),
             true => markers::text_of(&merged, self.branch),
-            false if self.is_garbled(file) => None,
+            false if self.is_garbled(file)? => None,
             false => return Ok(()),
         };
         match text {
@@ -69,7 +69,7 @@ impl Settling<'_> {
         Ok(())
     }
 
-    fn is_garbled(&self, file: &str) -> bool {
+    fn is_garbled(&self, file: &str) -> Result<bool> {
         let fault = match () {
             _ if file.contains("/run-manifest-") => self.folder.json::<Manifest>(file).err(),
             _ if file == TASK_MANIFEST || file.contains("/run-inputs-") => {
@@ -77,7 +77,10 @@ impl Settling<'_> {
             }
             _ => None,
         };
-        fault.is_some_and(|error| error.code == "damaged")
+        match fault {
+            Some(error) if error.code == "io" => Err(error),
+            other => Ok(other.is_some_and(|error| error.code == "damaged")),
+        }
     }
 }
 

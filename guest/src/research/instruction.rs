@@ -106,10 +106,7 @@ pub fn verify(state: &Discussion, round: u32, claims: &[Claim]) -> String {
     page.paragraph(draft_text::render(state, &Content::of(state), Audience::Verifier));
     page.paragraph(format!("## Findings, round {round}"));
     for claim in claims {
-        let summary = one_line(&claim.summary);
-        let escape =
-            if summary.starts_with(['#', '>', '~']) || summary.starts_with("```") { "\\" } else { "" };
-        page.paragraph(format!("### {}\n\n{escape}{summary}", claim.finding));
+        page.paragraph(format!("### {}\n\nClaim: {}", claim.finding, one_line(&claim.summary)));
         let cited =
             claim.evidence.iter().map(|citation| format!("- Evidence: {}", draft_text::citation(citation)));
         let said = claim.verdicts.iter().map(|verdict| {

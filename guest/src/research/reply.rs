@@ -42,12 +42,14 @@ impl<'de> Deserialize<'de> for Words {
     }
 }
 
-fn present(words: Option<Words>) -> Option<String> {
-    words.map(|words| secrets::mask(&words.0).into_owned()).filter(|text| !text.trim().is_empty())
+/// A text as it is committed: without secrets, and without the project's place on this machine.
+fn present(words: Option<Words>, root: &str) -> Option<String> {
+    let stored = words.map(|words| secrets::mask(&text::without_folder(&words.0, root)).into_owned());
+    stored.filter(|text| !text.trim().is_empty())
 }
 
-fn all_present(list: Option<Vec<Words>>) -> Vec<String> {
-    list.into_iter().flatten().filter_map(|words| present(Some(words))).collect()
+fn all_present(list: Option<Vec<Words>>, root: &str) -> Vec<String> {
+    list.into_iter().flatten().filter_map(|words| present(Some(words), root)).collect()
 }
 
 #[derive(Deserialize)]
@@ -125,31 +127,34 @@ struct RawVerdict {
 
 pub fn research(printed: &str, source: &mut Source) -> Result<ResearchReply, Fault> {
     let raw: RawResearch = the_object(printed, "findings", RESEARCH_EXAMPLE)?;
+    let root = &source.root.clone();
     let finding = |raw: RawFinding| {
-        let summary = present(Some(raw.summary)).ok_or("a finding has an empty summary")?;
-        Ok(Finding {
-            summary: text::without_folder(&summary, &source.root),
-            evidence: citations(raw.evidence, source)?,
-        })
+        let summary = present(Some(raw.summary), root).ok_or("a finding has an empty summary")?;
+        Ok(Finding { summary, evidence: citations(raw.evidence, source)? })
     };
     let requirement = |raw: RawRequirement| {
-        let applies_to = present(raw.applies_to).map(|label| Name::nearest(label.trim(), "implementation"));
-        Some(ProposedRequirement { text: present(Some(raw.text))?, verify: present(raw.verify), applies_to })
+        let applies_to =
+            present(raw.applies_to, root).map(|label| Name::nearest(label.trim(), "implementation"));
+        Some(ProposedRequirement {
+            text: present(Some(raw.text), root)?,
+            verify: present(raw.verify, root),
+            applies_to,
+        })
     };
     Ok(ResearchReply {
         findings: raw.findings.into_iter().map(finding).collect::<Result<_, Fault>>()?,
-        questions: raw.questions.into_iter().flatten().filter_map(question).collect(),
+        questions: raw.questions.into_iter().flatten().filter_map(|raw| question(raw, root)).collect(),
         requirements: raw.requirements.into_iter().flatten().filter_map(requirement).collect(),
-        in_scope: all_present(raw.in_scope),
-        excluded: all_present(raw.excluded),
-        alternatives: all_present(raw.alternatives),
-        direction: present(raw.direction),
+        in_scope: all_present(raw.in_scope, root),
+        excluded: all_present(raw.excluded, root),
+        alternatives: all_present(raw.alternatives, root),
+        direction: present(raw.direction, root),
     })
 }
 
-fn question(raw: RawQuestion) -> Option<ProposedQuestion> {
-    let mut options = all_present(raw.options);
-    let recommended = present(raw.recommended).and_then(|named| {
+fn question(raw: RawQuestion, root: &str) -> Option<ProposedQuestion> {
+    let mut options = all_present(raw.options, root);
+    let recommended = present(raw.recommended, root).and_then(|named| {
         let listed = options.iter().find(|option| text::gist(option) == text::gist(&named)).cloned();
         // A bare number may count the options from 0 or from 1, and we do not guess for the user.
         let is_a_position =
@@ -157,16 +162,17 @@ fn question(raw: RawQuestion) -> Option<ProposedQuestion> {
         listed.or((!is_a_position).then_some(named))
     });
     options.extend(recommended.clone().filter(|recommended| !options.contains(recommended)));
-    Some(ProposedQuestion { text: present(Some(raw.text))?, options, recommended })
+    Some(ProposedQuestion { text: present(Some(raw.text), root)?, options, recommended })
 }
 
 pub fn ballots(printed: &str, source: &mut Source) -> Result<Vec<Ballot>, Fault> {
     let raw: RawVerdicts = the_object(printed, "verdicts", VERIFY_EXAMPLE)?;
+    let root = &source.root.clone();
     let ballot = |raw: RawVerdict| {
         Ok(Ballot {
-            finding: present(Some(raw.finding)).unwrap_or_default().trim().to_ascii_uppercase(),
+            finding: present(Some(raw.finding), root).unwrap_or_default().trim().to_ascii_uppercase(),
             verdict: raw.verdict.0.parse().map_err(|_| "a verdict is not agree, disagree or unverifiable")?,
-            reason: text::without_folder(&present(raw.reason).unwrap_or_default(), &source.root),
+            reason: present(raw.reason, root).unwrap_or_default(),
             evidence: citations(raw.evidence, source)?,
         })
     };
@@ -183,13 +189,12 @@ pub fn prose(printed: &str) -> Result<String, Fault> {
 
 fn citations(raw: Option<Vec<RawCitation>>, source: &mut Source) -> Result<Vec<Citation>, Fault> {
     let citation = |raw: RawCitation| {
-        let (path, url) = (present(raw.path), present(raw.url));
+        let (path, url) = (present(raw.path, &source.root), present(raw.url, ""));
         if path.is_none() && url.is_none() {
             return Err("a piece of evidence has neither a path nor a url".into());
         }
         let mut citation = Citation {
-            path: path
-                .map(|path| text::without_folder(path.trim(), &source.root).trim_start_matches("./").into()),
+            path: path.map(|path| path.trim().trim_start_matches("./").into()),
             // A range such as "12-14" is cited by its first line.
             line: raw
                 .line

@@ -40,9 +40,11 @@ pub fn open<'a>(state: &'a Discussion, run: &str, roster: &[Member]) -> Result<O
         _ if state.is_completed() => Opening::Wait(Action::Completed),
         _ if state.undecided_failures().next().is_some() => Opening::Wait(Action::AwaitRecovery),
         Some(cycle) => Opening::Resume(cycle),
+        // A new roster takes over at once, since questions wait for an open cycle too.
+        _ if state.open_cycle().is_some() => Opening::Open { carried: carried(state, roster) },
         _ if state.user_questions().next().is_some() => Opening::Wait(Action::AwaitUser),
         _ if state.direct_questions().next().is_some() => Opening::Wait(Action::AwaitParticipant),
-        _ if state.unclosed_cycle().is_none() && !state.inputs_changed() => {
+        _ if state.pending_cycle().is_none() && !state.inputs_changed() => {
             Opening::Wait(Action::PresentOptions)
         }
         _ if run_has_cycle => Opening::Wait(Action::PrepareRun),

@@ -9,7 +9,7 @@ const MOST_ROWS: usize = 40;
 const ROW_CHARACTERS: usize = 400;
 
 pub fn render(revision: &Revision, content_digest: &str) -> String {
-    let short = |text: &str| shorten(&markdown(text), ROW_CHARACTERS);
+    let short = |text: &str| markdown(&shorten(text, ROW_CHARACTERS));
     let mut page = Document::default();
     page.paragraph(format!("# {}", short(revision.subject_text())));
     let mut section = |heading: &str, rows: Vec<String>| {

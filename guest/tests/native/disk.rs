@@ -8,6 +8,9 @@ use std::rc::Rc;
 use okstra_discussion::error::{Error, Result};
 use okstra_discussion::io::{Files, Host, MemoryEntry, Scope, ToolOutput};
 
+/// The Memory Book refuses a summary that holds this word.
+pub const SECRET: &str = "swordfish";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     /// The call fails and does nothing.
@@ -37,17 +40,31 @@ pub const FAULTS: [Fault; 8] = [
 struct State {
     files: RefCell<BTreeMap<String, Vec<u8>>>,
     unsynced: RefCell<BTreeSet<String>>,
-    memory_book: RefCell<BTreeSet<String>>,
+    /// Each summary by its source key.
+    memory_book: RefCell<BTreeMap<String, String>>,
     calls: Cell<usize>,
     fault: Cell<Option<(usize, Fault)>>,
     is_dead: Cell<bool>,
     is_locked: Cell<bool>,
 }
 
-#[derive(Clone, Default)]
-pub struct Disk(Rc<State>);
+/// The files, and the name of the task in the group `main` that a call is granted.
+#[derive(Clone)]
+pub struct Disk(Rc<State>, String);
 
 impl Disk {
+    pub fn new(task: &str) -> Self {
+        Self(Rc::default(), task.into())
+    }
+
+    pub fn for_task(&self, task: &str) -> Self {
+        Self(self.0.clone(), task.into())
+    }
+
+    pub fn task(&self) -> &str {
+        &self.1
+    }
+
     /// The same files, as a new process finds them.
     pub fn restarted(&self) -> Self {
         let mut files = self.files();
@@ -55,7 +72,10 @@ impl Disk {
             self.0.unsynced.borrow().iter().for_each(|path| drop(files.insert(path.clone(), Vec::new())));
         }
         let (unsynced, memory_book) = (self.0.unsynced.clone(), self.0.memory_book.clone());
-        Self(Rc::new(State { files: files.into(), unsynced, memory_book, ..State::default() }))
+        Self(
+            Rc::new(State { files: files.into(), unsynced, memory_book, ..State::default() }),
+            self.1.clone(),
+        )
     }
 
     pub fn failing_at(&self, call: usize, fault: Fault) -> Self {
@@ -76,12 +96,36 @@ impl Disk {
         self.0.files.borrow().clone()
     }
 
+    /// Without those that a crash may lose.
+    pub fn durable_files(&self) -> BTreeMap<String, Vec<u8>> {
+        self.files().into_iter().filter(|(path, _)| !self.0.unsynced.borrow().contains(path)).collect()
+    }
+
+    pub fn memory_book(&self) -> BTreeMap<String, String> {
+        self.0.memory_book.borrow().clone()
+    }
+
     pub fn text(&self, path: &str) -> String {
         String::from_utf8_lossy(self.0.files.borrow().get(path).map_or(&[], Vec::as_slice)).into()
     }
 
     pub fn put(&self, path: &str, bytes: impl Into<Vec<u8>>) {
         self.0.files.borrow_mut().insert(path.into(), bytes.into());
+    }
+
+    pub fn remove(&self, path: &str) {
+        self.0.files.borrow_mut().remove(path).unwrap();
+    }
+
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        assert!(self.text(path).contains(old), "{path} lacks {old}");
+        self.put(path, self.text(path).replace(old, new));
+    }
+
+    /// A write of the host's own, which can meet the fault too.
+    pub fn write_as_host(&self, path: &str, text: &str) -> Result<()> {
+        self.call(|files, _| drop(files.insert(path.into(), text.into())), false)
     }
 
     /// `work` is given the fault of an append that gets only some of its bytes through.
@@ -121,11 +165,13 @@ impl Drop for Lock {
 
 impl Host for Disk {
     fn open(&self, scope: &Scope) -> Result<Rc<dyn Files>> {
+        let project =
+            |root: &Option<String>| root.as_ref().map(|root| format!("{root}/")).unwrap_or_default();
         let prefix = match scope {
-            Scope::Task => crate::world::TASK_FOLDER,
-            Scope::Source => "",
-            Scope::Store(_) => ".okstra/",
-            Scope::Briefs(_) => ".okstra/briefs/",
+            Scope::Task => format!(".okstra/tasks/main/{}/", self.task()),
+            Scope::Source => String::new(),
+            Scope::Store(root) => project(root) + ".okstra/",
+            Scope::Briefs(root) => project(root) + ".okstra/briefs/",
         };
         self.call(|_, _| Rc::new(Folder { disk: self.clone(), prefix }) as Rc<dyn Files>, false)
     }
@@ -138,14 +184,19 @@ impl Host for Disk {
 
     fn memory_add(&self, entry: &MemoryEntry) -> Result<ToolOutput> {
         assert!(!self.0.is_locked.get(), "a tool ran under the lock");
-        self.call(|_, _| self.0.memory_book.borrow_mut().insert(entry.source_key.clone()), false)?;
+        if entry.summary.contains(SECRET) {
+            let stdout = r#"{"error": {"secretKinds": ["password"]}}"#.into();
+            return self.call(|_, _| ToolOutput { exit_code: 1, stdout }, false);
+        }
+        let book = &mut self.0.memory_book.borrow_mut();
+        self.call(|_, _| book.entry(entry.source_key.clone()).or_insert(entry.summary.clone()), false)?;
         Ok(ToolOutput { exit_code: 0, stdout: r#"{"id": "entry"}"#.into() })
     }
 }
 
 struct Folder {
     disk: Disk,
-    prefix: &'static str,
+    prefix: String,
 }
 
 impl Folder {

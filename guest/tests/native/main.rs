@@ -3,5 +3,7 @@
 mod disk;
 mod faults;
 mod replies;
+mod rules;
 mod simulation;
+mod verbs;
 mod world;

@@ -62,3 +62,19 @@ fn a_recommendation_is_one_of_the_options_and_a_position_is_not_guessed() {
     assert_eq!(asked(json!(["Shared"]), json!("Own")), (2, Some("Own".into())));
     assert_eq!(asked(json!(["Shared", "Own"]), json!(1)), (2, None));
 }
+
+#[test]
+fn the_projects_place_on_this_machine_is_stored_in_no_part_of_a_reply() {
+    let said = "See /home/me/shop/limit.py";
+    let printed = json!({
+        "findings": [{"summary": said, "evidence": [{"path": "/home/me/shop/limit.py"}]}],
+        "questions": [{"text": said, "options": [said], "recommended": said}],
+        "requirements": [{"text": said, "verify": said}],
+        "inScope": [said],
+        "direction": said,
+    });
+    let mut source = Source::new(Folder::source(&project()).unwrap());
+    source.root = "/home/me/shop".into();
+    let stored = json!(reply::research(&printed.to_string(), &mut source).unwrap()).to_string();
+    assert_eq!((stored.matches("See limit.py").count(), stored.contains("/home")), (8, false), "{stored}");
+}

@@ -81,6 +81,18 @@ pub enum Verb {
     },
 }
 
+fn soundness(verified: &Value) -> String {
+    match verified.is("ok") {
+        true => format!(
+            "{} is sound. Records: {}. Revisions rebuilt byte for byte: {}.",
+            verified.text("taskKey"),
+            verified["records"],
+            verified["revisions"]
+        ),
+        false => verified.texts("problems").join("\n") + "\nRestore those files from git.",
+    }
+}
+
 fn checked(model: Value, describe: impl FnOnce(&Value) -> String) -> Output {
     let ok = model.is("ok");
     Output::of(model, describe).failing_if(!ok)
@@ -147,20 +159,14 @@ impl Verb {
                 })?)
             }
             Self::Verify(task) => {
-                checked(call!(context.task(&task)?.read(), revisions.call_verify())?, |it| {
-                    match it.is("ok") {
-                        true => format!(
-                            "{} is sound. Records: {}. Revisions rebuilt byte for byte: {}.",
-                            it.text("taskKey"),
-                            it["records"],
-                            it["revisions"]
-                        ),
-                        false => format!(
-                            "{}\n\nNext: restore the files from git, as with: git restore .okstra",
-                            it.texts("problems").join("\n")
-                        ),
-                    }
-                })
+                let task = context.task(&task)?;
+                let verified = call!(task.read(), revisions.call_verify())?;
+                let next = if verified.is("ok") {
+                    task.command("status", "")
+                } else {
+                    "git status --short .okstra".into()
+                };
+                checked(verified, soundness).next(next)
             }
             Self::Drift(task) => {
                 let task = context.task(&task)?;

@@ -144,6 +144,7 @@ impl Verb {
                         .collect::<Vec<_>>()
                         .join("\n")
                 })
+                .next(task.command("status", ""))
             }
         })
     }

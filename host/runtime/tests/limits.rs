@@ -30,13 +30,13 @@ fn a_call_cannot_sleep() {
 
 #[test]
 fn memory_ends_at_its_limit() {
-    assert_stops("locked grow", "", "limit of 1 GiB of memory");
+    assert_stops("locked grow", "", "limit of 2 GiB of memory");
 }
 
 #[test]
 fn the_memory_limit_covers_all_memories_and_tables_together() {
-    // Core sections, in bytes because rustc emits one memory: 768 MiB of memory; a table of 100,663,296 functions.
-    let memory: &[u8] = &[5, 4, 1, 0, 0x80, 0x60];
+    // Core sections, in bytes because rustc emits one memory: 1.5 GiB of memory; a table of 100,663,296 functions.
+    let memory: &[u8] = &[5, 5, 1, 0, 0x80, 0xc0, 0x01];
     let table: &[u8] = &[4, 7, 1, 0x70, 0, 0x80, 0x80, 0x80, 0x30];
     let instantiate = |sections: &[&[u8]]| {
         let mut component = b"\0asm\x0d\0\x01\0".to_vec();
@@ -49,7 +49,7 @@ fn the_memory_limit_covers_all_memories_and_tables_together() {
     };
     assert_eq!(instantiate(&[memory]), Ok(()));
     for second in [memory, table] {
-        let stopped = "The component was stopped: it passed its limit of 1 GiB of memory.";
+        let stopped = "The component was stopped: it passed its limit of 2 GiB of memory.";
         assert_eq!(instantiate(&[memory, second]), Err(stopped.into()));
     }
 }

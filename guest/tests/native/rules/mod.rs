@@ -1,0 +1,11 @@
+//! What each command accepts, resends and refuses.
+
+mod citations;
+mod completion;
+mod cycles;
+mod follow_ups;
+mod impact;
+mod inputs;
+mod items;
+mod log;
+mod revisions;

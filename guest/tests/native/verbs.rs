@@ -1,0 +1,209 @@
+//! The commands, with the arguments that a host would send.
+
+use okstra_discussion::bindings::exports::okstra::discussion::follow_ups::{Export, FollowUp, Rewrite};
+use okstra_discussion::bindings::exports::okstra::discussion::inputs::Reply;
+use okstra_discussion::bindings::exports::okstra::discussion::research::{AttemptEnd, AttemptFailure};
+use okstra_discussion::bindings::exports::okstra::discussion::revisions::Confirmation;
+use okstra_discussion::bindings::exports::okstra::discussion::tasks::{DiscussionRun, Worker};
+use okstra_discussion::commands::{
+    attempts, briefs, convergence, cycles, exports, inputs, links, memory, prepare, publish, repair, replay,
+    views,
+};
+use okstra_discussion::error::Result;
+use okstra_discussion::report::assembly;
+use okstra_discussion::session::Call;
+use serde_json::Value;
+
+use crate::disk::Disk;
+
+pub type Answer = Result<Value>;
+
+pub fn parsed(answer: Result<String>) -> Answer {
+    answer.map(|answer| serde_json::from_str(&answer).unwrap())
+}
+
+macro_rules! verbs {
+    ($($name:ident($($argument:ident: $type:ty),*) = $($command:ident)::+($($value:expr),*);)+) => {
+        $(pub fn $name(&self, $($argument: $type),*) -> Answer {
+            parsed($($command)::+(self, &self.as_call(), $($value),*))
+        })+
+    };
+}
+
+impl Disk {
+    pub fn as_call(&self) -> Call {
+        let task = format!("shop:main:{}", self.task());
+        Call { task, now: "2026-01-01T00:00:00Z".into(), run: None, user_name: None }
+    }
+
+    verbs! {
+        prepare(start: &str, workers: &[&str]) = prepare::discussion(run(start, workers));
+        prepare_run(run: DiscussionRun) = prepare::discussion(run);
+        prepare_from(task_type: &str, brief: String) = prepare::follow_up(task_type.into(), "brief.md".into(), brief);
+        add_plan(plan: &str) = prepare::add_plan(plan.into());
+        approve_plan() = prepare::approve_plan();
+
+        confirm_subject(subject: &str, question: &str) = inputs::confirm_subject(subject.into(), question.into());
+        ask(text: &str) = inputs::ask(text.into(), None, Vec::new(), None);
+        ask_as(author: &str, text: &str, options: &[&str], recommended: Option<&str>) =
+            inputs::ask(text.into(), Some(author.into()), all(options), own(recommended));
+        address(worker: &str, text: &str) = inputs::address(worker.into(), text.into());
+        answer(question: &str, text: &str) = inputs::answer(question.into(), None, Reply::OwnWords(text.into()));
+        answer_as(author: &str, question: &str, reply: Reply) = inputs::answer(question.into(), Some(author.into()), reply);
+        defer(question: &str) = inputs::answer(question.into(), None, Reply::Deferred);
+        decide(text: &str) = inputs::decide(text.into());
+        supersede(id: &str, text: &str) = inputs::supersede(id.into(), text.into(), "Wrong".into());
+        add_material(kind: &str, text: &str) = inputs::add_material(kind.into(), text.into(), None);
+        add_requirement(text: &str, verify: Option<&str>, label: Option<&str>) =
+            inputs::add_requirement(text.into(), own(verify), own(label));
+        add_scope(kind: &str, text: &str) = inputs::add_scope(kind.into(), text.into());
+        withdraw(item: &str, reason: &str) = inputs::withdraw(item.into(), reason.into());
+
+        open_cycle() = cycles::open();
+        advance() = cycles::advance();
+        begin(invocation: &Value, native: bool) = attempts::begin(id_of(invocation), native);
+        finish(invocation: &Value, reply: Option<String>) = attempts::finish(id_of(invocation), ending(reply));
+        finish_numbered(invocation: &Value, serial: u32, reply: Option<String>) =
+            attempts::finish(id_of(invocation), AttemptEnd { serial: Some(serial), ..ending(reply) });
+        settle() = cycles::settle();
+        collect_answer(question: &str) = cycles::collect_answer(question.into());
+        recover(failure: &str, choice: &str) = inputs::recover(failure.into(), choice.into());
+        converge(step: &str, groups: Option<&str>) = convergence::step(step.into(), own(groups));
+        close_cycle() = cycles::close();
+
+        confirm(version: &str, direction: &str) = publish::confirm(confirmation(version, direction, "Accepted"));
+        confirm_with(confirmation: Confirmation) = publish::confirm(confirmation);
+        reopen(revision: Option<&str>, reason: &str) = publish::reopen(own(revision), reason.into());
+        revisions() = publish::list();
+        revision(name: &str) = publish::show(Some(name.into()));
+        verify() = replay::verify();
+        repair() = repair::repair(false);
+        drift() = publish::drift();
+        sync_memory(summary: Option<&str>) = memory::sync(None, own(summary));
+        finalize_report() = assembly::finalize();
+
+        write_brief(label: &str, end_states: &[&str]) = briefs::write(follow_up(label), None, rewrite(end_states, false));
+        write_brief_for(follow_up: FollowUp) = briefs::write(follow_up, None, rewrite(&[], false));
+        rewrite_brief(label: &str, revision: &str, replace: bool) =
+            briefs::write(follow_up(label), Some(revision.into()), rewrite(&[], replace));
+        confirm_brief(label: &str) = briefs::confirm(follow_up(label), false);
+        apply(label: &str, choice: &str) = briefs::apply(follow_up(label), choice.into(), rewrite(&[], false));
+        apply_replacing(label: &str) = briefs::apply(follow_up(label), "adopt".into(), rewrite(&[], true));
+        complete_amendment(label: &str) = briefs::complete_amendment(follow_up(label), rewrite(&[], false));
+        retire(label: &str) = briefs::retire(follow_up(label), "Done".into());
+        links() = links::links();
+        impact(from: Option<&str>, label: Option<&str>) = links::impact(own(from), None, own(label));
+        check() = links::check(false);
+
+        keep_export(format: &str) = exports::apply(whole(format), "keep".into());
+        retire_export(format: &str) = exports::retire(whole(format), "Done".into());
+    }
+
+    /// The component renders, the host writes, and the component records.
+    pub fn export(&self, format: &str, replace: bool) -> Answer {
+        let rendered = parsed(exports::render(self, &self.as_call(), whole(format), None, replace))?;
+        for file in rendered["files"].as_array().unwrap() {
+            self.write_as_host(file["path"].as_str().unwrap(), file["text"].as_str().unwrap())?;
+        }
+        let revision = rendered["revisionId"].as_str().unwrap();
+        parsed(exports::record(self, &self.as_call(), whole(format), revision.into()))
+    }
+
+    pub fn status(&self) -> Value {
+        parsed(views::status(self, &self.as_call())).unwrap()
+    }
+
+    pub fn draft(&self) -> Value {
+        parsed(views::draft(self, &self.as_call())).unwrap()
+    }
+
+    pub fn draft_version(&self) -> String {
+        self.status()["draftVersion"].as_str().unwrap().into()
+    }
+
+    pub fn owed(&self) -> Vec<Value> {
+        self.invocations(false)
+    }
+
+    pub fn owed_report(&self) -> Vec<Value> {
+        self.invocations(true)
+    }
+
+    fn invocations(&self, report: bool) -> Vec<Value> {
+        let owed = parsed(attempts::owed(self, &self.as_call(), report)).unwrap();
+        owed["invocations"].as_array().unwrap().clone()
+    }
+}
+
+fn own(text: Option<&str>) -> Option<String> {
+    text.map(String::from)
+}
+
+fn all(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|text| text.to_string()).collect()
+}
+
+fn id_of(invocation: &Value) -> String {
+    invocation["id"].as_str().unwrap().into()
+}
+
+/// `PROVIDER[:MODEL]`.
+pub fn worker(spec: &str) -> Worker {
+    let mut parts = spec.split(':').map(String::from);
+    Worker { provider: parts.next().unwrap(), model: parts.next() }
+}
+
+pub fn run(start: &str, workers: &[&str]) -> DiscussionRun {
+    DiscussionRun {
+        start: start.into(),
+        workers: workers.iter().copied().map(worker).collect(),
+        default_workers: Vec::new(),
+        report_writer: None,
+        lead: None,
+        rounds: 2,
+    }
+}
+
+/// None fails the attempt for good.
+fn ending(reply: Option<String>) -> AttemptEnd {
+    let failure = AttemptFailure {
+        cause: "exit".into(),
+        reason: "It failed.".into(),
+        remedy: "Retry.".into(),
+        at_start: false,
+        retryable: false,
+    };
+    AttemptEnd {
+        serial: None,
+        reply: reply.ok_or(failure),
+        protection: "audit".into(),
+        project_root: "/shop".into(),
+        attempt_limit: 2,
+        elapsed_ms: None,
+        input_tokens: None,
+        output_tokens: None,
+        cost_usd: None,
+        model: None,
+    }
+}
+
+pub fn confirmation(version: &str, direction: &str, risks: &str) -> Confirmation {
+    Confirmation {
+        draft_version: version.into(),
+        direction: direction.into(),
+        risk_confirmation: risks.into(),
+        channel: "command".into(),
+    }
+}
+
+pub fn follow_up(label: &str) -> FollowUp {
+    FollowUp { label: label.into(), target: None, project: None }
+}
+
+pub fn rewrite(end_states: &[&str], replace: bool) -> Rewrite {
+    Rewrite { end_states: all(end_states), replace }
+}
+
+fn whole(format: &str) -> Export {
+    Export { format: format.into(), label: None }
+}
