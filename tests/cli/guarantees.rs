@@ -11,17 +11,18 @@ fn every_guarantee_names_a_test_that_exists() {
         sources.map(|file| std::fs::read_to_string(file.path()).unwrap().replace(' ', "")).collect();
 
     let page = include_str!("../../docs/guarantees.md");
-    let rows: Vec<Vec<_>> = page.lines().map(|line| line.split('|').map(str::trim).collect()).collect();
+    let rows: Vec<Vec<_>> = page
+        .lines()
+        .filter_map(|line| {
+            Some(line.strip_prefix('|')?.strip_suffix('|')?.split('|').map(str::trim).collect())
+        })
+        .collect();
     for id in (1..=58).map(|number| format!("DS-{number}")).chain((1..=15).map(|number| number.to_string())) {
-        let row = rows
-            .iter()
-            .find(|row| row.get(1) == Some(&id.as_str()))
-            .unwrap_or_else(|| panic!("{id} has no row"));
-        for name in row[3].split(", ").map(|name| name.trim_matches('`')) {
-            assert!(
-                sources.contains(&format!("#[test]\nfn{name}()")),
-                "{id} names {name:?}, which is no test"
-            );
+        assert!(rows.iter().any(|row| row[0] == id), "{id} has no row");
+    }
+    for tests in rows.iter().map(|row| row[row.len() - 1]).filter(|cell| !["Tests", "---"].contains(cell)) {
+        for name in tests.split(", ").map(|name| name.trim_matches('`')) {
+            assert!(sources.contains(&format!("#[test]\nfn{name}()")), "{name:?} is no test");
         }
     }
 }

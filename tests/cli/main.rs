@@ -5,9 +5,13 @@ mod changes;
 mod confinement;
 mod discuss;
 mod failures;
+#[cfg(target_os = "linux")]
+mod faults;
 mod guarantees;
 mod help;
+mod inputs;
 mod install;
+mod limits;
 mod manager;
 mod prepare;
 mod records;
