@@ -251,13 +251,13 @@ impl Log {
             }
         }
         reader.feed(&buffer)?;
-        Ok(reader.log)
+        reader.finish()
     }
 
     pub fn read_text<E: Kinds>(text: &str, task: &TaskKey, shown_as: &str, visit: Visit<E>) -> Result<Self> {
         let mut reader = Reader::new(Self::empty(task, shown_as.into()), visit);
         reader.feed(text.as_bytes())?;
-        Ok(reader.log)
+        reader.finish()
     }
 
     /// The draft version: a digest over the records' lines, without their line ends.

@@ -119,8 +119,9 @@ fn fields(yaml: &str) -> Result<Fields, String> {
     let (mut parser, mut fields) = (Parser::new_from_str(yaml), Fields::new());
     let (mut depth, mut key) = (0, None::<String>);
     loop {
-        let (event, _) =
-            parser.next_token().map_err(|cause| format!("Its frontmatter is not valid YAML: {cause}."))?;
+        let (event, _) = parser.next_token().map_err(|cause| {
+            format!("Line {} of its frontmatter is not valid YAML: {}.", cause.marker().line(), cause.info())
+        })?;
         match (event, &key) {
             (Event::StreamEnd, _) => return Ok(fields),
             (Event::MappingStart(..) | Event::SequenceStart(..), _) => {

@@ -22,8 +22,11 @@ impl<'a, E: Kinds> Reader<'a, E> {
     }
 
     pub fn feed(&mut self, bytes: &[u8]) -> Result<()> {
-        let fed = bytes.split_inclusive(|byte| *byte == b'\n').try_for_each(|line| self.line(line));
-        fed.and(self.fork.take().map_or(Ok(()), Err))
+        bytes.split_inclusive(|byte| *byte == b'\n').try_for_each(|line| self.line(line))
+    }
+
+    pub fn finish(self) -> Result<Log> {
+        self.fork.map_or(Ok(self.log), Err)
     }
 
     fn place(&self, line_number: u32) -> String {

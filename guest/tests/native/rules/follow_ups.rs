@@ -1,6 +1,7 @@
 //! Where a brief goes, when it is written over, and where its follow-up stands.
 
 use okstra_discussion::bindings::exports::okstra::discussion::follow_ups::{FollowUp, OtherProject};
+use okstra_discussion::followup::validate::validate;
 use serde_json::{Value, json};
 
 use crate::disk::Disk;
@@ -188,4 +189,16 @@ fn a_retired_follow_up_passes_without_its_brief_until_it_is_written_again() {
     assert_eq!(standing(&disk), json!(["retired", "001", true]));
     disk.write_brief("api", &[]).unwrap();
     assert_eq!(standing(&disk), json!(["current", "002", true]));
+}
+
+#[test]
+fn a_fault_in_the_frontmatter_is_placed_alike_with_either_line_end() {
+    let brief = "---\na: 1\nb: *nowhere\n---\n";
+    for saved in [brief.into(), brief.replace('\n', "\r\n")] {
+        let problems = validate(&saved).problems;
+        assert_eq!(
+            problems,
+            ["Line 2 of its frontmatter is not valid YAML: while parsing node, found unknown anchor."]
+        );
+    }
 }

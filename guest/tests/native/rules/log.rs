@@ -135,3 +135,13 @@ fn a_record_is_one_line_for_every_reader_however_long() {
     assert_eq!(disk.text(RECORDS).split_terminator(['\n', '\u{2028}']).count(), 4);
     assert_eq!(each(&disk.draft()["decisions"], "text"), [&*text, "Soon"]);
 }
+
+#[test]
+fn a_fork_is_worded_alike_however_long_the_log_is() {
+    let [start, subject, first, _] = lines();
+    let rival = first.replace("\"seq\":3", "\"seq\":2");
+    for gap in [String::new(), " ".repeat(1 << 20)] {
+        let log = format!("{start}\n{subject}\n{rival}\n{gap}{subject}\n");
+        assert_refused(log, "damaged", "T-0001 is on line 2 and again on line 4");
+    }
+}

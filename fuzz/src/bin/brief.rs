@@ -1,0 +1,50 @@
+//! The input is a brief, and an exported file with a pin.
+
+#![no_main]
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use okstra_discussion::export::pin::Pin;
+use okstra_discussion::followup::brief::yaml_text;
+use okstra_discussion::followup::validate::validate;
+use okstra_discussion::io::{Folder, compact};
+use okstra_discussion::names::Name;
+use okstra_fuzz::disk::Disk;
+use okstra_fuzz::variants::{resaved, stretched};
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    okstra_fuzz::edits::mutate(data, size, max_size, seed)
+});
+
+fuzz_target!(|input: &[u8]| {
+    let text = String::from_utf8_lossy(input);
+    let brief = text.trim_start_matches('\u{feff}');
+    // A carriage return of its own would make another file of it, not another form of the same.
+    let plain = brief.replace('\r', "");
+    assert_eq!(outcome(&resaved(plain.as_bytes(), "\r\n")), outcome(plain.as_bytes()));
+    let validation = validate(&String::from_utf8_lossy(&stretched(input).unwrap_or(input.into())));
+    assert!(validation.problems.concat().len() < 8 << 20, "the problems outgrow the brief");
+
+    if let Ok(pin) = export_pin(input) {
+        assert_eq!(export_pin(pin.line().as_bytes()), Ok(pin));
+    }
+    if let Ok(label) = Name::parse(brief.lines().last().unwrap_or_default()) {
+        assert_label_reads_back(&label);
+    }
+});
+
+fn outcome(file: &[u8]) -> (String, Result<Pin, String>) {
+    (compact(&validate(&String::from_utf8_lossy(file))), export_pin(file))
+}
+
+fn export_pin(file: &[u8]) -> Result<Pin, String> {
+    let disk = Disk::new("limits");
+    disk.put("spec.md", file);
+    Pin::read(&Folder::source(&disk).unwrap(), "spec.md").map_err(|error| error.message)
+}
+
+fn assert_label_reads_back(label: &Name) {
+    let brief = include_str!("../../../tests/cli/brief.md")
+        .replace("DIGEST", &format!("sha256:{:064}", 0))
+        .replace("follow-up: api", &format!("follow-up: {}", yaml_text(label.as_str())));
+    assert_eq!(validate(&brief).pin.unwrap().follow_up.as_str(), label.as_str());
+}

@@ -1,0 +1,66 @@
+//! The input is what a worker printed, and also the source file that it cites as `self`.
+
+#![no_main]
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use okstra_discussion::io::{Folder, compact};
+use okstra_discussion::records::Check;
+use okstra_discussion::research::citation::{Drift, Source};
+use okstra_discussion::research::reply::{self, Fault};
+use okstra_discussion::secrets;
+use okstra_fuzz::variants::stretched;
+use okstra_fuzz::world;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    okstra_fuzz::edits::mutate(data, size, max_size, seed)
+});
+
+fuzz_target!(|input: &[u8]| {
+    check(input);
+    if let Some(long) = stretched(input) {
+        check(&long);
+    }
+});
+
+fn check(input: &[u8]) {
+    let (disk, printed) = (world::project(), String::from_utf8_lossy(input));
+    disk.put("self", input);
+    let source = &mut Source::new(Folder::source(&disk).unwrap());
+    source.root = "/shop".into();
+    let research = reply::research(&printed, source);
+    assert_storable(&research);
+    assert_storable(&reply::ballots(&printed, source));
+    assert_storable(&reply::prose(&printed));
+
+    let Ok(research) = research else { return };
+    let wrapped = format!("\u{feff}In {{short}}:\r\n```json\r\n{printed}\r\n```\r\n");
+    assert_eq!(reply::research(&wrapped, source).map(|same| compact(&same)), Ok(compact(&research)));
+    for question in &research.questions {
+        assert!(question.recommended.iter().all(|option| question.options.contains(option)));
+    }
+    let evidence = research.findings.iter().flat_map(|finding| &finding.evidence);
+    for citation in evidence.filter(|it| matches!(it.check, Check::Confirmed | Check::Moved)) {
+        let (drift, _) = source.drift(citation.path.as_deref().unwrap(), citation);
+        // A secret may be masked in the quote and not in the file, where the spaces around it differ.
+        assert!(drift == Drift::Intact || citation.quote.contains("[secret: "), "{drift}: {citation:?}");
+    }
+}
+
+/// A reply and a fault are both stored, so both must read back and hold no secret.
+fn assert_storable<T: Serialize + DeserializeOwned>(outcome: &Result<T, Fault>) {
+    let stored = compact(outcome);
+    assert_eq!(compact(&serde_json::from_str::<Result<T, Fault>>(&stored).unwrap()), stored);
+    assert_no_secret(&stored.parse().unwrap());
+}
+
+fn assert_no_secret(value: &Value) {
+    match value {
+        Value::String(text) => assert_eq!(secrets::kinds(text), [""; 0], "{text}"),
+        Value::Array(items) => items.iter().for_each(assert_no_secret),
+        Value::Object(keys) => keys.values().for_each(assert_no_secret),
+        _ => {}
+    }
+}

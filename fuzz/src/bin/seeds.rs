@@ -1,0 +1,70 @@
+//! `seeds TARGET FOLDER` writes the inputs that a target starts from.
+
+use std::path::Path;
+use std::{env, fs};
+
+use okstra_discussion::followup::links::LinkEvent;
+use okstra_discussion::research::instruction::{RESEARCH_EXAMPLE, VERIFY_EXAMPLE};
+use okstra_fuzz::project::{self, TWO_REVISIONS, path};
+use serde_json::{Value, json};
+
+fn main() {
+    let [_, target, folder] = &env::args().collect::<Vec<_>>()[..] else { panic!("seeds TARGET FOLDER") };
+    let seeds = match target.as_str() {
+        "log" => logs(),
+        "reply" => replies(),
+        "brief" => briefs(),
+        other => panic!("{other} is no target"),
+    };
+    for (number, seed) in seeds.iter().enumerate() {
+        fs::write(Path::new(folder).join(format!("seed-{number}")), seed).unwrap();
+    }
+}
+
+/// Each log whole, cut short, and as two kinds of merge of branches that did the same at other times.
+fn logs() -> Vec<String> {
+    let links = project::fresh().text(&path::<LinkEvent>());
+    let logs = [
+        TWO_REVISIONS,
+        include_bytes!("../../../tests/fixtures/replay/failed_worker/records.jsonl"),
+        include_bytes!("../../../tests/fixtures/replay/torn_tail/records.jsonl"),
+        links.as_bytes(),
+    ];
+    let mut seeds = Vec::new();
+    for log in logs.map(String::from_utf8_lossy) {
+        let lines: Vec<_> = log.split_inclusive('\n').collect();
+        for end in 1..=lines.len() {
+            let (shared, ours) = lines[..end].split_at(end.saturating_sub(4).max(1));
+            let (shared, ours) = (shared.concat(), ours.concat());
+            let theirs = ours.replace(r#""at":"2"#, r#""at":"3"#).replace(r#""text":""#, r#""text":"Or: "#);
+            seeds.push(format!("{shared}{ours}"));
+            seeds.push(format!("{shared}{ours}{theirs}"));
+            seeds.push(format!("{shared}<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> topic\n"));
+        }
+    }
+    seeds
+}
+
+fn replies() -> Vec<String> {
+    let key = "9fQ2xZ7kLm4Rt8Vb";
+    let evidence = json!([
+        {"path": "/shop/limit.py", "line": "1-2", "quote": "LIMIT = 100"},
+        {"path": "self", "line": 2, "quote": format!("한도 1 0.5 password = \"{key}\"")},
+        {"url": format!("https://me:{key}@example.com"), "quote": format!("Bearer {key}")},
+    ]);
+    let mut seeds = Vec::new();
+    for (example, list) in [(RESEARCH_EXAMPLE, "findings"), (VERIFY_EXAMPLE, "verdicts")] {
+        let mut reply: Value = example.parse().unwrap();
+        reply[list][0]["evidence"] = evidence.clone();
+        seeds.extend([example.into(), reply.to_string(), format!("In {{short}}:\n```json\n{reply}\n```\n")]);
+    }
+    seeds
+}
+
+fn briefs() -> Vec<String> {
+    let brief = include_str!("../../../tests/cli/brief.md").replace("DIGEST", &format!("sha256:{:064}", 0));
+    let yaml = "---\n%TAG ! t\n--- !m\n? &a [x, {y: 'z'}]\n: *a\nb: |\n  c\nd:\n  - - \"\\u00e9\"\n---\n한도";
+    let disk = project::fresh();
+    let written = disk.files().into_keys().filter(|path| path.ends_with(".md")).map(|path| disk.text(&path));
+    written.chain([brief, yaml.into()]).collect()
+}
