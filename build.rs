@@ -29,7 +29,11 @@ fn main() -> Result<()> {
     let precompiled = (config.target(&env::var("TARGET")?))
         .and_then(|config| wasmtime::Engine::new(config)?.precompile_component(&component))
         .map_err(|cause| anyhow!("the component did not compile: {cause:?}"))?;
-    fs::write(out.join("okstra-discussion.wasm"), component)?;
+    // Only `component export` needs the portable form, so it is kept small.
+    fs::write(
+        out.join("okstra-discussion.wasm.deflate"),
+        miniz_oxide::deflate::compress_to_vec(&component, 6),
+    )?;
     fs::write(out.join("okstra-discussion.cwasm"), precompiled)?;
     embed_wit(&out)
 }

@@ -195,8 +195,13 @@ def cycles(folder: Path) -> None:
 
 def search(folder: Path) -> None:
     project = Project(folder, "book")
-    for number in range(10_000):
-        project.okstra(f"memory add --text limit-{number % 97}-client-{number}-요청-한도 --yes")
+    first = json.loads(project.okstra("memory add --text limit-WORDS-요청-한도"))["id"]
+    entries = project.home / "memory-book/entries"
+    entry = (entries / f"{first}.md").read_text()
+    for number in range(9_998):
+        copy = entry.replace(first, f"{number:016x}").replace("WORDS", f"{number % 97}-client-{number}")
+        (entries / f"{number:016x}.md").write_text(copy)
+    project.okstra("memory add --text which-indexes-the-copies")
     (taken,) = medians(11, command(project, "memory search limit-42-한도"))
     row("`memory search`, 10,000 entries, in ms", taken, "under 100", "")
 
