@@ -143,3 +143,12 @@ fn a_revision_whose_records_are_gone_is_not_written_over() {
     assert_eq!(disk.durable_files(), before);
     assert_eq!(disk.verify().unwrap()["ok"], false);
 }
+
+#[test]
+fn either_placeholder_stops_the_publication() {
+    let disk = complete();
+    for (direction, risks) in [("DIRECTION", "None"), ("Count", "RISKS YOU ACCEPT")] {
+        let confirmed = disk.confirm_with(confirmation(&disk.draft_version(), direction, risks));
+        assert_eq!(outcome(confirmed), "empty-text");
+    }
+}

@@ -62,6 +62,8 @@ fn each_target_of_a_label_gets_a_brief_of_its_own() {
     assert_eq!(path(follow_up("docs")), brief_file("docs"));
     assert_eq!(path(targeted("mobile", Some("../site"))), brief_file("api"));
     assert_eq!(outcome(disk.retire("api")), "ambiguous-target");
+    let roots = each(&disk.links().unwrap()["links"], "targetProjectRoot");
+    assert_eq!(Vec::from_iter(roots.iter().filter_map(Value::as_str)), ["../site"]);
 }
 
 #[test]
@@ -201,4 +203,15 @@ fn a_fault_in_the_frontmatter_is_placed_alike_with_either_line_end() {
             ["Line 2 of its frontmatter is not valid YAML: while parsing node, found unknown anchor."]
         );
     }
+}
+
+#[test]
+fn a_reworded_requirement_is_shown_with_the_words_that_the_user_confirmed() {
+    let disk = linked();
+    assert_eq!(link(&disk)["reason"], Value::Null);
+    disk.put(&brief_file("api"), disk.text(&brief_file("api")).replace("Allow 100", "Allow 900"));
+    assert_eq!(
+        link(&disk)["reason"],
+        "The brief has other words for N-0001. The user confirmed: Allow 100 requests"
+    );
 }
