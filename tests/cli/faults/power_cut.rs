@@ -36,10 +36,9 @@ impl Unsynced {
             [file] if is("write") || is("pwrite") || is("ftruncate") => {
                 self.contents.insert(file.clone());
             }
-            [path] if is("mkdir") || call.line.contains("O_CREAT") => {
-                if self.existing.insert(path.clone()) {
-                    self.names.insert(path.clone());
-                }
+            [path] if (is("mkdir") || call.line.contains("O_CREAT")) && !self.existing.contains(path) => {
+                self.existing.insert(path.clone());
+                self.names.insert(path.clone());
             }
             [from, to] if is("rename") || is("link") => {
                 assert!(
