@@ -58,12 +58,9 @@ class Project:
             self.okstra(f"discussion answer {task} --question {question['id']} --defer")
         self.okstra(f"discussion add-requirement {task} --text limit")
         self.okstra(f"discussion add-scope {task} --kind in-scope --text api")
-        version = json.loads(self.okstra(f"discussion add-scope {task} --kind excluded --text rest"))[
-            "draftVersion"
-        ]
-        self.okstra(
-            f"discussion confirm-completion {task} --draft-version {version} --direction count --risk-confirmation yes"
-        )
+        last = json.loads(self.okstra(f"discussion add-scope {task} --kind excluded --text rest"))
+        words = "--direction count --risk-confirmation yes"
+        self.okstra(f"discussion confirm-completion {task} --draft-version {last['draftVersion']} {words}")
         self.okstra(f"discussion follow-up-brief {task} --follow-up api")
 
     def fill(self, records: int) -> Path:
@@ -89,14 +86,8 @@ class Project:
 
     def peak_megabytes(self, line: str) -> float:
         # GNU time starts it, because a child of this large process would count our memory as its own.
-        return (
-            int(
-                self.run(["/usr/bin/time", "-o", "/dev/stdout", "-f", "\n%M", OKSTRA, *line.split()]).split()[
-                    -1
-                ]
-            )
-            / 1000
-        )
+        printed = self.run(["/usr/bin/time", "-o", "/dev/stdout", "-f", "\n%M", OKSTRA, *line.split()])
+        return int(printed.split()[-1]) / 1000
 
 
 def medians(runs: int, *works: Work) -> list[float]:
