@@ -46,7 +46,8 @@ fn a_workers_result_survives_every_fault() {
     small_disk::with(|| {
         let shop = Shop::new();
         shop.write("reply.json", json!({"findings": [finding("One constant", "LIMIT = 100")]}).to_string());
-        shop.configure("[workers.a]\ncommand = ['cat', 'reply.json']");
+        // A worker that ignores its input may be gone before okstra writes it, and then the calls differ by one.
+        shop.configure("[workers.a]\ncommand = ['sh', '-c', 'cat >/dev/null; cat reply.json']");
         shop.frame(&["a"]);
         Trial::of(&shop, "discussion cycle-open").run();
         Trial::of(&shop, "worker dispatch").read_by("usage-report").run();
