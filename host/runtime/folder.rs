@@ -165,10 +165,7 @@ impl Folder {
     }
 
     pub fn replace(&self, path: &str, bytes: &[u8], durable: bool) -> Result<()> {
-        self.write(path, |folder, name| {
-            folder.rename(&Temporary::write(folder, unique_name(), bytes, durable)?.name, folder, name)?;
-            if durable { sync(folder) } else { Ok(()) }
-        })
+        self.write(path, |folder, name| replace_through(folder, unique_name(), name, bytes, durable))
     }
 
     /// For the only writer of a file outside the store. Git ignores no temporary file there, so a resend uses up
@@ -177,8 +174,7 @@ impl Folder {
         self.write(path, |folder, name| {
             let temporary_name = format!(".{name}.tmp");
             absent_as_none(folder.remove_file(&temporary_name))?;
-            folder.rename(&Temporary::write(folder, temporary_name, bytes, true)?.name, folder, name)?;
-            sync(folder)
+            replace_through(folder, temporary_name, name, bytes, true)
         })
     }
 
@@ -251,6 +247,17 @@ fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// A folder's own handle cannot be synced on Linux, so it is opened again.
 fn sync(folder: &Dir) -> io::Result<()> {
     folder.open(".")?.sync_all()
+}
+
+fn replace_through(
+    folder: &Dir,
+    temporary: String,
+    name: &str,
+    bytes: &[u8],
+    durable: bool,
+) -> io::Result<()> {
+    folder.rename(&Temporary::write(folder, temporary, bytes, durable)?.name, folder, name)?;
+    if durable { sync(folder) } else { Ok(()) }
 }
 
 fn unique_name() -> String {
