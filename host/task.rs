@@ -10,6 +10,7 @@ use crate::runtime::bindings::exported::follow_ups::FollowUp;
 use crate::runtime::bindings::exported::tasks;
 use crate::runtime::bindings::{Call, Discussion};
 use crate::runtime::folder::{Folder, STORE};
+use crate::runtime::locks::Lock;
 use crate::runtime::{Called, Grants, Runtime, Store};
 use crate::text;
 
@@ -72,6 +73,11 @@ impl Task {
     /// For the few files that the host keeps beside a task's records.
     pub fn files(&self) -> Result<Folder> {
         Folder::in_store(&self.project.root, &self.folder, true)
+    }
+
+    /// For a resend that finds its work done without the lock: the command that did it may have been cut off.
+    pub fn sync_earlier_writes(&self) -> Result<()> {
+        Lock::take(&self.files()?).map(Lock::finish)
     }
 
     pub fn read(&self) -> Access<'_> {

@@ -5,6 +5,7 @@ pub mod progress;
 pub mod scouting;
 
 use std::fs::File;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -131,6 +132,7 @@ impl<'a> Dispatcher<'a> {
     /// What `owed` answers, with the `results` of the processes and the `nativeSessions` that are the lead's to run.
     pub fn run_owed(&self, report: bool) -> Result<Value> {
         let mut owed = call!(self.task.read(), research.call_owed(report))?;
+        self.task.sync_earlier_writes()?;
         let is_native = |it: &&Value| {
             self.leaves_native && [&it["runner"], &it["openAttempt"]].contains(&&"native-session".into())
         };
@@ -143,23 +145,26 @@ impl<'a> Dispatcher<'a> {
                 ));
             }
         }
-        let results = std::thread::scope(|scope| {
-            let start = |invocation: &&'_ Value| {
-                let (id, worker) = (invocation.text("id").to_string(), invocation["worker"].text("id"));
-                self.progress.begin(&id, worker, invocation.text("duty"));
-                scope.spawn(move || self.run_to_the_end(&id))
-            };
-            let threads: Vec<_> = processes.iter().map(start).collect();
-            let ended = threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            ended.collect::<Result<Vec<_>>>()
-        });
+        let results = self.run_side_by_side(&processes);
         self.progress.rest();
         let next = native.first().map(|first| native::next_command(self.task, first));
         let native: Value = native.into_iter().cloned().collect();
         (owed["results"], owed["nativeSessions"], owed["next"]) = (results?.into(), native, next.into());
         Ok(owed)
+    }
+
+    /// The first runs on this thread, so a lone worker's calls to the system come in one order.
+    fn run_side_by_side(&self, invocations: &[&Value]) -> Result<Vec<Value>> {
+        for it in invocations {
+            self.progress.begin(it.text("id"), it["worker"].text("id"), it.text("duty"));
+        }
+        let run = |invocation: &&Value| self.run_to_the_end(invocation.text("id"));
+        std::thread::scope(|scope| {
+            let others: Vec<_> = invocations.iter().skip(1).map(|it| scope.spawn(move || run(it))).collect();
+            let first = invocations.first().map(run);
+            let others = others.into_iter().map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            first.into_iter().chain(others).collect()
+        })
     }
 
     fn run_to_the_end(&self, invocation: &str) -> Result<Value> {

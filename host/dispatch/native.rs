@@ -26,6 +26,7 @@ pub fn next_command(task: &Task, invocation: &Value) -> String {
 fn find(task: &Task, named: &str, must_be_open: bool) -> Result<String> {
     let owed = [false, true].map(|report| call!(task.read(), research.call_owed(report)));
     let owed = owed.into_iter().collect::<Result<Vec<_>>>()?;
+    task.sync_earlier_writes()?;
     let is_named = |it: &&Value| {
         [it.text("id"), it["worker"].text("id")].iter().any(|name| text::same_name(name, named))
     };

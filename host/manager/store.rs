@@ -62,6 +62,8 @@ impl Store {
         self.load(name)?;
         let _lock = disk::lock(&self.file(name, "lock"))?;
         let mut task = self.load(name)?;
+        // A refusal may say that an earlier command has done the work.
+        disk::keep(&self.file(name, "json"))?;
         let outcome = change(&mut task)?;
         self.save(&task)?;
         Ok(outcome)

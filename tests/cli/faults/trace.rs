@@ -16,6 +16,7 @@ const TRACED: &str =
 pub const KILLED: i32 = -1;
 
 pub struct Call {
+    thread: String,
     pub name: String,
     /// Its place among one thread's calls of this name, which is how `strace` counts.
     nth: usize,
@@ -40,7 +41,18 @@ impl Call {
 /// Where a command can be cut short, as `NAME:when=N`: at each change to the disk, and at its answer.
 pub fn points(shop: &Shop, calls: &[Call]) -> BTreeSet<String> {
     let points = calls.iter().filter(|call| call.changes(shop) || call.prints());
-    points.map(|call| format!("{}:when={}", call.name, call.nth)).collect()
+    let point = |call: &Call| {
+        let point = format!("{}:when={}", call.name, call.nth);
+        let shares_it = |other: &&Call| (&other.name, other.nth) == (&call.name, call.nth);
+        let first = calls.iter().find(shares_it).unwrap();
+        assert!(first.thread == call.thread, "{point} strikes another thread first in\n{}", listing(calls));
+        point
+    };
+    points.map(point).collect()
+}
+
+pub fn listing(calls: &[Call]) -> String {
+    calls.iter().map(|call| format!("{} {:3} {}\n", call.thread, call.nth, call.line)).collect()
 }
 
 /// `injection` is in the words of `strace -e inject=`. Other programs that okstra starts are left alone.
@@ -66,8 +78,8 @@ fn parse(log: &str, current_folder: &Path) -> Vec<Call> {
             parts.iter().skip(1).flatten().fold(current_folder.to_owned(), |path, it| path.join(it.as_str()))
         };
         let paths = PATH.captures_iter(&arguments).map(path).collect();
-        let nth = *counts.entry((thread, name.clone())).and_modify(|count| *count += 1).or_insert(1);
-        Call { name, nth, paths, succeeded: !result.starts_with(['-', '?']), line }
+        let nth = *counts.entry((thread.clone(), name.clone())).and_modify(|count| *count += 1).or_insert(1);
+        Call { thread, name, nth, paths, succeeded: !result.starts_with(['-', '?']), line }
     };
     log.lines().filter_map(|line| CALL.captures(line)).map(call).collect()
 }

@@ -63,7 +63,7 @@ impl<'a> Trial<'a> {
                 ends.start.restore(self.shop);
                 let (ran, calls) = self.send(Some(injection.clone()));
                 let struck = ran.status == KILLED || calls.iter().any(|call| call.line.contains("INJECTED"));
-                assert!(struck, "{}: {injection} did not strike", self.line);
+                assert!(struck, "{}: {injection} did not strike in\n{}", self.line, trace::listing(&calls));
                 self.judge(&ends, &injection, ran, &calls);
             }
         }
@@ -122,9 +122,8 @@ impl<'a> Trial<'a> {
         assert!(read.status == 0, "{case}{}: {}{}", self.reader, read.stdout, read.stderr);
 
         let (resent, calls) = trace::run(self.shop, &format!("{} --json", self.line), None);
-        if resent.status == 0 {
-            assert_eq!(unsynced.follow(&calls), Some(vec![]), "{case}the resend answered before a sync");
-        } else {
+        assert_eq!(unsynced.follow(&calls), Some(vec![]), "{case}the resend answered before a sync");
+        if resent.status != 0 {
             assert_eq!(resent.json()["error"]["code"].as_str(), self.done_already, "{case}{}", resent.stdout);
         }
         let found = differences(&self.settled(&self.kept(&Files::of(self.shop))), &self.settled(&ends.after));
