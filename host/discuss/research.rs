@@ -177,11 +177,7 @@ impl Facilitator {
                 _ => Some(spec_of(worker).to_string()),
             }
         };
-        let mut roster: Vec<_> = cycle.list("roster").iter().filter_map(successor).collect();
-        // A second scout would find the same places, and make them look agreed.
-        let mut has_scout = false;
-        roster.retain(|spec| !spec.eq_ignore_ascii_case(SCOUT) || !std::mem::replace(&mut has_scout, true));
-        roster
+        cycle.list("roster").iter().filter_map(successor).collect()
     }
 
     pub(super) fn offer_cycle(&mut self) -> Step {

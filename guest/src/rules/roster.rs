@@ -8,10 +8,14 @@ use crate::state::Discussion;
 use crate::text;
 
 const MOST_ANALYSERS: usize = 5;
+const SCOUT: &str = "scout";
 
 /// DS-2. After an unfinished cycle its workers keep their ids and nobody else takes one, so that the results
 /// which are carried over stay with their authors (DS-22).
-pub fn analysers(state: &Discussion, workers: Vec<Worker>) -> Result<Vec<Member>> {
+pub fn analysers(state: &Discussion, mut workers: Vec<Worker>) -> Result<Vec<Member>> {
+    // A second scout would find the same places, and make them look agreed.
+    let mut has_scout = false;
+    workers.retain(|it| text::fold(&it.provider) != SCOUT || !std::mem::replace(&mut has_scout, true));
     if !(1..=MOST_ANALYSERS).contains(&workers.len()) {
         let message =
             format!("A roster has 1 to {MOST_ANALYSERS} analysers, and this one has {}.", workers.len());

@@ -244,3 +244,9 @@ fn a_process_that_was_taken_over_cannot_end_its_successors_attempt() {
     disk.finish_numbered(&invocation, 2, agreeing(&invocation)).unwrap();
     assert_eq!(disk.advance().unwrap()["action"], "closed");
 }
+
+#[test]
+fn scout_takes_part_once_however_often_it_is_named() {
+    let run = project().prepare("Limit requests", &["scout", "a", "Scout", "scout"]).unwrap();
+    assert_eq!(each(&run["workers"], "id"), ["scout-analyser", "a-analyser"]);
+}
