@@ -162,7 +162,7 @@ fn no_nesting_in_a_stored_file_overflows_a_stack() {
 #[test]
 fn a_roster_has_one_to_five_analysers() {
     let (shop, line) = (Shop::new(), "prepare limits --task-type discussion --discussion-start idea");
-    let with = |count| format!("{line} --json{}", " --worker scout".repeat(count));
+    let with = |count| format!("{line} --json{}", " --worker claude".repeat(count));
     assert_refused(SMALL, &shop, &with(6).replace("--json", ""), "1 to 5");
     for count in [1, 5] {
         let run = run_within(SMALL, &shop, &with(count)).exits(0).json();

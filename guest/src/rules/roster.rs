@@ -13,14 +13,14 @@ const SCOUT: &str = "scout";
 /// DS-2. After an unfinished cycle its workers keep their ids and nobody else takes one, so that the results
 /// which are carried over stay with their authors (DS-22).
 pub fn analysers(state: &Discussion, mut workers: Vec<Worker>) -> Result<Vec<Member>> {
-    // A second scout would find the same places, and make them look agreed.
-    let mut has_scout = false;
-    workers.retain(|it| text::fold(&it.provider) != SCOUT || !std::mem::replace(&mut has_scout, true));
     if !(1..=MOST_ANALYSERS).contains(&workers.len()) {
         let message =
             format!("A roster has 1 to {MOST_ANALYSERS} analysers, and this one has {}.", workers.len());
         return Err(Error::new("invalid-roster", message));
     }
+    // A second scout would find the same places, and make them look agreed.
+    let mut has_scout = false;
+    workers.retain(|it| text::fold(&it.provider) != SCOUT || !std::mem::replace(&mut has_scout, true));
     let unfinished = state.unclosed_cycle();
     let authors: Vec<_> = unfinished.into_iter().flat_map(|cycle| state.results_of(cycle)).collect();
     let has_result = |id: &str| authors.iter().any(|result| result.origin.author == id);
