@@ -67,7 +67,8 @@ impl<'a, E: Kinds> Reader<'a, E> {
             return Ok(());
         };
         if self.take(parsed, text)? {
-            let length = raw.iter().position(|byte| *byte == 0).filter(|_| padding > 0).unwrap_or(raw.len());
+            let first_nul = if padding > 0 { raw.iter().position(|byte| *byte == 0) } else { None };
+            let length = first_nul.unwrap_or(raw.len());
             (self.log.kept, self.log.ends_in_newline) =
                 (start + length as u64, raw[..length].ends_with(b"\n"));
         }
