@@ -7,6 +7,7 @@ pub mod folder;
 mod grants;
 mod limits;
 pub mod locks;
+mod precompiled;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -16,7 +17,6 @@ mod wasi;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use wasmtime::Engine;
 use wasmtime::component::{Component, HasSelf, Instance, InstancePre, Linker, ResourceTable};
 use wasmtime_wasi::WasiCtx;
 use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
@@ -52,14 +52,7 @@ impl Runtime {
     /// The component that `build.rs` compiled into this binary.
     pub fn embedded() -> Result<&'static Self> {
         static RUNTIME: OnceLock<Result<Runtime>> = OnceLock::new();
-        let load = || {
-            let engine = Engine::new(&settings::engine_config())?;
-            let precompiled = include_bytes!(concat!(env!("OUT_DIR"), "/okstra-discussion.cwasm"));
-            // SAFETY: these bytes are our own build's output for the same engine settings, and part of the binary.
-            #[allow(unsafe_code)]
-            let component = unsafe { Component::deserialize(&engine, precompiled) }?;
-            Self::link(&component, limits::DEADLINE)
-        };
+        let load = || Self::link(&precompiled::load()?, limits::DEADLINE);
         let unloadable =
             |cause| Error::new("component", format!("The component cannot be loaded: {cause:#}."));
         RUNTIME.get_or_init(|| load().map_err(unloadable)).as_ref().map_err(Error::clone)
