@@ -62,11 +62,13 @@ impl Store {
         self.load(name)?;
         let _lock = disk::lock(&self.file(name, "lock"))?;
         let mut task = self.load(name)?;
-        // A refusal may say that an earlier command has done the work.
-        disk::keep(&self.file(name, "json"))?;
-        let outcome = change(&mut task)?;
-        self.save(&task)?;
-        Ok(outcome)
+        let outcome = change(&mut task);
+        match outcome {
+            Ok(_) => self.save(&task)?,
+            // A refusal may say that an earlier command has done the work.
+            Err(_) => disk::keep(&self.file(name, "json"))?,
+        }
+        outcome
     }
 
     /// One file's damage does not hide the others.
