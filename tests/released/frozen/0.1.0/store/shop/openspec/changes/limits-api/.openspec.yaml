@@ -1,0 +1,2 @@
+schema: spec-driven
+created: 2026-12-27
