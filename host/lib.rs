@@ -7,34 +7,15 @@
 
 #![warn(missing_docs)]
 
-mod briefs;
-mod changes;
-mod cli;
-mod discuss;
-mod disk;
-mod dispatch;
-mod embed;
-mod error;
-mod export;
-mod install;
-mod interrupt;
-mod json;
-mod manager;
-mod mcp;
-mod memory;
-mod prepare;
-mod project;
-mod publish;
-mod report;
-mod run_index;
+mod app;
+mod base;
+mod client;
+mod fronts;
+mod home;
 mod runtime;
-mod scout;
-mod task;
-mod text;
-mod wizard;
 mod workers;
 
+pub use base::error::{Error, Result};
 #[doc(hidden)]
-pub use cli::main;
-pub use embed::{Discussion, Draft, Duty, Failure, Job, Question, Recovery, Revision, Scope};
-pub use error::{Error, Result};
+pub use fronts::cli::main;
+pub use fronts::embed::{Discussion, Draft, Duty, Failure, Job, Question, Recovery, Revision, Scope};

@@ -3,7 +3,7 @@
 pub use self::exports::okstra::discussion as exported;
 pub use self::okstra::discussion::types::{Call, Error as Refusal};
 pub use self::okstra::discussion::{files, locks, tools, types};
-use crate::error::Error;
+use crate::base::error::Error;
 
 wasmtime::component::bindgen!({
     path: "wit",

@@ -7,7 +7,7 @@ use super::bindings::Refusal;
 use super::bindings::files::{Chunk, Content, Host, HostFolder, Scope};
 use super::folder::Folder;
 use super::grants::denied;
-use crate::error::Result;
+use crate::base::error::Result;
 
 type Handle = Resource<Folder>;
 

@@ -14,8 +14,8 @@ use cap_std::fs::{Dir, OpenOptions};
 use rustix::io::Errno;
 
 use super::grants::denied;
-use crate::disk;
-use crate::error::{Error, Result};
+use crate::base::disk;
+use crate::base::error::{Error, Result};
 
 pub const STORE: &str = ".okstra";
 /// The bytes of a read are in the host's memory before they count against the component's.

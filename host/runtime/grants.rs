@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::bindings::files::Scope;
 use super::folder::Folder;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 #[derive(Clone, Default)]
 pub struct Grants {

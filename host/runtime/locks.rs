@@ -12,8 +12,9 @@ use super::bindings::files::Scope;
 use super::bindings::locks::{Host, HostLock};
 use super::folder::Folder;
 use super::grants::denied;
-use crate::error::{Error, Result};
-use crate::{disk, project};
+use super::store;
+use crate::base::disk;
+use crate::base::error::{Error, Result};
 
 const LOCK_FILE: &str = "discussion/.lock";
 
@@ -63,7 +64,7 @@ impl Host for State {
         else {
             return Err(denied("the lock").into());
         };
-        project::create_store(root, project_id)?;
+        store::create_store(root, project_id)?;
         let lock = Lock::take(&grants.open(&Scope::Task)?)?;
         let lock = self.table.push(lock).map_err(|_| denied("so many handles"))?;
         self.holds_lock = true;

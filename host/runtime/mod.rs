@@ -9,6 +9,7 @@ mod limits;
 pub mod locks;
 mod precompiled;
 mod settings;
+pub mod store;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -24,7 +25,7 @@ use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
 use self::bindings::{Discussion, Refusal};
 pub use self::grants::Grants;
 use self::limits::MemoryBudget;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const PANIC_MESSAGE_LIMIT: usize = 4096;
 

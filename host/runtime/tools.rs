@@ -9,8 +9,8 @@ use super::State;
 use super::bindings::Refusal;
 use super::bindings::tools::{Host, MemoryEntry, ToolOutput};
 use super::grants::denied;
-use crate::error::Error;
-use crate::text;
+use crate::base::error::Error;
+use crate::base::text;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 

@@ -9,7 +9,7 @@ use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 
 use super::places::git_folders;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// What makes git run code, hide a file or stand elsewhere. The index is left out: `git status` rewrites it.
 const WATCHED_IN_GIT: [&str; 6] = ["config", "config.worktree", "hooks", "info/exclude", "HEAD", "logs/HEAD"];

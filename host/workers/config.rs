@@ -11,9 +11,8 @@ use toml::Spanned;
 
 use super::agents;
 use super::roster::{MAX_ANALYSERS, SCOUT, Spec};
-use crate::error::{Error, Result};
-use crate::text;
-use crate::text::fold_name;
+use crate::base::error::{Error, Result};
+use crate::base::text::{self, fold_name};
 
 #[derive(Debug, Default)]
 pub struct Config {

@@ -1,6 +1,6 @@
 //! What a worker does while it runs, in the same terms for every kind of worker.
 
-use crate::text;
+use crate::base::text;
 
 const PROGRESS_WIDTH: usize = 100;
 

@@ -104,7 +104,7 @@ impl Slot {
     fn read(&self) -> Option<Value> {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let file = File::from(openat(&self.folder, &self.name, flags, Mode::empty()).ok()?);
-        serde_json::from_reader(io::BufReader::new(file.take(crate::text::LIMIT)))
+        serde_json::from_reader(io::BufReader::new(file.take(crate::base::text::LIMIT)))
             .ok()
             .filter(Value::is_object)
     }

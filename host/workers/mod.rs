@@ -20,6 +20,7 @@ mod places;
 mod process;
 mod roster;
 mod sandbox;
+pub mod scout;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -37,7 +38,7 @@ pub use self::{
     sandbox::Protection,
 };
 use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox};
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub struct Workers {
     config: Config,

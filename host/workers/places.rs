@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use tempfile::TempDir;
 
 use super::failure::{Cause, Failure};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 /// Both paths are free of symlinks, because a sandbox rule binds to the real place.
 pub struct Places {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::config::Config;
 use super::{Workers, agents};
-use crate::error::{Error, Result};
-use crate::text::fold_name;
+use crate::base::error::{Error, Result};
+use crate::base::text::fold_name;
 
 pub const SCOUT: &str = "scout";
 const AGENTS: [&str; 3] = [agents::ALL[0].name, agents::ALL[1].name, agents::ALL[2].name];

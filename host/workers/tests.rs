@@ -128,7 +128,7 @@ fn no_process_outlives_its_attempt() {
         for bench in benches(&format!("{stray}\n{ending}"), settings) {
             assert_eq!(bench.run("").reply.map_err(|failure| failure.cause), outcome);
             let source = File::open(bench.path("my project/source")).unwrap();
-            assert!(crate::disk::wait_for_lock(source, "it").is_ok(), "a process still holds the lock");
+            assert!(crate::base::disk::wait_for_lock(source, "it").is_ok(), "a process still holds the lock");
         }
     }
 }

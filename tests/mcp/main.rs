@@ -107,7 +107,7 @@ fn every_tool_has_its_schemas_and_hints_and_the_skill_names_no_other() {
         let only_reads = ["status", "draft"].contains(&text(&tool["name"]));
         assert_eq!(tool["annotations"]["readOnlyHint"], only_reads, "{tool:#}");
     }
-    let skill = include_str!("../../host/install/SKILL.md");
+    let skill = include_str!("../../host/app/install/SKILL.md");
     let named: Vec<_> = skill.lines().filter_map(|row| row.split(" | ").nth(1)?.split('`').nth(1)).collect();
     assert!(
         named.len() > 10 && named.iter().all(|name| tools.iter().any(|tool| tool["name"] == *name)),

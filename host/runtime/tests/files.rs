@@ -3,9 +3,9 @@
 use std::os::unix::fs::symlink;
 
 use super::*;
-use crate::project::Project;
+use crate::client::project::Project;
+use crate::client::task::Task;
 use crate::runtime::bindings::exported::tasks;
-use crate::task::Task;
 
 const WRITES: [&str; 6] = ["append", "truncate", "create", "replace", "rename-from", "rename-to"];
 const READS: [&str; 2] = ["read", "entries"];

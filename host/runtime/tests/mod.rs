@@ -18,7 +18,7 @@ use wasmtime::component::Component;
 use super::bindings::Refusal;
 use super::bindings::files::Scope;
 use super::{Grants, Runtime, settings};
-use crate::error::Result;
+use crate::base::error::Result;
 
 const TASK: &str = "shop/.okstra/tasks/main/limits";
 
@@ -72,7 +72,7 @@ impl Scene {
             fs::create_dir_all(scene.at(file).parent().unwrap()).unwrap();
             fs::write(scene.at(file), file).unwrap();
         }
-        crate::project::create_store(&scene.at("shop"), "shop").unwrap();
+        super::store::create_store(&scene.at("shop"), "shop").unwrap();
         scene
     }
 

@@ -83,8 +83,11 @@ fn make_daemon_folder() {
 
 fn settings(users_home: &Path, project: &Path) -> io::Result<Table> {
     let path = users_home.join("config.toml");
-    let text =
-        if path.exists() { crate::text::read_file(&path).map_err(io::Error::other)? } else { String::new() };
+    let text = if path.exists() {
+        crate::base::text::read_file(&path).map_err(io::Error::other)?
+    } else {
+        String::new()
+    };
     let invalid =
         |error: toml::de::Error| io::Error::other(format!("{}: {}", path.display(), error.message()));
     let mut settings: Table = text.parse().map_err(invalid)?;

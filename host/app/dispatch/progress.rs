@@ -1,0 +1,102 @@
+//! A live line for each worker, on stderr.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use console::{Term, style};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use crate::base::text;
+
+/// Each method is given the id of its invocation.
+pub trait Progress: Sync {
+    fn begin(&self, _invocation: &str, _worker: &str, _duty: &str) {}
+    fn update(&self, _invocation: &str, _activity: &str) {}
+    fn end(&self, _invocation: &str, _outcome: &str, _succeeded: bool) {}
+    /// No worker runs any more.
+    fn rest(&self) {}
+    /// Something that the user must know, however quiet the presentation.
+    fn note(&self, message: &str) {
+        text::warn(message);
+    }
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Presentation {
+    /// A line for each worker
+    #[default]
+    Live,
+    /// Only warnings
+    Quiet,
+}
+
+impl Presentation {
+    pub fn progress(self) -> Box<dyn Progress> {
+        match self {
+            Self::Live => Box::new(Live::default()),
+            Self::Quiet => Box::new(Quiet),
+        }
+    }
+}
+
+struct Quiet;
+
+impl Progress for Quiet {}
+
+/// Redrawn in place on a terminal. Elsewhere a line is printed when a worker starts and when it ends.
+#[derive(Default)]
+struct Live {
+    bars: MultiProgress,
+    lines: Mutex<BTreeMap<String, ProgressBar>>,
+}
+
+impl Live {
+    fn lines(&self) -> MutexGuard<'_, BTreeMap<String, ProgressBar>> {
+        self.lines.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn print(&self, line: String) {
+        self.bars.suspend(|| drop(Term::stderr().write_line(&line)));
+    }
+}
+
+impl Progress for Live {
+    fn begin(&self, invocation: &str, worker: &str, duty: &str) {
+        let label = format!("{:<20} {duty:<8}", text::for_terminal(worker));
+        if self.bars.is_hidden() {
+            self.print(format!("  - {label} started"));
+        }
+        let look = ProgressStyle::with_template("  {spinner} {prefix} {elapsed:>3} {wide_msg:.dim}")
+            .expect("the template is valid");
+        let bar = self.bars.add(ProgressBar::new_spinner().with_style(look).with_prefix(label));
+        bar.enable_steady_tick(Duration::from_millis(120));
+        self.lines().insert(invocation.into(), bar);
+    }
+
+    fn update(&self, invocation: &str, activity: &str) {
+        self.lines()
+            .get(invocation)
+            .inspect(|bar| bar.set_message(text::for_terminal(activity).replace(['\n', '\t'], " ")));
+    }
+
+    fn end(&self, invocation: &str, outcome: &str, succeeded: bool) {
+        let Some(bar) = self.lines().remove(invocation) else { return };
+        let mark = if succeeded { style("✓").green() } else { style("✗").red() };
+        bar.finish_and_clear();
+        self.print(format!(
+            "  {} {} {outcome}, {:.1} s",
+            mark.for_stderr(),
+            bar.prefix(),
+            bar.elapsed().as_secs_f64()
+        ));
+    }
+
+    fn rest(&self) {
+        std::mem::take(&mut *self.lines()).values().for_each(ProgressBar::finish_and_clear);
+    }
+
+    fn note(&self, message: &str) {
+        self.bars.suspend(|| text::warn(message));
+    }
+}

@@ -1,0 +1,8 @@
+//! Work that takes several calls, and that every front does in the same way. Nothing here prints or handles signals.
+
+pub mod dispatch;
+pub mod export;
+pub mod install;
+pub mod prepare;
+pub mod publish;
+pub mod report;

@@ -1,0 +1,81 @@
+//! Whole-file writes and OS locks for the files that the host keeps for itself.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crate::base::error::{Error, Result};
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(15);
+
+/// `OKSTRA_HOME`, else `~/.okstra`. It need not exist.
+pub fn home() -> Result<PathBuf> {
+    let named = std::env::var_os("OKSTRA_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let home = named.or_else(|| Some(std::env::home_dir()?.join(".okstra")));
+    let home = home.ok_or_else(|| Error::new("io", "There is no home folder.").hint("Set OKSTRA_HOME."))?;
+    std::path::absolute(&home).map_err(Error::io("find", &home))
+}
+
+/// Writes beside `path`, syncs and moves into place, so that a reader sees the old bytes or the new.
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        file.write_all(content)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        sync_folders_above(path)
+    };
+    write().map_err(Error::io("write", path))
+}
+
+/// For a file that a resend finds in place: the command that wrote it may have been cut off before this.
+pub fn keep(path: &Path) -> Result<()> {
+    sync_folders_above(path).map_err(Error::io("write", path))
+}
+
+/// A name lasts once its folder is synced. We made no folder that we cannot write to, so the walk ends at the first.
+pub fn sync_folders_above(path: &Path) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let is_writable = |folder: &&Path| rustix::fs::access(*folder, rustix::fs::Access::WRITE_OK).is_ok();
+    let mut folders = path.ancestors().skip(1).take_while(is_writable).flat_map(File::open).peekable();
+    let device = |folder: &File| folder.metadata().map(|it| it.dev()).ok();
+    let own_device = folders.peek().and_then(device);
+    folders.take_while(|folder| device(folder) == own_device).try_for_each(|folder| folder.sync_all())
+}
+
+/// Locks `path`, creating it. The lock ends with the returned file, or with the process.
+pub fn lock(path: &Path) -> Result<File> {
+    let open = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        File::options().create(true).append(true).open(path)
+    };
+    wait_for_lock(open().map_err(Error::io("lock", path))?, &path.display().to_string())
+}
+
+/// Waits a bounded time for a live holder.
+pub fn wait_for_lock(file: File, name: &str) -> Result<File> {
+    let started = Instant::now();
+    while !try_lock(&file, name)? {
+        if started.elapsed() > LOCK_PATIENCE {
+            let message =
+                format!("Another okstra command has held {name} for {} s.", LOCK_PATIENCE.as_secs());
+            return Err(
+                Error::new("locked", message).hint("Run the command again when the other one has finished.")
+            );
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    Ok(file)
+}
+
+pub fn try_lock(file: &File, name: &str) -> Result<bool> {
+    match file.try_lock() {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(cause)) => Err(Error::io("lock", Path::new(name))(cause)),
+    }
+}

@@ -1,0 +1,6 @@
+//! What every other layer needs: errors, files, text and signals.
+
+pub mod disk;
+pub mod error;
+pub mod signals;
+pub mod text;

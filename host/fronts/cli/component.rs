@@ -1,0 +1,45 @@
+//! Hands the portable component and its WIT to other hosts.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::output::Output;
+use crate::base::disk;
+use crate::base::error::Result;
+
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("OKSTRA_WIT_PACKAGE"), ")");
+const WIT_PACKAGE: &str = env!("OKSTRA_WIT_PACKAGE");
+const WIT_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/wit_files.rs"));
+static DEFLATED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/okstra-discussion.wasm.deflate"));
+
+#[derive(Subcommand)]
+pub enum Component {
+    /// Write okstra-discussion.wasm and its wit/ folder, and print the digest
+    #[command(after_help = "Example:\n  okstra component export --output vendor/okstra")]
+    Export {
+        /// The folder to write to; files of an earlier export are replaced
+        #[arg(long, value_name = "DIR")]
+        output: PathBuf,
+    },
+}
+
+impl Component {
+    pub fn run(self) -> Result<Output> {
+        let Self::Export { output } = self;
+        let (component, wit) = (output.join("okstra-discussion.wasm"), output.join("wit"));
+        let portable = miniz_oxide::inflate::decompress_to_vec(DEFLATED).expect("the build deflated it");
+        disk::replace(&component, &portable)?;
+        for (name, text) in WIT_FILES {
+            disk::replace(&wit.join(name), text.as_bytes())?;
+        }
+        let digest = format!("sha256:{:x}", Sha256::digest(&portable));
+        let (path, wit) = (component.to_string_lossy(), wit.to_string_lossy());
+        Ok(Output::new(
+            json!({"path": path, "digest": digest, "witPath": wit, "witPackage": WIT_PACKAGE}),
+            format!("Component: {path}\nDigest:    {digest}\nWIT:       {wit} ({WIT_PACKAGE})"),
+        ))
+    }
+}

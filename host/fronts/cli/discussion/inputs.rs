@@ -1,0 +1,221 @@
+//! The verbs that record what a person or a participant says.
+
+use clap::{ArgGroup, Subcommand};
+
+use super::recorded;
+use crate::base::error::Result;
+use crate::client::task::call;
+use crate::fronts::cli::arguments::{Context, TaskArg, TextArg};
+use crate::fronts::cli::output::Output;
+use crate::runtime::bindings::exported::inputs::Reply;
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Record the subject, and the question that the discussion must settle
+    #[command(
+        after_help = "Example:\n  okstra discussion confirm-subject limits --subject 'Rate limits' --question 'Which limit?'"
+    )]
+    ConfirmSubject {
+        #[command(flatten)]
+        task: TaskArg,
+        #[arg(long, allow_hyphen_values = true)]
+        subject: String,
+        #[arg(long, allow_hyphen_values = true)]
+        question: String,
+    },
+    /// Queue a question for the user
+    #[command(
+        after_help = "Example:\n  okstra discussion ask limits --text 'Per client?' --option Yes --option No"
+    )]
+    Ask {
+        #[command(flatten)]
+        task: TaskArg,
+        #[command(flatten)]
+        text: TextArg,
+        /// leader (the default), or a worker of the run
+        #[arg(long)]
+        author: Option<String>,
+        #[arg(long, allow_hyphen_values = true)]
+        option: Vec<String>,
+        /// The text of the recommended option
+        #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+        recommended: Option<String>,
+    },
+    /// Put the user's question to one worker
+    #[command(
+        after_help = "Example:\n  okstra discussion address limits --to scout-analyser --text 'Who calls allow()?'"
+    )]
+    Address {
+        #[command(flatten)]
+        task: TaskArg,
+        #[arg(long, value_name = "WORKER")]
+        to: String,
+        #[command(flatten)]
+        text: TextArg,
+    },
+    /// Answer a question, or defer it
+    #[command(
+        after_help = "Example:\n  okstra discussion answer limits --question Q-0001 --text 'For each client'"
+    )]
+    #[command(mut_group("words", |words: ArgGroup| words.args(["defer", "option", "accept_recommendation"])))]
+    Answer {
+        #[command(flatten)]
+        task: TaskArg,
+        #[arg(long, value_name = "ID")]
+        question: String,
+        #[command(flatten)]
+        text: TextArg,
+        /// Leave it open: it stops blocking, and the revision lists it as unverified
+        #[arg(long)]
+        defer: bool,
+        /// Choose the option with this number
+        #[arg(long, value_name = "N")]
+        option: Option<u32>,
+        /// Take the recommended option
+        #[arg(long)]
+        accept_recommendation: bool,
+        /// user (the default), or the worker that was asked
+        #[arg(long)]
+        author: Option<String>,
+    },
+    /// Record a decision of the user
+    #[command(after_help = "Example:\n  okstra discussion decide limits --text 'No new service'")]
+    Decide {
+        #[command(flatten)]
+        task: TaskArg,
+        #[command(flatten)]
+        text: TextArg,
+    },
+    /// Correct the user's answer or decision with a new record
+    #[command(
+        after_help = "Example:\n  okstra discussion supersede limits --record A-0001 --text 'For each key' --reason 'Clients share keys'"
+    )]
+    Supersede {
+        #[command(flatten)]
+        task: TaskArg,
+        #[arg(long, value_name = "ID")]
+        record: String,
+        #[command(flatten)]
+        text: TextArg,
+        #[arg(long, allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Add evidence or an alternative, for the next research cycle
+    #[command(
+        after_help = "Example:\n  okstra discussion add-material limits --kind alternative --text 'Let the gateway do it'"
+    )]
+    AddMaterial {
+        #[command(flatten)]
+        task: TaskArg,
+        /// evidence or alternative
+        #[arg(long)]
+        kind: String,
+        #[command(flatten)]
+        text: TextArg,
+        /// user (the default), leader, or a worker of the run
+        #[arg(long)]
+        author: Option<String>,
+    },
+    /// Add a requirement to the draft
+    #[command(
+        after_help = "Example:\n  okstra discussion add-requirement limits --text 'Allow 100 requests a minute' --applies-to api"
+    )]
+    AddRequirement {
+        #[command(flatten)]
+        task: TaskArg,
+        #[command(flatten)]
+        text: TextArg,
+        /// The follow-up that it is for; by default every one
+        #[arg(long, value_name = "LABEL")]
+        applies_to: Option<String>,
+        /// How it will be observed
+        #[arg(long, value_name = "HOW", allow_hyphen_values = true)]
+        verify: Option<String>,
+    },
+    /// Add what is in scope, or excluded
+    #[command(after_help = "Example:\n  okstra discussion add-scope limits --kind excluded --text Billing")]
+    AddScope {
+        #[command(flatten)]
+        task: TaskArg,
+        /// in-scope or excluded
+        #[arg(long)]
+        kind: String,
+        #[command(flatten)]
+        text: TextArg,
+    },
+    /// Take a requirement or a scope entry out of the draft
+    #[command(
+        after_help = "Example:\n  okstra discussion withdraw limits --item N-0001 --reason 'Too generous'"
+    )]
+    Withdraw {
+        #[command(flatten)]
+        task: TaskArg,
+        #[arg(long, value_name = "ID")]
+        item: String,
+        #[arg(long, allow_hyphen_values = true)]
+        reason: String,
+    },
+}
+
+impl Verb {
+    pub fn run(self, context: &Context) -> Result<Output> {
+        let written = match self {
+            Self::ConfirmSubject { task, subject, question } => {
+                call!(context.task(&task)?.write_as_user(), inputs.call_confirm_subject(&subject, &question))
+            }
+            Self::Ask { task, text, author, option, recommended } => {
+                let text = text.read()?;
+                call!(
+                    context.task(&task)?.write(),
+                    inputs.call_ask(&text, author.as_deref(), &option, recommended.as_deref())
+                )
+            }
+            Self::Address { task, to, text } => {
+                let text = text.read()?;
+                call!(context.task(&task)?.write_as_user(), inputs.call_address(&to, &text))
+            }
+            Self::Answer { task, question, text, defer, option, accept_recommendation, author } => {
+                let reply = match option {
+                    Some(number) => Reply::ChosenOption(number),
+                    None if defer => Reply::Deferred,
+                    None if accept_recommendation => Reply::AcceptedRecommendation,
+                    None => Reply::OwnWords(text.read()?),
+                };
+                call!(
+                    context.task(&task)?.write_as_user(),
+                    inputs.call_answer(&question, author.as_deref(), &reply)
+                )
+            }
+            Self::Decide { task, text } => {
+                let text = text.read()?;
+                call!(context.task(&task)?.write_as_user(), inputs.call_decide(&text))
+            }
+            Self::Supersede { task, record, text, reason } => {
+                let text = text.read()?;
+                call!(context.task(&task)?.write_as_user(), inputs.call_supersede(&record, &text, &reason))
+            }
+            Self::AddMaterial { task, kind, text, author } => {
+                let text = text.read()?;
+                call!(
+                    context.task(&task)?.write_as_user(),
+                    inputs.call_add_material(&kind, &text, author.as_deref())
+                )
+            }
+            Self::AddRequirement { task, text, applies_to, verify } => {
+                let text = text.read()?;
+                call!(
+                    context.task(&task)?.write_as_user(),
+                    inputs.call_add_requirement(&text, verify.as_deref(), applies_to.as_deref())
+                )
+            }
+            Self::AddScope { task, kind, text } => {
+                let text = text.read()?;
+                call!(context.task(&task)?.write_as_user(), inputs.call_add_scope(&kind, &text))
+            }
+            Self::Withdraw { task, item, reason } => {
+                call!(context.task(&task)?.write_as_user(), inputs.call_withdraw(&item, &reason))
+            }
+        };
+        Ok(Output::of(written?, recorded))
+    }
+}

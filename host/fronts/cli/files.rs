@@ -1,0 +1,90 @@
+//! The commands that read one file, and need no task.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::Context;
+use super::output::Output;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::client::json::{self, Model};
+use crate::runtime;
+
+const LOG_LIMIT: u64 = 256 << 20;
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  okstra validate-brief .okstra/briefs/main/limits-api.md")]
+pub struct ValidateBrief {
+    path: PathBuf,
+}
+
+impl ValidateBrief {
+    pub fn run(self, context: &Context) -> Result<Output> {
+        let brief = text::read_argument(&context.project()?.locate(&self.path), text::LIMIT)?;
+        let validation = json::parse(&runtime::pure(|guest, store| {
+            guest.follow_ups().call_validate_brief(store, &brief)
+        })?)?;
+        let (ok, path) = (validation.is("ok"), self.path.display());
+        let output = Output::of(validation, |validation| match (ok, validation.is("pending")) {
+            (true, false) => format!("{path} is a valid brief."),
+            (true, true) => {
+                format!("{path} is a valid brief. It is pending until its intent-check rows are confirmed.")
+            }
+            (false, _) => {
+                format!("{path} is not a valid brief.\n  {}", validation.texts("problems").join("\n  "))
+            }
+        });
+        Ok(output.failing_if(!ok))
+    }
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  okstra replay .okstra/tasks/main/limits/discussion/records.jsonl --until V-0001 --json"
+)]
+pub struct Replay {
+    records: PathBuf,
+    /// Stop after this record
+    #[arg(long, value_name = "ID")]
+    until: Option<String>,
+}
+
+impl Replay {
+    pub fn run(self, context: &Context) -> Result<Output> {
+        let path = context.project()?.locate(&self.records);
+        let file = File::open(&path).map_err(Error::io("read", &path))?;
+        if file.metadata().is_ok_and(|file| file.len() > LOG_LIMIT) {
+            return Err(text::over_limit(&path, LOG_LIMIT));
+        }
+        // A torn tail may end inside a character, and the component must be the one to judge it.
+        let bytes = text::bytes_up_to(file, &path, LOG_LIMIT)?;
+        let whole_lines = &bytes[..bytes.iter().rposition(|byte| *byte == b'\n').unwrap_or(0)];
+        if let Err(cause) = str::from_utf8(whole_lines) {
+            let line = bytes[..cause.valid_up_to()].split(|byte| *byte == b'\n').count();
+            return Err(Error::damaged(format!(
+                "{}, line {line}, is damaged: it is not UTF-8.",
+                path.display()
+            )));
+        }
+        let records = String::from_utf8_lossy(&bytes);
+        let replayed = runtime::pure(|guest, store| {
+            guest.revisions().call_replay(store, &records, self.until.as_deref())
+        })?;
+        let replayed = json::parse(&replayed)?;
+        let has_problems = !replayed.list("problems").is_empty();
+        let output = Output::of(replayed, |replayed| {
+            let (draft, revisions) =
+                (&replayed["draft"], text::count(replayed.list("revisions").len(), "revision"));
+            let problems: String =
+                replayed.texts("problems").iter().map(|problem| format!("\n{problem}")).collect();
+            format!(
+                "{}: {}, {revisions}. Add --json for their content.{problems}",
+                draft.text("taskKey"),
+                draft.text("phase")
+            )
+        });
+        Ok(output.failing_if(has_problems))
+    }
+}

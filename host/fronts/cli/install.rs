@@ -1,0 +1,82 @@
+//! `install`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::Context;
+use super::output::Output;
+use crate::app::install::registration::Registration;
+use crate::app::install::{self, Change};
+use crate::base::error::Result;
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  okstra install\n  okstra install --project --dry-run")]
+pub struct Arguments {
+    /// Put the skill in the project, for the whole team, and not in your home folder
+    #[arg(long)]
+    project: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Remove the skill
+    #[arg(long)]
+    uninstall: bool,
+}
+
+impl Arguments {
+    fn verb(&self, change: Change) -> &'static str {
+        match (change, self.dry_run) {
+            (Change::Created, false) => "Wrote",
+            (Change::Created, true) => "Would write",
+            (Change::Updated, false) => "Updated",
+            (Change::Updated, true) => "Would update",
+            (Change::Removed, false) => "Removed",
+            (Change::Removed, true) => "Would remove",
+            (Change::Unchanged, _) => "Up to date:",
+            (Change::Absent, _) => "Not installed:",
+            (Change::Kept, _) => "Left alone:",
+        }
+    }
+
+    pub fn run(self, context: &Context) -> Result<Output> {
+        let project_root = self.project.then(|| context.project().map(|it| it.root)).transpose()?;
+        let (mut files, mut lines, mut kept) = (Vec::new(), Vec::new(), false);
+        for place in install::places(project_root.as_deref())? {
+            let change =
+                if self.uninstall { place.uninstall(self.dry_run)? } else { place.install(self.dry_run)? };
+            let path = place.path.to_string_lossy();
+            kept |= change == Change::Kept;
+            lines.push(format!("{} {path} ({})", self.verb(change), place.agents.join(", ")));
+            files.push(json!({"path": path, "agents": place.agents, "action": change}));
+        }
+        if kept {
+            lines.push(
+                "\nokstra leaves alone a file that it did not write, one that was edited since, and a symlink\n\
+                 that leads out of the project. Move it away yourself, then run this command again."
+                    .into(),
+            );
+        }
+        let mut answer = json!({"dryRun": self.dry_run, "files": files});
+        if self.uninstall {
+            lines.push(
+                "\nNext: if you registered the MCP server, remove it as with: claude mcp remove okstra"
+                    .into(),
+            );
+        } else {
+            let registration = Registration::new(self.project);
+            lines.push(describe(&registration));
+            answer["mcp"] = json!(registration);
+        }
+        Ok(Output::new(answer, lines.join("\n")).failing_if(kept))
+    }
+}
+
+fn describe(Registration { claude, gemini, codex }: &Registration) -> String {
+    format!(
+        "\nRegister the MCP server with the agent that you use.\n\n\
+         Claude Code:\n  {claude}\n\nGemini CLI:\n  {gemini}\n\nCodex, in {}:\n  {}\n\n\
+         Next: restart the agent, and tell it what you want to discuss.",
+        codex.file,
+        codex.text.replace('\n', "\n  ")
+    )
+}

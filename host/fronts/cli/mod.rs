@@ -1,0 +1,171 @@
+//! The command line. A handler resolves its arguments, calls the component and words the answer; it holds no rule.
+
+mod arguments;
+mod completions;
+mod component;
+mod discussion;
+mod doctor;
+mod files;
+mod help;
+mod install;
+mod manager;
+mod memory;
+pub mod output;
+mod prepare;
+mod report;
+mod runs;
+mod usage;
+mod wizard;
+mod worker;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ContextValue};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use serde_json::json;
+
+use self::arguments::Context;
+use self::output::Output;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::fronts::{discuss, mcp};
+use crate::runtime;
+
+/// Settle what to build: agents research and refute, you decide, and follow-ups stay pinned to the result.
+#[derive(Parser)]
+#[command(name = "okstra", version = component::VERSION, max_term_width = 100)]
+#[command(after_help = "Start with:\n  okstra discuss 'Limit how often a client may call the API'")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Hold a discussion in the terminal, from an idea to a revision and its briefs
+    Discuss(discuss::Arguments),
+    /// Read or change a discussion, one step at a time
+    #[command(subcommand)]
+    Discussion(discussion::Verb),
+    /// Show which agents and which sandbox are usable
+    #[command(after_help = "Example:\n  okstra doctor")]
+    Doctor,
+    /// Give Claude Code, Codex and Gemini CLI the skill to lead a discussion
+    Install(install::Arguments),
+    /// Serve the project's discussions to an agent, over MCP on stdio
+    #[command(after_help = "Example:\n  okstra mcp --project-root ~/shop")]
+    Mcp,
+    /// Choose a task, a start input and workers, and prepare their run
+    Wizard(wizard::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
+    /// Prepare a run of a discussion, or of a follow-up from its brief
+    Prepare(prepare::Arguments),
+    /// Record and approve a follow-up's plan
+    #[command(subcommand)]
+    Plan(prepare::Plan),
+    /// Check a follow-up brief
+    ValidateBrief(files::ValidateBrief),
+    /// Run workers, or record a lead's own sessions
+    #[command(subcommand)]
+    Worker(worker::Worker),
+    /// Drive the refutation of a cycle step by step
+    #[command(subcommand)]
+    Convergence(worker::Convergence),
+    /// Assemble a run's final report
+    #[command(subcommand)]
+    Report(report::Report),
+    /// Check a finished run, and settle its row in the run index
+    #[command(after_help = "Example:\n  okstra validate-run limits")]
+    ValidateRun(arguments::TaskArg),
+    /// Follow discussions and their follow-ups across projects
+    #[command(subcommand)]
+    Manager(manager::Manager),
+    /// Keep and find decisions across projects
+    #[command(subcommand)]
+    Memory(memory::MemoryCommand),
+    /// List runs across projects
+    Runs(runs::RunsArgs),
+    /// Show the workers' tokens, time and cost
+    UsageReport(usage::Arguments),
+    /// Rebuild the draft and the revisions from a log alone
+    Replay(files::Replay),
+    /// Take the WebAssembly component out, to run it in another host
+    #[command(subcommand)]
+    Component(component::Component),
+}
+
+fn run(Cli { command, context }: Cli) -> Result<Output> {
+    match command {
+        Command::Discuss(arguments) => discuss::run(&context.project()?, arguments, context.json),
+        Command::Discussion(verb) => verb.run(&context),
+        Command::Doctor => doctor::run(&context.project()?.root),
+        Command::Install(arguments) => arguments.run(&context),
+        Command::Mcp => mcp::serve(context.project()?).map(|()| Output::verbatim(String::new())),
+        Command::Wizard(arguments) => arguments.run(&context),
+        Command::Completions(arguments) => Ok(arguments.run(Cli::command())),
+        Command::Prepare(arguments) => arguments.run(&context),
+        Command::Plan(plan) => plan.run(&context),
+        Command::ValidateBrief(arguments) => arguments.run(&context),
+        Command::Worker(worker) => worker.run(&context),
+        Command::Convergence(step) => step.run(&context),
+        Command::Report(command) => command.run(&context),
+        Command::ValidateRun(task) => report::validate_run(&context.task(&task)?),
+        Command::Manager(command) => command.run(&context),
+        Command::Memory(command) => memory::run(command, &runtime::secret_kinds),
+        Command::Runs(arguments) => runs::run(arguments),
+        Command::UsageReport(arguments) => arguments.run(&context),
+        Command::Replay(arguments) => arguments.run(&context),
+        Command::Component(command) => command.run(),
+    }
+}
+
+/// `okstra check` means `okstra discussion check`.
+fn point_to_verb(mut misuse: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(word)) = misuse.get(ContextKind::InvalidSubcommand)
+        && discussion::Verb::has_subcommand(word)
+    {
+        let tip = format!("did you mean 'okstra discussion {word}'?");
+        misuse.remove(ContextKind::SuggestedSubcommand);
+        misuse.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    misuse
+}
+
+/// The `okstra` binary.
+pub fn main() -> ExitCode {
+    let matches = help::arranged(Cli::command()).try_get_matches().map_err(point_to_verb);
+    let (as_json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => (cli.context.json, run(cli)),
+        Err(misuse) if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let message = misuse.to_string();
+            let cause = message.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            (true, Err(Error::usage(cause).hint("Add --help to see the command's flags.")))
+        }
+        Err(misuse) => misuse.exit(),
+    };
+    let (printed, exit_status) = match outcome {
+        Ok(output) if output.verbatim => (output.text, output.exit_status),
+        Ok(output) if as_json => (format!("{}\n", output.json), output.exit_status),
+        Ok(output) if output.text.is_empty() => (output.text, output.exit_status),
+        Ok(output) => (text::for_terminal(output.text.trim_end()) + "\n", output.exit_status),
+        Err(error) if as_json => (format!("{}\n", json!({ "error": error })), error.exit_status()),
+        Err(error) => {
+            let hints: String = error.hints.iter().map(|hint| format!("\nhint: {hint}")).collect();
+            text::tell(&format!("error: {}{hints}", error.message));
+            (String::new(), error.exit_status())
+        }
+    };
+    let mut stdout = std::io::stdout();
+    match stdout.write_all(printed.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader such as `head` may leave early.
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            text::tell(&format!("error: Cannot print the answer: {cause}."));
+            ExitCode::from(3)
+        }
+        _ => ExitCode::from(exit_status),
+    }
+}

@@ -1,0 +1,254 @@
+//! `okstra discuss`: the facilitator in the terminal.
+//!
+//! Each turn reads the draft and takes the one step that its phase calls for. Nothing is kept in memory between
+//! turns but what is on the screen, so leaving at any prompt and coming back gives the same prompt.
+
+mod bookmark;
+mod closing;
+mod findings;
+mod follow_ups;
+mod items;
+pub mod keyboard;
+mod prompt;
+mod questions;
+mod research;
+pub mod review;
+pub mod screen;
+
+use serde_json::{Value, json};
+
+use self::bookmark::{Bookmark, Stage};
+use self::keyboard::Keyboard;
+use self::screen::Screen;
+use crate::app::dispatch::progress::Presentation;
+use crate::app::prepare::{self, Roster};
+use crate::app::publish;
+use crate::base::error::{Error, Result};
+use crate::base::{signals, text};
+use crate::client::json::Model;
+use crate::client::project::Project;
+use crate::client::task::Task;
+use crate::fronts::cli::output::Output;
+
+/// A script that keeps sending what is refused must still come to an end.
+const MOST_REFUSALS_IN_A_ROW: u32 = 5;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  okstra discuss 'Limit how often a client may call the API'
+  okstra discuss docs/idea.md --worker claude --worker codex
+  okstra discuss      # goes on where you left off")]
+pub struct Arguments {
+    /// A description, a project file or a URL. Without it, a discussion is resumed
+    start: Option<String>,
+    /// The task to start or resume; by default a new one, named after START
+    #[arg(long)]
+    task: Option<String>,
+    /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
+    #[arg(long, value_name = "SPEC")]
+    worker: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    presentation: Presentation,
+}
+
+/// Why a step did not reach its end.
+pub enum Stop {
+    /// The user recorded something on the side, so the draft must be read again.
+    Again,
+    /// The user left at a prompt without replying to it.
+    Leave,
+    /// The user's reply was to stop here.
+    Done,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+type Step<T = ()> = Result<T, Stop>;
+
+struct Facilitator {
+    task: Task,
+    screen: Screen,
+    keyboard: Keyboard,
+    presentation: Presentation,
+    draft: Value,
+    bookmark: Bookmark,
+    /// A start input for a completed discussion, which waits until the user has reopened it.
+    waiting_start: Option<(String, Roster)>,
+    /// What was shown and what was replied in this turn.
+    replies: Vec<(String, String)>,
+    shown_findings: bool,
+    published_now: bool,
+}
+
+pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Output> {
+    signals::flag();
+    let (screen, mut keyboard) = (Screen::new(as_json), Keyboard::new());
+    let roster = Roster { workers: arguments.worker, ..Roster::default() };
+    let (task, start) = match choose(project, arguments.task, arguments.start, &screen, &mut keyboard) {
+        Ok(chosen) => chosen,
+        Err(Stop::Failed(error)) => return Err(error),
+        Err(_) => {
+            return Ok(Output::new(json!({"taskKey": null}), "Nothing was started.")
+                .next("okstra discuss 'THE IDEA'"));
+        }
+    };
+    let is_completed = task.status()?["phase"] == "completed";
+    let start = start.or((!roster.workers.is_empty()).then(|| task.key.clone()));
+    if let Some(start) = start.as_ref().filter(|_| !is_completed) {
+        prepare::discussion(&task, start, &roster)?;
+    }
+    screen.heading(&format!("Discussion {}", task.key));
+    screen.faint("Enter takes the default. /help lists what else you can do, and /leave keeps a draft.");
+    // Refusals were shown when they came; only what is pending can be retried.
+    for other in project.discussions()? {
+        if other
+            .status()
+            .is_ok_and(|status| status.list("memoryRegistration").iter().any(|it| it["state"] == "pending"))
+        {
+            publish::register_pending(&other, None);
+        }
+    }
+    let mut facilitator = Facilitator {
+        waiting_start: start.filter(|_| is_completed).map(|start| (start, roster)),
+        task,
+        screen,
+        keyboard,
+        presentation: arguments.presentation,
+        draft: Value::Null,
+        bookmark: Bookmark::default(),
+        replies: Vec::new(),
+        shown_findings: false,
+        published_now: false,
+    };
+    let exit_status = facilitator.facilitate()?;
+    let (task, mut status) = (&facilitator.task, facilitator.task.status()?);
+    let resume = format!("okstra discuss --task {}", task.shell_word());
+    let text = if status["phase"] == "completed" {
+        String::new()
+    } else {
+        format!("\nThe draft is kept. Go on with:\n  {resume}")
+    };
+    status["resume"] = resume.into();
+    status["revisionId"] = status["latestRevisionId"].clone();
+    Ok(Output { exit_status, ..Output::new(status, text) })
+}
+
+fn choose(
+    project: &Project,
+    task: Option<String>,
+    start: Option<String>,
+    screen: &Screen,
+    keyboard: &mut Keyboard,
+) -> Step<(Task, Option<String>)> {
+    let mut discussions = match (task, &start) {
+        (Some(task), Some(_)) => return Ok((project.task_or_new(&task)?, start)),
+        (Some(task), None) => return Ok((project.task(Some(&task))?, None)),
+        (None, Some(idea)) => return Ok((project.new_task_for(idea)?, start)),
+        (None, None) => project.discussions()?,
+    };
+    if discussions.is_empty() {
+        screen.say("What would you like to settle? Give a description, a project file or a URL.");
+        let idea = Some(keyboard.read(screen, "")?).filter(|idea| !idea.is_empty()).ok_or(Stop::Leave)?;
+        return Ok((project.new_task_for(&idea)?, Some(idea)));
+    }
+    if discussions.len() == 1 {
+        return Ok((discussions.remove(0), None));
+    }
+    let phase =
+        |task: &Task| task.status().map_or("unreadable".into(), |status| status.text("phase").to_string());
+    let mut rows: Vec<_> = discussions.into_iter().map(|task| (phase(&task), task)).collect();
+    rows.sort_by_key(|(phase, _)| matches!(phase.as_str(), "completed" | "unreadable"));
+    screen.heading("Which discussion?");
+    for (number, (phase, task)) in (1..).zip(&rows) {
+        screen.item(&format!("{number}."), &format!("{} ({phase})", task.key));
+    }
+    screen.faint("A number or a name. Enter: 1");
+    let reply = keyboard.read(screen, "")?;
+    let number = if reply.is_empty() { Some(1) } else { reply.parse::<usize>().ok() };
+    match number.and_then(|number| rows.get(number.checked_sub(1)?)) {
+        Some((_, task)) => Ok((task.clone(), None)),
+        None => Ok((project.task(Some(&reply))?, None)),
+    }
+}
+
+impl Facilitator {
+    /// Returns the exit status.
+    fn facilitate(&mut self) -> Result<u8> {
+        let mut refusals = 0;
+        loop {
+            self.draft = self.task.draft()?;
+            self.bookmark = Bookmark::load(&self.task, &self.draft);
+            let replies_before = self.keyboard.replies;
+            self.screen.take_shown();
+            let outcome = self.turn();
+            let is_cut_short = matches!(&outcome, Err(Stop::Again | Stop::Leave))
+                || matches!(&outcome, Err(Stop::Failed(error)) if error.code == "interrupted");
+            if std::mem::take(&mut self.replies).len() > 1 && !is_cut_short {
+                self.bookmark.begun.clear();
+                self.bookmark.save(&self.task)?;
+            }
+            match outcome {
+                Ok(()) | Err(Stop::Again) => refusals = 0,
+                Err(Stop::Leave | Stop::Done) => return Ok(0),
+                Err(Stop::Failed(error)) if error.code == "interrupted" => return Ok(error.exit_status()),
+                // What the user just typed was refused, so they can type something else.
+                Err(Stop::Failed(error))
+                    if error.exit_status() < 3 && self.keyboard.replies > replies_before =>
+                {
+                    self.screen.trouble(&error.message);
+                    refusals += 1;
+                    if refusals == MOST_REFUSALS_IN_A_ROW && !self.keyboard.is_terminal() {
+                        return Ok(0);
+                    }
+                }
+                Err(Stop::Failed(error)) => {
+                    return Err(error
+                        .hint(format!("Then go on with: okstra discuss --task {}", self.task.shell_word())));
+                }
+            }
+        }
+    }
+
+    fn turn(&mut self) -> Step {
+        let waiting = |to_user: bool| {
+            let mut questions = self.draft.list("questions").iter();
+            questions.find(|it| it["state"] == "open" && (it["to"] == "user") == to_user).cloned()
+        };
+        match (self.draft.text("phase"), waiting(false), waiting(true)) {
+            ("completed", ..) => self.after_publication(),
+            ("framing", ..) => self.frame(),
+            ("awaiting-recovery", ..) => self.recover(),
+            ("researching", ..) => self.research(),
+            (_, Some(direct), _) => self.hear_participant(&direct),
+            (_, _, Some(question)) => self.ask(&question),
+            ("awaiting-new-run", ..) => self.agree_on_roster(),
+            _ if self.draft.list("cycles").is_empty() => self.agree_on_roster(),
+            _ => match self.bookmark.stage {
+                Stage::Labels => self.choose_labels(),
+                Stage::Review => self.review_items(),
+                Stage::Add(kind) => self.add_item(kind),
+                Stage::Cycle => self.offer_cycle(),
+                Stage::Direction => self.choose_direction(),
+                Stage::Confirmation => self.confirm(),
+            },
+        }
+    }
+
+    fn remember(&mut self, change: impl FnOnce(&mut Bookmark)) -> Step {
+        change(&mut self.bookmark);
+        Ok(self.bookmark.save(&self.task)?)
+    }
+
+    fn go_to(&mut self, stage: Stage) -> Step {
+        self.remember(|bookmark| bookmark.stage = stage)
+    }
+}
+
+fn not_a_choice(reply: &str) -> Stop {
+    Error::usage(format!("{} is not one of the choices.", text::shell_word(reply))).into()
+}

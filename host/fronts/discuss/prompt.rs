@@ -1,0 +1,163 @@
+//! A prompt, and the commands that work at every one.
+
+use super::bookmark::{self, Stage};
+use super::{Facilitator, Step, Stop};
+use crate::base::error::Error;
+use crate::base::text::{near_miss, same_name};
+use crate::client::json::Model;
+use crate::client::task::call;
+
+const COMMANDS: [(&str, &str); 11] = [
+    ("/ask [WORKER] TEXT", "Ask a participant first. This prompt stays open."),
+    ("/material TEXT", "Add evidence for the next research."),
+    ("/alternative TEXT", "Add an alternative to consider."),
+    ("/decide TEXT", "Record a decision of yours."),
+    ("/correct ID TEXT", "Correct one of your answers or decisions."),
+    ("/defer", "Leave a question unanswered."),
+    ("/findings", "Show every finding with its evidence."),
+    ("/more [N]", "List the workers' other questions, or take one."),
+    ("/draft", "Show the whole draft."),
+    ("/back", "Go over the requirements and the scope again."),
+    ("/leave", "Keep a draft and stop, as Ctrl-D does."),
+];
+
+/// People also type a word of assent where Enter would do.
+pub fn accepts(reply: &str) -> bool {
+    ["", "y", "yes", "ok", "accept", "confirm"].contains(&reply.to_lowercase().as_str())
+}
+
+pub fn declines(reply: &str) -> bool {
+    ["", "n", "no", "none", "done"].contains(&reply.to_lowercase().as_str())
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(first, rest)| (first, rest.trim()))
+}
+
+fn misspelt(word: &str, meant: &str) -> Error {
+    Error::usage(format!("Did you mean {meant}? If {word} is part of your text, put it in quotes."))
+}
+
+impl Facilitator {
+    /// Anything that is not one of our commands is the reply, also when it begins with a slash.
+    pub(super) fn prompt(&mut self, choices: &str) -> Step<String> {
+        self.prompt_on(choices, "")
+    }
+
+    /// A step records nothing until its last prompt. So the replies before are bookmarked, and given again when
+    /// the same prompts come back, after a command on the side or in the next `discuss`.
+    fn read_reply(&mut self, to_edit: &str) -> Step<String> {
+        let shown = self.screen.take_shown();
+        let reply = match self.bookmark.begun.get(self.replies.len()).filter(|(asked, _)| *asked == shown) {
+            Some((_, earlier)) => {
+                self.screen.raw(&format!("> {}\n", crate::base::text::for_terminal(earlier)));
+                earlier.clone()
+            }
+            None => {
+                if !self.replies.is_empty() {
+                    let begun = self.replies.clone();
+                    self.remember(|bookmark| bookmark.begun = begun)?;
+                }
+                self.keyboard.read(&self.screen, to_edit)?
+            }
+        };
+        self.replies.push((shown, reply.clone()));
+        Ok(reply)
+    }
+
+    fn prompt_on(&mut self, choices: &str, to_edit: &str) -> Step<String> {
+        self.screen.faint(choices);
+        let reply = self.read_reply(to_edit)?;
+        let ((command, text), task) = (first_word(&reply), &self.task);
+        let written = match command.to_lowercase().as_str() {
+            "/leave" | "/quit" | "/exit" => return Err(Stop::Leave),
+            "/help" | "?" if text.is_empty() => {
+                self.screen.heading("At any prompt");
+                COMMANDS
+                    .iter()
+                    .for_each(|(command, meaning)| self.screen.item(&format!("{command:<19}"), meaning));
+                return Err(Stop::Again);
+            }
+            "/findings" => {
+                self.show_findings(usize::MAX);
+                return Err(Stop::Again);
+            }
+            "/draft" => {
+                self.screen.gap();
+                self.screen.quote(self.draft.text("text"));
+                return Err(Stop::Again);
+            }
+            "/back" => {
+                let ids = bookmark::item_ids(&self.draft);
+                self.bookmark.begun.clear();
+                self.remember(|bookmark| (bookmark.stage, bookmark.to_review) = (Stage::Labels, ids))?;
+                return Err(Stop::Again);
+            }
+            "/more" => return self.more_questions(text).and(Err(Stop::Again)),
+            "/ask" => {
+                let (worker, question) = self.addressee(text)?;
+                call!(task.write_as_user(), inputs.call_address(&worker, question))
+            }
+            "/material" | "/evidence" => {
+                call!(task.write_as_user(), inputs.call_add_material("evidence", text, None))
+            }
+            "/alternative" => {
+                call!(task.write_as_user(), inputs.call_add_material("alternative", text, None))
+            }
+            "/decide" => call!(task.write_as_user(), inputs.call_decide(text)),
+            "/correct" => {
+                let (id, text) = first_word(text);
+                call!(
+                    task.write_as_user(),
+                    inputs.call_supersede(id, text, "Corrected during the discussion")
+                )
+            }
+            "/defer" if !choices.contains("defer") => {
+                return Err(Error::usage("Only a question can be deferred.").into());
+            }
+            other => {
+                let commands = COMMANDS.iter().map(|(usage, _)| first_word(usage).0);
+                return match near_miss(other, commands)
+                    .filter(|_| other.starts_with('/') && other != "/defer")
+                {
+                    Some(meant) => Err(misspelt(command, meant).into()),
+                    None => Ok(reply),
+                };
+            }
+        }?;
+        let record = &written["record"];
+        self.screen.faint(&format!("Recorded {} {}.", record.text("kind"), record.text("id")));
+        Err(Stop::Again)
+    }
+
+    /// The worker that a question begins by naming, or else the first, and the question itself.
+    fn addressee<'a>(&self, typed: &'a str) -> Step<(String, &'a str)> {
+        let (workers, (named, question)) = (self.roster()?, first_word(typed));
+        let names =
+            || workers.iter().flat_map(|it| [it.text("id"), it.text("provider")].map(|name| (name, it)));
+        if let Some((_, worker)) = names().find(|(name, _)| same_name(name, named)) {
+            return Ok((worker.text("id").into(), question));
+        }
+        // A short name is one slip away from too many words.
+        match near_miss(named, names().map(|(name, _)| name).filter(|name| name.len() > 4)) {
+            Some(meant) => Err(misspelt(named, meant).into()),
+            None => Ok((workers.first().map_or("", |it| it.text("id")).into(), typed)),
+        }
+    }
+
+    /// A text with a default, which can be taken, edited or replaced.
+    pub(super) fn text_or(&mut self, default: &str) -> Step<String> {
+        self.screen.quote(default);
+        match self.prompt("Enter: accept · e: edit · or type your own")? {
+            reply if accepts(&reply) => Ok(default.into()),
+            reply if ["e", "edit", "n", "no"].contains(&reply.to_lowercase().as_str()) => {
+                self.edited(default)
+            }
+            reply => Ok(reply),
+        }
+    }
+
+    pub(super) fn edited(&mut self, text: &str) -> Step<String> {
+        Ok(Some(self.prompt_on("The new text:", text)?).filter(|new| !new.is_empty()).unwrap_or(text.into()))
+    }
+}

@@ -1,0 +1,143 @@
+//! What crosses the public interface. Every type can grow without breaking its users.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::client::json::Model;
+
+/// One reply that a worker owes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Job {
+    /// The worker's name, as it was given to [`start`](super::Discussion::start).
+    pub worker: String,
+    /// The worker's id in the records, such as `mine-analyser`. It tells two workers of one name apart.
+    pub worker_id: String,
+    /// What is asked for.
+    pub duty: Duty,
+    /// The whole prompt. It ends with the form that the reply must have.
+    pub instruction: String,
+}
+
+/// What a [`Job`] asks of a worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Duty {
+    /// Findings with evidence, as JSON.
+    Research,
+    /// A verdict on each finding of the other workers, as JSON.
+    Verify,
+    /// An answer to the user's question, as text.
+    Question,
+}
+
+/// The side of the scope that an entry is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// The work covers it.
+    InScope,
+    /// The work leaves it alone.
+    Excluded,
+}
+
+/// The user's choice after a [`Failure`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Recovery {
+    /// Ask the same worker again.
+    Retry,
+    /// Give the cycle up, and name the new workers with [`start`](super::Discussion::start).
+    Replace,
+    /// Go on without the worker.
+    Reduce,
+}
+
+/// Where a discussion stands, and what a revision would hold if the user confirmed now.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Draft {
+    /// Changes with every record. A confirmation names the version that the user saw.
+    pub version: String,
+    /// Such as `awaiting-user` or `completed`.
+    pub phase: String,
+    /// The draft as Markdown, for the user to read.
+    pub text: String,
+    /// The questions that wait for the user's answer, in order.
+    pub questions: Vec<Question>,
+    /// The failures that wait for the user's choice.
+    pub failures: Vec<Failure>,
+    /// What keeps the draft from being confirmed.
+    pub completion_errors: Vec<String>,
+    /// The whole read model, with claims and proposals, as `okstra discussion draft --json` prints it.
+    pub json: String,
+}
+
+/// A question for the user.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Question {
+    /// Such as `Q-0001`.
+    pub id: String,
+    /// The question.
+    pub text: String,
+    /// Answers that its author suggests.
+    pub options: Vec<String>,
+    /// The answer that its author recommends.
+    pub recommended: Option<String>,
+}
+
+/// A worker that gave no usable reply.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// Such as `X-0001`.
+    pub id: String,
+    /// The worker's id in the records.
+    pub worker_id: String,
+    /// What went wrong.
+    pub reason: String,
+}
+
+/// A published revision. It never changes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Revision {
+    /// Such as `shop:main:limits/revision-001`.
+    pub id: String,
+    /// `sha256:` and the hex digest of the file.
+    pub digest: String,
+    /// The file, as an absolute path.
+    pub path: PathBuf,
+}
+
+fn owned(model: &Value, key: &str) -> Vec<String> {
+    model.texts(key).into_iter().map(String::from).collect()
+}
+
+impl Draft {
+    pub(super) fn of(model: &Value) -> Self {
+        let question = |it: &Value| Question {
+            id: it.text("id").into(),
+            text: it.text("text").into(),
+            options: owned(it, "options"),
+            recommended: it.maybe("recommended").map(String::from),
+        };
+        let failure = |it: &Value| Failure {
+            id: it.text("id").into(),
+            worker_id: it.text("worker").into(),
+            reason: it.text("reason").into(),
+        };
+        let waits_for_user = |it: &&Value| it["state"] == "open" && it["to"] == "user";
+        Self {
+            version: model.text("draftVersion").into(),
+            phase: model.text("phase").into(),
+            text: model.text("text").into(),
+            questions: model.list("questions").iter().filter(waits_for_user).map(question).collect(),
+            failures: model.list("pendingFailures").iter().map(failure).collect(),
+            completion_errors: owned(model, "completionErrors"),
+            json: model.to_string(),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Puts the confirmation form to the user, in either of the protocol's two ways.
+//!
+//! Up to 2025-11-25 the server sends a request in the middle of the call. From 2026-07-28 it ends the call with the
+//! form, and the client calls again with the reply. In both the reply comes from the client, and no argument that
+//! a model writes can carry it.
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, ClientResult, ElicitRequest,
+    InputRequest, InputRequiredResult, ServerRequest,
+};
+use rmcp::service::PeerRequestOptions;
+use serde_json::{Value, json};
+
+use super::confirmation::{Proposal, Publish, Reply};
+use super::{Request, Server, tools};
+use crate::base::error::{Error, Result};
+
+const FORM: &str = "confirmation";
+const MOST_OPEN_FORMS: usize = 16;
+
+/// The proposals whose reply will come in a later call. The client holds only a handle, which serves once.
+#[derive(Default)]
+pub struct OpenForms(Mutex<VecDeque<(String, Proposal)>>);
+
+impl OpenForms {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<(String, Proposal)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn open(&self, proposal: Proposal) -> String {
+        let (handle, mut forms) =
+            (format!("{:016x}", RandomState::new().hash_one(&proposal.review)), self.lock());
+        forms.truncate(MOST_OPEN_FORMS - 1);
+        forms.push_front((handle.clone(), proposal));
+        handle
+    }
+
+    fn take(&self, handle: &str) -> Result<Proposal> {
+        let mut forms = self.lock();
+        let found = forms.iter().position(|(open, _)| open == handle).and_then(|index| forms.remove(index));
+        found.map(|(_, proposal)| proposal).ok_or_else(|| {
+            Error::new("stale-draft", "That form is no longer open.").hint("Call publish again.")
+        })
+    }
+}
+
+/// It has a field, and no default, because a client may accept an empty form without showing it.
+fn form(proposal: &Proposal) -> ElicitRequest {
+    let confirm =
+        json!({"type": "boolean", "title": "Publish this draft, with the direction and the risks shown"});
+    let schema = json!({"type": "object", "properties": {"confirm": confirm}, "required": ["confirm"]});
+    let form = json!({"mode": "form", "message": proposal.review, "requestedSchema": schema});
+    ElicitRequest::new(serde_json::from_value(form).expect("the form is valid"))
+}
+
+fn reply_in(result: &Value) -> Reply {
+    match (result["action"].as_str(), result["content"]["confirm"].as_bool()) {
+        (Some("accept"), Some(true)) => Reply::Confirmed,
+        (Some("accept"), Some(false)) | (Some("decline" | "cancel"), _) => Reply::NotConfirmed,
+        _ => Reply::NotAsked,
+    }
+}
+
+async fn ask_during_the_call(proposal: &Proposal, request: &Request) -> Reply {
+    let (peer, form) = (&request.peer, ServerRequest::ElicitRequest(form(proposal)));
+    let Ok(asked) = peer.send_cancellable_request(form, PeerRequestOptions::no_options()).await else {
+        return Reply::NotAsked;
+    };
+    let withdrawal = CancelledNotificationParam::new(Some(asked.id.clone()), None);
+    tokio::select! {
+        biased;
+        () = request.ct.cancelled() => {
+            let _ = peer.notify_cancelled(withdrawal).await;
+            Reply::NotConfirmed
+        }
+        result = asked.await_response() => match result {
+            Ok(ClientResult::ElicitResult(result)) => reply_in(&json!(result)),
+            _ => Reply::NotAsked,
+        },
+    }
+}
+
+pub async fn publish(
+    server: &Server,
+    call: &CallToolRequestParams,
+    request: &Request,
+) -> Result<CallToolResponse> {
+    let (proposal, reply) = if let Some(handle) = &call.request_state {
+        let result = call.input_responses.as_ref().and_then(|results| results.get(FORM));
+        (server.forms.take(handle)?, result.map_or(Reply::NotAsked, reply_in))
+    } else {
+        let arguments: Publish = tools::read(call)?;
+        let proposal = server.blocking(move |project| arguments.propose(project)).await?;
+        let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
+        let reply = if !elicitation.is_some_and(|it| it.supports_form()) {
+            Reply::NotAsked
+        } else if request.protocol_version().is_none_or(|version| version.has_initialize()) {
+            ask_during_the_call(&proposal, request).await
+        } else {
+            let forms = [(FORM.into(), InputRequest::Elicitation(form(&proposal)))];
+            return Ok(InputRequiredResult::new(Some(forms.into()), Some(server.forms.open(proposal))).into());
+        };
+        (proposal, reply)
+    };
+    server.blocking(move |_| proposal.conclude(reply)).await.map(tools::answered)
+}

@@ -1,0 +1,184 @@
+//! An entry, and the Markdown file that holds it.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::path::Path;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::words::fold;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+
+const LONGEST_HEADING: usize = 200;
+
+#[derive(Debug, Clone, Default)]
+pub struct NewEntry {
+    /// Empty for the first line of the body.
+    pub title: String,
+    pub body: String,
+    pub source_key: Option<String>,
+    pub kind: String,
+    pub source: String,
+    pub project: Option<String>,
+    pub tags: Vec<String>,
+}
+
+/// All of an entry but its body.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub id: String,
+    pub title: String,
+    /// The `# ` heading that opens the body: a discussion's subject.
+    pub heading: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_key: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub source: String,
+    pub project: Option<String>,
+    pub tags: Vec<String>,
+    /// RFC 3339 in UTC and of one length, so that it sorts as text.
+    pub created_at: String,
+}
+
+impl NewEntry {
+    /// Every text that would be stored.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let always = [&self.title, &self.body, &self.kind, &self.source];
+        always.into_iter().chain(&self.source_key).chain(&self.project).chain(&self.tags).map(String::as_str)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if self.body.trim().is_empty() {
+            return Err(Error::new("empty-text", "The entry has no text."));
+        }
+        if self.source_key.as_ref().is_some_and(|key| key.trim().is_empty()) {
+            return Err(Error::usage("The source key is empty.").hint("Leave out --source-key."));
+        }
+        if self.texts().any(|text| text.len() as u64 > text::LIMIT) {
+            return Err(Error::new("too-large", "The entry is over the limit of 1 MiB for a text."));
+        }
+        Ok(())
+    }
+
+    pub(super) fn into_markdown(self, id: &str, now: jiff::Timestamp) -> String {
+        let title = if self.title.trim().is_empty() { default_title(&self.body) } else { self.title };
+        let fields = [
+            ("id", json!(id)),
+            ("title", json!(title)),
+            ("sourceKey", json!(self.source_key)),
+            ("type", json!(self.kind)),
+            ("source", json!(self.source)),
+            ("project", json!(self.project)),
+            ("tags", json!(self.tags)),
+            ("createdAt", json!(format!("{now:.6}"))),
+        ];
+        let mut markdown = String::from("---\n");
+        for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
+            markdown.extend([name, ": ", &one_yaml_line(value), "\n"]);
+        }
+        markdown + "---\n" + &self.body
+    }
+}
+
+impl Entry {
+    /// What the entry is about. A discussion's title is only its revision id.
+    pub fn subject(&self) -> &str {
+        self.heading.as_deref().unwrap_or(&self.title)
+    }
+
+    /// `project:group:task/revision-NNN`, for an entry that a discussion registered.
+    pub fn revision_id(&self) -> Option<&str> {
+        self.source_key.as_deref()?.strip_prefix("discussion:")
+    }
+
+    pub(super) fn is_named(&self, folded_name: &str) -> bool {
+        let names = [Some(self.id.as_str()), self.source_key.as_deref(), self.revision_id()];
+        names.into_iter().flatten().any(|name| match name.is_ascii() {
+            true => name.eq_ignore_ascii_case(folded_name),
+            false => fold(name) == folded_name,
+        })
+    }
+
+    pub(super) fn newest_first(&self, other: &Self) -> Ordering {
+        (&other.created_at, &other.id).cmp(&(&self.created_at, &self.id))
+    }
+}
+
+/// An entry and its body. People edit these files, so any content reads as an entry.
+pub fn read(path: &Path, id: &str) -> io::Result<(Entry, String)> {
+    let bytes = fs::read(path)?;
+    let (markdown, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let (fields, body) = split_frontmatter(&markdown).unwrap_or((HashMap::new(), &markdown));
+    let field = |name| fields.get(name).map(|value| unquoted(value));
+    let tags = fields.get("tags").copied().unwrap_or_default();
+    let entry = Entry {
+        id: id.into(),
+        title: field("title").unwrap_or_else(|| default_title(body)),
+        heading: first_line(body).strip_prefix('#').and_then(after_space).map(shortened),
+        source_key: field("sourceKey"),
+        kind: field("type").unwrap_or_default(),
+        source: field("source").unwrap_or_default(),
+        project: field("project"),
+        tags: serde_json::from_str(tags).unwrap_or_else(|_| {
+            tags.split(['[', ',', ']']).map(unquoted).filter(|tag| !tag.is_empty()).collect()
+        }),
+        created_at: field("createdAt").unwrap_or_default(),
+    };
+    Ok((entry, body.into()))
+}
+
+fn split_frontmatter(markdown: &str) -> Option<(HashMap<&str, &str>, &str)> {
+    let mut rest = markdown.split_once('\n').filter(|(first, _)| first.trim_end() == "---")?.1;
+    let mut fields = HashMap::new();
+    loop {
+        let (line, after) = rest.split_once('\n')?;
+        if line.trim_end() == "---" {
+            return Some((fields, after));
+        }
+        fields.extend(line.split_once(':'));
+        rest = after;
+    }
+}
+
+fn unquoted(value: &str) -> String {
+    serde_json::from_str(value).unwrap_or_else(|_| value.trim().into())
+}
+
+/// JSON is YAML, once the characters that only YAML forbids or takes for a line break are escaped.
+fn one_yaml_line(value: &Value) -> String {
+    let mut line = String::new();
+    for character in value.to_string().chars() {
+        if character.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(character) {
+            line += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            line.push(character);
+        }
+    }
+    line
+}
+
+fn first_line(body: &str) -> &str {
+    body.trim_start().split(['\n', '\r']).next().unwrap_or_default()
+}
+
+fn default_title(body: &str) -> String {
+    let line = first_line(body);
+    shortened(after_space(line.trim_start_matches('#')).unwrap_or(line))
+}
+
+fn after_space(text: &str) -> Option<&str> {
+    text.strip_prefix(char::is_whitespace)
+}
+
+fn shortened(line: &str) -> String {
+    let line = line.trim();
+    match line.char_indices().nth(LONGEST_HEADING) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.into(),
+    }
+}

@@ -1,0 +1,177 @@
+//! `index.jsonl`: a row for each entry, with its words ready to search.
+//!
+//! A row counts only while its file is there unchanged, and a file without such a row is read afresh. That
+//! one rule covers a crash, a damaged index and an entry that was edited, copied in or deleted.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::entry::{self, Entry};
+use super::words;
+use crate::base::disk;
+use crate::base::error::{Error, Result};
+
+/// The version also covers how `words` prepares a text.
+fn header() -> Value {
+    json!({"format": "okstra-memory-index", "version": 1})
+}
+
+pub struct Index {
+    pub file: PathBuf,
+    pub entries: PathBuf,
+}
+
+/// The words are most of the index, so they stay in the line that was read: not copied, not decoded.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row<'line> {
+    pub entry: Entry,
+    stamp: Stamp,
+    pub subject_words: &'line [u8],
+    pub other_words: &'line [u8],
+}
+
+/// A file's size, and the microsecond of its last change.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Stamp(u64, u64);
+
+struct Survey<T> {
+    /// What was taken from each row that counts.
+    indexed: Vec<T>,
+    /// A new line for each entry that has no such row.
+    unindexed: Vec<String>,
+    /// The file holds a header, the rows that count, and nothing else.
+    is_sound: bool,
+}
+
+impl Index {
+    /// What `take` makes of each entry's row. Needs no lock: a half-written row does not count.
+    pub fn scan<T>(&self, take: impl Fn(Row) -> Option<T>) -> Result<Vec<T>> {
+        let Survey { indexed, unindexed, .. } = self.survey(|row, _| take(row))?;
+        let fresh = unindexed.iter().map(|line| serde_json::from_str(line).expect("words need no escapes"));
+        Ok(indexed.into_iter().chain(fresh.map(&take)).flatten().collect())
+    }
+
+    /// Brings the file in line with the entries.
+    pub fn update(&self) -> Result<()> {
+        let _lock = disk::lock(&self.file.with_extension("lock"))?;
+        let Survey { unindexed, is_sound, .. } = self.survey(|_, _| ())?;
+        if is_sound {
+            let append = |mut file: File| file.write_all(unindexed.concat().as_bytes());
+            let appended = File::options().append(true).open(&self.file).and_then(append);
+            return appended.map_err(Error::io("write", &self.file));
+        }
+        let Survey { indexed, unindexed, .. } = self.survey(|_, line| line.to_vec())?;
+        let parts = [format!("{}\n", header()).into(), indexed.concat(), unindexed.concat().into()];
+        disk::replace(&self.file, &parts.concat())
+    }
+
+    pub fn check_format(&self) -> Result<()> {
+        self.open_past_header().map(drop)
+    }
+
+    /// `None` when the index is missing or has lost its header.
+    fn open_past_header(&self) -> Result<Option<BufReader<File>>> {
+        let Some(file) = if_present(File::open(&self.file)).map_err(Error::io("read", &self.file))? else {
+            return Ok(None);
+        };
+        let mut reader = BufReader::with_capacity(1 << 16, file);
+        let mut line = Vec::new();
+        reader.read_until(b'\n', &mut line).map_err(Error::io("read", &self.file))?;
+        match serde_json::from_slice::<Value>(&line) {
+            Ok(first) if first == header() => Ok(line.ends_with(b"\n").then_some(reader)),
+            Ok(first) if first.is_object() && serde_json::from_slice::<Row>(&line).is_err() => {
+                let file = self.file.display();
+                Err(Error::new("unknown-format", format!("A newer okstra or another program wrote {file}."))
+                    .hint("Upgrade okstra, or set OKSTRA_HOME to another folder."))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn survey<T>(&self, take: impl Fn(Row, &[u8]) -> T) -> Result<Survey<T>> {
+        let reader = self.open_past_header()?;
+        let mut survey = Survey { indexed: Vec::new(), unindexed: Vec::new(), is_sound: reader.is_some() };
+        // Asking for each file's stamp takes about as long as reading the whole index.
+        let (rows, stamps) = std::thread::scope(|scope| {
+            let stamps = scope.spawn(|| self.stamps());
+            let rows = reader.map_or(Ok(Vec::new()), |reader| read_rows(reader, take));
+            (rows, stamps.join().expect("listing a folder does not panic"))
+        });
+        let mut stamps = stamps.map_err(Error::io("read", &self.entries))?;
+        for row in rows.map_err(Error::io("read", &self.file))? {
+            match row {
+                Some((id, stamp, taken)) if stamps.get(&id) == Some(&stamp) => {
+                    stamps.remove(&id);
+                    survey.indexed.push(taken);
+                }
+                _ => survey.is_sound = false,
+            }
+        }
+        for (id, stamp) in stamps {
+            let path = self.entries.join(format!("{id}.md"));
+            let read = if_present(entry::read(&path, &id)).map_err(Error::io("read", &path))?;
+            survey.unindexed.extend(read.map(|(entry, body)| line_for(&entry, &body, stamp)));
+        }
+        Ok(survey)
+    }
+
+    /// By entry id. Hidden files are unfinished writes, or an editor's.
+    fn stamps(&self) -> io::Result<HashMap<String, Stamp>> {
+        let mut stamps = HashMap::new();
+        for file in if_present(fs::read_dir(&self.entries))?.into_iter().flatten() {
+            let file = file?;
+            let name = file.file_name();
+            let id =
+                name.to_str().and_then(|name| name.strip_suffix(".md")).filter(|id| !id.starts_with('.'));
+            if let Some(id) = id
+                && let Some(metadata) = if_present(file.metadata())?.filter(fs::Metadata::is_file)
+            {
+                let changed = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+                stamps.insert(id.into(), Stamp(metadata.len(), changed.as_micros() as u64));
+            }
+        }
+        Ok(stamps)
+    }
+}
+
+/// For each line: the entry's id, its stamp and what `take` made of it, or `None` for damage.
+fn read_rows<T>(
+    mut reader: impl BufRead,
+    take: impl Fn(Row, &[u8]) -> T,
+) -> io::Result<Vec<Option<(String, Stamp, T)>>> {
+    let (mut rows, mut line) = (Vec::new(), Vec::new());
+    while reader.read_until(b'\n', &mut line)? > 0 {
+        let row = serde_json::from_slice::<Row>(&line).ok().filter(|_| line.ends_with(b"\n"));
+        rows.push(row.map(|row| (row.entry.id.clone(), row.stamp, take(row, &line))));
+        line.clear();
+    }
+    Ok(rows)
+}
+
+fn line_for(entry: &Entry, body: &str, stamp: Stamp) -> String {
+    // The words of a revision id say where a decision was made, not what it is about.
+    let title = Some(&entry.title).filter(|title| entry.revision_id() != Some(title));
+    let subject = entry.heading.iter().chain(title).map(String::as_str);
+    let labels = entry.source_key.iter().chain(&entry.project).chain(&entry.tags).map(String::as_str);
+    let row = json!({
+        "entry": entry,
+        "stamp": stamp,
+        "subjectWords": words::searchable(subject),
+        "otherWords": words::searchable(labels.chain([body])),
+    });
+    format!("{row}\n")
+}
+
+fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,161 @@
+//! Ranks entries against a query or a new subject.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use super::Filter;
+use super::entry::Entry;
+use super::index::{Index, Row};
+use super::words::{self, Term, fold};
+use crate::base::error::Result;
+
+const MOST_TERMS: usize = 32;
+const MOST_RESEMBLING: usize = 3;
+/// One word of the subject outweighs any number of repeats in the body.
+const SUBJECT_WEIGHT: f32 = 2.0;
+/// Among fewer decisions than this, a word that most of them share may still be telling.
+const FEWEST_TO_JUDGE_COMMON: usize = 10;
+
+const FUNCTION_WORDS: &str = "a about after all an and any are as at be before but by can could do does each \
+    for from has have how i if in into is it its may more must my no not of on or our per s should so than \
+    that the their then there these this to too us was we what when where whether which who why will with \
+    without would you 그 이 저 것 수 등 및 또는 그리고 대한 대해 위한 위해 관련 어떤 어떻게 무엇 왜 우리 할 할까 \
+    하는 한다 해야 있는 있다 없는";
+/// Words of any piece of work, and of every summary's frame.
+const WORK_WORDS: &str = "add allow better change choose code create decide decision direction disagreement \
+    discuss discussion feature fix get handle implement improve introduce issue make need new option problem \
+    project remove requirement revision risk scope set support system task unverified update use user want way \
+    work 추가 변경 수정 개선 삭제 구현 도입 지원 사용 사용자 기능 방법 방식 방안 문제 결정 논의 검토 처리 필요 여부 적용 \
+    설정 새 새로운";
+
+/// What one entry has of one term.
+#[derive(Clone, Copy)]
+struct Hit {
+    in_subject: f32,
+    elsewhere: f32,
+}
+
+impl Hit {
+    fn is_any(self) -> bool {
+        self.in_subject + self.elsewhere > 0.0
+    }
+}
+
+struct Candidate {
+    /// Boxed, because candidates are sorted by the thousand.
+    entry: Box<Entry>,
+    /// One for each term.
+    hits: Vec<Hit>,
+    length: usize,
+    score: f32,
+}
+
+impl Candidate {
+    fn matched(&self) -> usize {
+        self.hits.iter().filter(|hit| hit.is_any()).count()
+    }
+
+    fn best_first(&self, other: &Self) -> Ordering {
+        other.score.total_cmp(&self.score).then_with(|| self.entry.newest_first(&other.entry))
+    }
+}
+
+/// The entry that `query` names, then those with more of its words, then by score.
+pub fn ranked(index: &Index, filter: &Filter, query: &str) -> Result<Vec<Entry>> {
+    let mut terms = terms_without(query, FUNCTION_WORDS);
+    if terms.is_empty() {
+        terms = words::terms(query, MOST_TERMS);
+    }
+    let name = fold(query.trim());
+    let mut found = Vec::new();
+    for candidate in scored(candidates(index, filter, &terms)?) {
+        let (is_named, matched) = (candidate.entry.is_named(&name), candidate.matched());
+        // A query without words, such as an emoji, can still be in a title.
+        if is_named || matched > 0 || (terms.is_empty() && fold(&candidate.entry.title).contains(&name)) {
+            found.push(((is_named, matched), candidate));
+        }
+    }
+    found.sort_unstable_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.best_first(&b.1)));
+    Ok(found.into_iter().map(|(_, candidate)| *candidate.entry).collect())
+}
+
+/// Nobody asked for these, so a miss is better than a stray result.
+pub fn resembling(index: &Index, filter: &Filter, subject: &str) -> Result<Vec<Entry>> {
+    let project = filter.project.as_deref().unwrap_or_default();
+    let terms = terms_without(subject, &[FUNCTION_WORDS, WORK_WORDS, project].join(" "));
+    let mut found = without_superseded(candidates(index, filter, &terms)?);
+    for term in (0..terms.len()).rev() {
+        if found.len() >= FEWEST_TO_JUDGE_COMMON && holders(&found, term) * 2 > found.len() {
+            for candidate in &mut found {
+                candidate.hits.remove(term);
+            }
+        }
+    }
+    let mut found = scored(found);
+    found.retain(|candidate| {
+        let in_subject = candidate.hits.iter().filter(|hit| hit.in_subject >= 1.0).count();
+        let (anywhere, asked) = (candidate.matched(), candidate.hits.len());
+        let shares_subject = in_subject >= 2 || (in_subject == 1 && anywhere * 3 >= asked);
+        let covers_subject = anywhere >= 2 && anywhere * 3 >= asked * 2;
+        shares_subject || covers_subject
+    });
+    found.sort_unstable_by(Candidate::best_first);
+    Ok(found.into_iter().take(MOST_RESEMBLING).map(|candidate| *candidate.entry).collect())
+}
+
+fn terms_without(query: &str, unwanted: &str) -> Vec<Term> {
+    let unwanted = words::searchable([unwanted].into_iter());
+    let terms = words::terms(query, MOST_TERMS * 4).into_iter();
+    terms.filter(|term| !term.is_among(&unwanted)).take(MOST_TERMS).collect()
+}
+
+fn candidates(index: &Index, filter: &Filter, terms: &[Term]) -> Result<Vec<Candidate>> {
+    index.scan(|Row { entry, subject_words, other_words, .. }| {
+        let hit = |term: &Term| Hit {
+            in_subject: term.count_in(subject_words),
+            elsewhere: term.count_in(other_words),
+        };
+        filter.admits(&entry).then(|| Candidate {
+            entry: Box::new(entry),
+            hits: terms.iter().map(hit).collect(),
+            length: other_words.len(),
+            score: 0.0,
+        })
+    })
+}
+
+fn holders(candidates: &[Candidate], term: usize) -> usize {
+    candidates.iter().filter(|candidate| candidate.hits[term].is_any()).count()
+}
+
+/// BM25 over the body, plus a fixed weight for a word of the subject.
+fn scored(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let total = candidates.len() as f32;
+    let mean_length = candidates.iter().map(|candidate| candidate.length).sum::<usize>() as f32 / total;
+    for term in 0..candidates.first().map_or(0, |candidate| candidate.hits.len()) {
+        let holders = holders(&candidates, term) as f32;
+        let rarity = (1.0 + (total - holders + 0.5) / (holders + 0.5)).ln();
+        for candidate in &mut candidates {
+            let Hit { in_subject, elsewhere } = candidate.hits[term];
+            let damping = 1.2 * (0.25 + 0.75 * candidate.length as f32 / mean_length);
+            candidate.score +=
+                rarity * (SUBJECT_WEIGHT * in_subject.min(1.0) + elsewhere / (elsewhere + damping));
+        }
+    }
+    candidates
+}
+
+/// Keeps each discussion's highest revision, which need not be the one registered last.
+fn without_superseded(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let revision = |candidate: &Candidate| {
+        let (task, number) = candidate.entry.revision_id()?.rsplit_once("/revision-")?;
+        Some((fold(task), number.parse::<u32>().ok()?))
+    };
+    let mut highest = HashMap::new();
+    for (task, number) in candidates.iter().filter_map(revision) {
+        let known = highest.entry(task).or_insert(number);
+        *known = number.max(*known);
+    }
+    candidates.retain(|candidate| revision(candidate).is_none_or(|(task, number)| highest[&task] == number));
+    candidates
+}

@@ -1,0 +1,5 @@
+//! What one person keeps across projects, under `OKSTRA_HOME`.
+
+pub mod manager;
+pub mod memory;
+pub mod run_index;
