@@ -1,6 +1,7 @@
-//! What every other layer needs: errors, files, text and signals.
+//! What every other layer needs: errors, files, random names, text and signals.
 
 pub mod disk;
 pub mod error;
+pub mod random;
 pub mod signals;
 pub mod text;

@@ -7,7 +7,6 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
@@ -16,6 +15,7 @@ use rustix::io::Errno;
 use super::grants::denied;
 use crate::base::disk;
 use crate::base::error::{Error, Result};
+use crate::base::random::random_hex;
 
 pub const STORE: &str = ".okstra";
 /// The bytes of a read are in the host's memory before they count against the component's.
@@ -148,7 +148,7 @@ impl Folder {
             if folder.symlink_metadata(name).is_ok() {
                 return Ok(false);
             }
-            let temporary = Temporary::write(folder, unique_name(), bytes, true)?;
+            let temporary = Temporary::write(folder, unique_name()?, bytes, true)?;
             if read_only {
                 let mut permissions = folder.metadata(&temporary.name)?.permissions();
                 permissions.set_readonly(true);
@@ -165,7 +165,7 @@ impl Folder {
     }
 
     pub fn replace(&self, path: &str, bytes: &[u8], durable: bool) -> Result<()> {
-        self.write(path, |folder, name| replace_through(folder, unique_name(), name, bytes, durable))
+        self.write(path, |folder, name| replace_through(folder, unique_name()?, name, bytes, durable))
     }
 
     /// For the only writer of a file outside the store. Git ignores no temporary file there, so a resend uses up
@@ -260,12 +260,16 @@ fn replace_through(
     if durable { sync(folder) } else { Ok(()) }
 }
 
-fn unique_name() -> String {
-    static COUNT: AtomicU32 = AtomicU32::new(0);
-    let (time, count) = (jiff::Timestamp::now().as_nanosecond(), COUNT.fetch_add(1, Ordering::Relaxed));
-    format!(".{}-{time}-{count}.tmp", std::process::id())
+/// The name matches `.*.tmp`, which every store's `.gitignore` lists.
+fn unique_name() -> io::Result<String> {
+    Ok(format!(".{}.tmp", random_hex().map_err(io::Error::other)?))
 }
 
+/// A file that is written beside its destination, so that the destination appears whole or not at all.
+///
+/// `cap_tempfile::TempFile` cannot do this job. It names the file with a bare UUID before it renames it, even on
+/// Linux, so a command killed at that moment would leave a file that git commits and that no resend can find.
+/// It also always overwrites the destination, which [`Folder::create`] must never do.
 struct Temporary<'a> {
     folder: &'a Dir,
     name: String,

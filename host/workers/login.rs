@@ -5,7 +5,6 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -15,6 +14,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::places::Places;
+use crate::base::random::random_hex;
 
 pub struct Login {
     original: Slot,
@@ -110,7 +110,7 @@ impl Slot {
     }
 
     fn write(&self, login: &Value) -> io::Result<()> {
-        let beside = format!(".okstra-{}.tmp", RandomState::new().hash_one(&self.name));
+        let beside = format!(".okstra-{}.tmp", random_hex().map_err(io::Error::other)?);
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         let mut file = File::from(openat(&self.folder, &beside, flags, Mode::RUSR | Mode::WUSR)?);
         let written = file.write_all(login.to_string().as_bytes()).and_then(|()| file.sync_all());

@@ -6,7 +6,6 @@
 //! A small shell, `reaper.sh`, outlives okstra and ends the group and whatever carries the mark.
 
 use std::ffi::OsString;
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -34,7 +33,8 @@ impl Tree {
     /// The `temporary` folders are removed if okstra dies before the worker has ended.
     pub fn watch<'a>(worker: Child, temporary: impl Iterator<Item = &'a Path>) -> io::Result<Self> {
         let mut tree = Self { worker, reaper: None };
-        let mark = (RandomState::new().hash_one(tree.worker.id()) >> 2) | (1 << 61);
+        // The mark lies between 2^61 and 2^62, far from any limit that a user would set and from "unlimited".
+        let mark = (getrandom::u64().map_err(io::Error::other)? >> 2) | (1 << 61);
         #[cfg(target_os = "linux")]
         tree.set_mark(mark);
 

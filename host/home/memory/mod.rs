@@ -10,7 +10,6 @@ mod search;
 mod tests;
 mod words;
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -18,6 +17,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::base::disk;
 use crate::base::error::{Error, Result};
+use crate::base::random::random_hex;
 pub use entry::{Entry, NewEntry};
 use index::Index;
 use words::fold;
@@ -58,7 +58,7 @@ impl Book {
                 let lock = disk::lock(&self.folder.join(format!("source-locks/{digest}.lock")))?;
                 (digest[..16].to_owned(), Some(lock))
             }
-            None => (format!("{:016x}", RandomState::new().hash_one(&entry.body)), None),
+            None => (random_hex()?, None),
         };
         let path = self.path_of(&id);
         let created = !path.try_exists().map_err(Error::io("read", &path))?;
