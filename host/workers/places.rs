@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
+use gix_discover::DOT_GIT_DIR;
 use tempfile::TempDir;
 
 use super::failure::{Cause, Failure};
@@ -69,15 +70,29 @@ impl Places {
     }
 }
 
-/// The repository's folder, and for a linked work tree also the one that it shares.
+/// Returns the folder of the project's repository and, for a linked work tree, the folder that it shares with
+/// the main one.
+///
+/// `gix_discover::upwards` is not used because it passes over an incomplete repository. Such a folder needs
+/// protection too: a worker could complete it, and git would then run the hooks that the worker put there.
 pub fn git_folders(project: &Path) -> Vec<PathBuf> {
-    let Some(root) = project.ancestors().find(|folder| folder.join(".git").exists()) else {
+    let Some(root) = project.ancestors().find(|folder| folder.join(DOT_GIT_DIR).exists()) else {
         return Vec::new();
     };
-    let pointer = fs::read_to_string(root.join(".git")).unwrap_or_default();
-    let own = real_path(&root.join(pointer.strip_prefix("gitdir:").map_or(".git", str::trim)));
-    let shared = fs::read_to_string(own.join("commondir")).map(|path| real_path(&own.join(path.trim())));
+    let named = folder_named_by(&root.join(DOT_GIT_DIR));
+    let own = real_path(&root.join(named.unwrap_or_else(|| DOT_GIT_DIR.into())));
+    let common = gix_discover::path::from_plain_file(&own.join("commondir")).and_then(Result::ok);
+    let shared =
+        common.map(|path| real_path(&own.join(path.to_str().map_or(&*path, |text| Path::new(text.trim())))));
     [own].into_iter().chain(shared).collect()
+}
+
+/// Reads the `.git` file of a linked work tree or a submodule. Returns `None` if `.git` is a folder.
+fn folder_named_by(dot_git: &Path) -> Option<PathBuf> {
+    let content = fs::read(dot_git).ok()?;
+    // The parser wants exactly one space after the colon. A slip there should not leave the folder unprotected.
+    let path = content.strip_prefix(b"gitdir:")?.trim_ascii_start();
+    gix_discover::parse::gitdir(&[b"gitdir: ", path].concat()).ok()
 }
 
 pub fn expand_tilde(path: &Path) -> PathBuf {
@@ -118,5 +133,27 @@ mod tests {
             assert_eq!(places.writable(&at(entry)).unwrap_err().cause, Cause::Misconfigured, "{entry}");
         }
         assert!(places.writable(&at("project-cache")).is_ok());
+    }
+
+    /// None of these repositories is complete: each lacks `HEAD`, `objects` and `refs`.
+    #[test]
+    fn every_kind_of_work_tree_names_its_git_folders() {
+        let root = tempfile::tempdir().unwrap();
+        let at = |path: &str| root.path().canonicalize().unwrap().join(path);
+        for (path, content) in [
+            ("main/.git/worktrees/linked/commondir", "../..\n"),
+            ("main/module/.git", "gitdir: ../.git/modules/module\n"),
+            ("linked/.git", &format!("gitdir: {}\r\n", at("main/.git/worktrees/linked").display())),
+            ("unspaced/.git", "gitdir:../absent"),
+            ("garbled/.git", "no pointer"),
+        ] {
+            fs::create_dir_all(at(path).parent().unwrap()).unwrap();
+            fs::write(at(path), content).unwrap();
+        }
+        assert_eq!(git_folders(&at("main/src")), [at("main/.git")]);
+        assert_eq!(git_folders(&at("main/module")), [at("main/.git/modules/module")]);
+        assert_eq!(git_folders(&at("linked")), [at("main/.git/worktrees/linked"), at("main/.git")]);
+        assert_eq!(git_folders(&at("unspaced")), [at("absent")]);
+        assert_eq!(git_folders(&at("garbled")), [at("garbled/.git")]);
     }
 }
