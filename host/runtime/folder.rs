@@ -12,7 +12,7 @@ use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncEx
 use cap_std::fs::{Dir, OpenOptions};
 use rustix::io::Errno;
 
-use super::grants::denied;
+use super::denied;
 use crate::base::disk;
 use crate::base::error::{Error, Result};
 use crate::base::random::random_hex;

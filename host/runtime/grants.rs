@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::bindings::files::Scope;
+use super::denied;
 use super::folder::Folder;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 
 #[derive(Clone, Default)]
 pub struct Grants {
@@ -20,10 +21,6 @@ pub struct Grants {
     pub write_briefs: bool,
     /// The program that `memory-add` runs.
     pub memory_tool: Option<PathBuf>,
-}
-
-pub fn denied(what: &str) -> Error {
-    Error::new("denied", format!("The component was not granted {what}."))
 }
 
 impl Grants {

@@ -1,18 +1,10 @@
-//! The `locks` import. It is an OS lock, so it dies with its holder.
+//! A task's lock. The operating system holds it, so it is released even when its holder is killed.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use wasmtime::component::Resource;
-
-use super::State;
-use super::bindings::Refusal;
-use super::bindings::files::Scope;
-use super::bindings::locks::{Host, HostLock};
 use super::folder::Folder;
-use super::grants::denied;
-use super::store;
 use crate::base::disk;
 use crate::base::error::{Error, Result};
 
@@ -53,32 +45,5 @@ impl Drop for Lock {
     fn drop(&mut self) {
         // A worker that another thread is just starting shares the descriptor, so closing would not unlock at once.
         let _ = self.0.unlock();
-    }
-}
-
-impl Host for State {
-    fn acquire(&mut self) -> Result<Resource<Lock>, Refusal> {
-        let grants = &self.grants;
-        let (Some(root), Some(project_id), false) =
-            (&grants.project_root, &grants.write_as_project, self.holds_lock)
-        else {
-            return Err(denied("the lock").into());
-        };
-        store::create_store(root, project_id)?;
-        let lock = Lock::take(&grants.open(&Scope::Task)?)?;
-        let lock = self.table.push(lock).map_err(|_| denied("so many handles"))?;
-        self.holds_lock = true;
-        Ok(lock)
-    }
-}
-
-impl HostLock for State {
-    fn drop(&mut self, lock: Resource<Lock>) -> wasmtime::Result<()> {
-        self.holds_lock = false;
-        let lock = self.table.delete(lock)?;
-        if !self.has_failed_write {
-            lock.finish();
-        }
-        Ok(())
     }
 }

@@ -2,9 +2,9 @@
 //! lock outlives the call.
 
 pub mod bindings;
-mod files;
 pub mod folder;
 mod grants;
+mod imports;
 mod limits;
 pub mod locks;
 mod precompiled;
@@ -12,7 +12,6 @@ mod settings;
 pub mod store;
 #[cfg(test)]
 mod tests;
-mod tools;
 mod wasi;
 
 use std::sync::OnceLock;
@@ -43,6 +42,10 @@ pub struct State {
 }
 
 impl bindings::types::Host for State {}
+
+fn denied(what: &str) -> Error {
+    Error::new("denied", format!("The component was not granted {what}."))
+}
 
 pub struct Runtime {
     component: InstancePre<State>,

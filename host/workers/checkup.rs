@@ -10,9 +10,9 @@ use super::attempt::Watch;
 use super::command::{self, CommandReader};
 use super::event::one_line;
 use super::launch::Context;
-use super::roster::{SCOUT, known_names};
 use super::sandbox::Sandbox;
-use super::{Cause, Failure, Job, Protection, Spec, Workers};
+use super::spec::SCOUT;
+use super::{Cause, Failure, Job, Protection, Workers};
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -40,7 +40,7 @@ impl Workers {
     }
 
     pub fn check_workers(&self) -> Vec<WorkerCheck> {
-        let names = known_names(&self.config).into_iter().filter(|name| *name != SCOUT);
+        let names = self.config.known_names().into_iter().filter(|name| *name != SCOUT);
         thread::scope(|scope| {
             let checks: Vec<_> = names.map(|name| scope.spawn(move || self.check_worker(name))).collect();
             checks.into_iter().flat_map(|check| check.join()).collect()
@@ -48,7 +48,7 @@ impl Workers {
     }
 
     fn check_worker(&self, name: &str) -> WorkerCheck {
-        let spec = Spec::named(name, &self.config);
+        let spec = self.config.spec_of(name);
         let settings = self.config.settings(name);
         let agent = agents::named(name).filter(|_| settings.command.is_none());
         let job = Job { spec: &spec, worker_id: name, duty: "", attempt: 1, instruction: "" };

@@ -1,18 +1,19 @@
 //! The user's `config.toml`. No file in a project is ever read as configuration.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::agents;
-use super::roster::{MAX_ANALYSERS, SCOUT, Spec};
+use super::settings::Settings;
+use super::spec::{SCOUT, Spec};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold_name};
+
+pub const MAX_ANALYSERS: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Config {
@@ -42,68 +43,6 @@ impl Default for Convergence {
     }
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Settings {
-    pub command: Option<Vec<String>>,
-    pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
-    pub model: Option<String>,
-    timeout_seconds: NonZeroU32,
-    pub attempts: NonZeroU32,
-    pub writable: Vec<PathBuf>,
-    pub sandbox: SandboxChoice,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            command: None,
-            args: Vec::new(),
-            env: BTreeMap::new(),
-            model: None,
-            timeout_seconds: const { NonZeroU32::new(900).unwrap() },
-            attempts: const { NonZeroU32::new(2).unwrap() },
-            writable: Vec::new(),
-            sandbox: SandboxChoice::Auto,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SandboxChoice {
-    Auto,
-    Off,
-}
-
-impl Settings {
-    pub fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout_seconds.get().into())
-    }
-
-    fn check(&self, name: &str) -> Result<(), String> {
-        let fits_an_id = |character: char| character.is_alphanumeric() || "-_.".contains(character);
-        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(fits_an_id) {
-            return Err("needs a name of letters, digits, `-`, `_` and `.`".into());
-        }
-        if name == SCOUT {
-            return Err("takes the name of the built-in worker, which has no settings".into());
-        }
-        match &self.command {
-            None if agents::named(name).is_none() => return Err("needs a `command`".into()),
-            Some(words) if words.first().is_none_or(String::is_empty) => {
-                return Err("has a `command` that names no program".into());
-            }
-            _ => {}
-        }
-        match self.writable.iter().find(|path| !path.is_absolute() && !path.starts_with("~")) {
-            Some(path) => Err(format!("has `writable` {path:?}, which must begin with `/` or `~/`")),
-            None => Ok(()),
-        }
-    }
-}
-
 impl Config {
     pub fn load(path: &Path) -> Result<Self> {
         if !path.exists() {
@@ -126,7 +65,8 @@ impl Config {
         let mut config = Self { convergence: file.convergence, ..Self::default() };
         for (typed, settings) in tables {
             let name = fold_name(typed.get_ref());
-            settings.check(&name).map_err(|problem| format!("[workers.{}] {problem}", typed.get_ref()))?;
+            check_settings(&settings, &name)
+                .map_err(|problem| format!("[workers.{}] {problem}", typed.get_ref()))?;
             if config.workers.iter().any(|(earlier, _)| *earlier == name) {
                 return Err(format!("[workers.{name}] appears twice; names ignore case"));
             }
@@ -140,8 +80,46 @@ impl Config {
         if !(1..=MAX_ANALYSERS).contains(&typed.len()) {
             return Err(format!("`roster` takes 1 to {MAX_ANALYSERS} workers, and has {}", typed.len()));
         }
-        let specs: Result<_> = typed.iter().map(|typed| Spec::parse(typed, self)).collect();
+        let specs: Result<_> = typed.iter().map(|typed| self.parse_spec(typed)).collect();
         specs.map_err(|error| format!("`roster`: {}", error.message.trim_end_matches('.')))
+    }
+
+    pub fn parse_spec(&self, typed: &str) -> Result<Spec> {
+        // Only the first colon separates: a model may be `qwen3:8b`.
+        let (name, model) = typed.split_once(':').map_or((typed, None), |(name, model)| (name, Some(model)));
+        let known = self.known_names();
+        let mut spec = self.spec_of(&fold_name(name));
+        if !known.contains(&spec.name.as_str()) {
+            let message = format!("There is no worker `{name}`. The workers are {}.", known.join(", "));
+            return Err(Error::new("unknown-worker", message));
+        }
+        match model {
+            None => {}
+            Some(_) if spec.name == SCOUT => {
+                return Err(
+                    Error::new("invalid-worker", "`scout` uses no model.").hint("Name it as `scout`.")
+                );
+            }
+            Some(model) if model.is_empty() || model.contains(char::is_control) => {
+                return Err(Error::new(
+                    "invalid-worker",
+                    format!("{typed:?} names no model after its colon."),
+                )
+                .hint(format!("Write `{name}` or `{name}:MODEL`.")));
+            }
+            Some(model) => spec.model = Some(model.into()),
+        }
+        Ok(spec)
+    }
+
+    /// Pairs the name with the model that the configuration gives it.
+    pub fn spec_of(&self, name: &str) -> Spec {
+        Spec { name: name.into(), model: self.settings(name).model.clone() }
+    }
+
+    pub fn known_names(&self) -> Vec<&str> {
+        let own = self.command_workers().filter(|name| !agents::NAMES.contains(name));
+        agents::NAMES.into_iter().chain([SCOUT]).chain(own).collect()
     }
 
     pub fn settings(&self, name: &str) -> &Settings {
@@ -151,6 +129,27 @@ impl Config {
 
     pub fn command_workers(&self) -> impl Iterator<Item = &str> {
         self.workers.iter().filter(|(_, settings)| settings.command.is_some()).map(|(name, _)| name.as_str())
+    }
+}
+
+fn check_settings(settings: &Settings, name: &str) -> Result<(), String> {
+    let fits_an_id = |character: char| character.is_alphanumeric() || "-_.".contains(character);
+    if !name.starts_with(char::is_alphanumeric) || !name.chars().all(fits_an_id) {
+        return Err("needs a name of letters, digits, `-`, `_` and `.`".into());
+    }
+    if name == SCOUT {
+        return Err("takes the name of the built-in worker, which has no settings".into());
+    }
+    match &settings.command {
+        None if agents::named(name).is_none() => return Err("needs a `command`".into()),
+        Some(words) if words.first().is_none_or(String::is_empty) => {
+            return Err("has a `command` that names no program".into());
+        }
+        _ => {}
+    }
+    match settings.writable.iter().find(|path| !path.is_absolute() && !path.starts_with("~")) {
+        Some(path) => Err(format!("has `writable` {path:?}, which must begin with `/` or `~/`")),
+        None => Ok(()),
     }
 }
 
@@ -191,6 +190,29 @@ mod tests {
         ] {
             let problem = Config::parse(text).unwrap_err();
             assert!(problem.contains(named), "{text}: {problem}");
+        }
+    }
+
+    #[test]
+    fn a_name_ignores_case_and_a_model_is_kept_as_typed() {
+        let spec = Config::default().parse_spec("Codex:Qwen3:8b").unwrap();
+        assert_eq!(spec, Spec { name: "codex".into(), model: Some("Qwen3:8b".into()) });
+    }
+
+    #[test]
+    fn an_unknown_name_lists_the_known_ones() {
+        let config = Config::parse("workers.mine.command = ['a']").unwrap();
+        let message = config.parse_spec("cloud").unwrap_err().message;
+        assert_eq!(
+            message,
+            "There is no worker `cloud`. The workers are claude, codex, gemini, scout, mine."
+        );
+    }
+
+    #[test]
+    fn a_model_must_be_there_and_of_use() {
+        for typed in ["claude:", "scout:large"] {
+            assert_eq!(Config::default().parse_spec(typed).unwrap_err().code, "invalid-worker");
         }
     }
 }

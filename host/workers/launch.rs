@@ -6,10 +6,10 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 use std::{env, io};
 
-use super::config::Settings;
 use super::login::{Login, SharedLogin};
 use super::places::Places;
 use super::process::Stream;
+use super::settings::Settings;
 use super::{Event, Failure, Job, Protection};
 
 pub const REPLY_LIMIT: usize = 16 << 20;

@@ -21,6 +21,8 @@ mod process;
 mod roster;
 mod sandbox;
 pub mod scout;
+mod settings;
+mod spec;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -34,10 +36,10 @@ pub use self::{
     checkup::WorkerCheck,
     event::{Event, Usage},
     failure::{Cause, Failure},
-    roster::{SCOUT, Spec},
     sandbox::Protection,
+    spec::{SCOUT, Spec},
 };
-use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox};
+use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox, settings::SandboxChoice};
 use crate::base::error::Result;
 
 pub struct Workers {
@@ -98,8 +100,8 @@ impl Workers {
 
     fn sandbox_of(&self, spec: &Spec) -> &Sandbox {
         match self.config.settings(&spec.name).sandbox {
-            config::SandboxChoice::Auto => self.sandbox.get_or_init(|| Sandbox::probe(&self.places)),
-            config::SandboxChoice::Off => &Sandbox::Absent,
+            SandboxChoice::Auto => self.sandbox.get_or_init(|| Sandbox::probe(&self.places)),
+            SandboxChoice::Off => &Sandbox::Absent,
         }
     }
 }

@@ -17,6 +17,7 @@ use super::places::Places;
 use super::{Cause, Event, Failure};
 
 pub const ALL: [&Agent; 3] = [&claude::AGENT, &codex::AGENT, &gemini::AGENT];
+pub const NAMES: [&str; 3] = [ALL[0].name, ALL[1].name, ALL[2].name];
 
 pub struct Agent {
     /// Of the worker and of its program.

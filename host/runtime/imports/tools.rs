@@ -5,12 +5,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::State;
-use super::bindings::Refusal;
-use super::bindings::tools::{Host, MemoryEntry, ToolOutput};
-use super::grants::denied;
 use crate::base::error::Error;
 use crate::base::text;
+use crate::runtime::bindings::Refusal;
+use crate::runtime::bindings::tools::{Host, MemoryEntry, ToolOutput};
+use crate::runtime::{State, denied};
 
 const DEADLINE: Duration = Duration::from_secs(20);
 

@@ -2,12 +2,11 @@
 
 use wasmtime::component::Resource;
 
-use super::State;
-use super::bindings::Refusal;
-use super::bindings::files::{Chunk, Content, Host, HostFolder, Scope};
-use super::folder::Folder;
-use super::grants::denied;
 use crate::base::error::Result;
+use crate::runtime::bindings::Refusal;
+use crate::runtime::bindings::files::{Chunk, Content, Host, HostFolder, Scope};
+use crate::runtime::folder::Folder;
+use crate::runtime::{State, denied};
 
 type Handle = Resource<Folder>;
 
