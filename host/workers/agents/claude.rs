@@ -3,9 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Agent, gist, main_model, string};
+use super::lenient::{self, Lenient};
+use super::{Agent, gist, main_model};
 use crate::workers::launch::{Context, Launch};
 use crate::workers::{Event, Protection, Usage};
 
@@ -68,56 +70,159 @@ fn login_folder(context: &Context) -> PathBuf {
     named.map_or_else(|| context.user_home().join(".claude"), PathBuf::from)
 }
 
+/// One line of `--output-format stream-json`.
+#[derive(Default, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line {
+    Assistant {
+        message: Lenient<Message>,
+    },
+    User {
+        message: Lenient<Message>,
+    },
+    System(SystemLine),
+    Result(ResultLine),
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    model: Lenient<String>,
+    /// A list of [`Block`]s.
+    content: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Block {
+    Text {
+        text: Lenient<String>,
+    },
+    ToolUse {
+        name: Lenient<String>,
+        #[serde(default)]
+        input: Value,
+    },
+    ToolResult {
+        is_error: Lenient<bool>,
+        #[serde(default)]
+        content: Value,
+    },
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "subtype", rename_all = "snake_case")]
+enum SystemLine {
+    PermissionDenied {
+        tool_name: Lenient<String>,
+    },
+    ApiRetry {
+        error: Lenient<String>,
+        error_status: Lenient<Option<u64>>,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ResultLine {
+    is_error: Lenient<bool>,
+    subtype: Lenient<String>,
+    result: Lenient<Option<String>>,
+    /// A list of messages.
+    errors: Value,
+    api_error_status: Lenient<Option<u64>>,
+    usage: Lenient<Tokens>,
+    total_cost_usd: Lenient<Option<f64>>,
+    /// A [`ModelUsage`] under each model's name.
+    #[serde(rename = "modelUsage")]
+    model_usage: Value,
+}
+
+#[derive(Default, Deserialize)]
+struct Tokens {
+    input_tokens: Lenient<Option<u64>>,
+    cache_read_input_tokens: Lenient<u64>,
+    cache_creation_input_tokens: Lenient<u64>,
+    output_tokens: Lenient<Option<u64>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ModelUsage {
+    output_tokens: Lenient<Option<u64>>,
+}
+
 fn events(line: &Value) -> Vec<Event> {
-    match (line["type"].as_str(), line["subtype"].as_str()) {
-        // An error is also told as a message, which the model never wrote.
-        (Some("assistant"), _) if line["message"]["model"] == "<synthetic>" => Vec::new(),
-        (Some(role @ ("assistant" | "user")), _) => {
-            let blocks = line["message"]["content"].as_array().into_iter().flatten();
-            blocks.filter_map(|block| block_event(role, block)).collect()
+    match lenient::read(line) {
+        // Claude Code also reports an error as a message of the assistant, which the model never wrote.
+        Line::Assistant { message } if message.0.model.0 == "<synthetic>" => Vec::new(),
+        Line::Assistant { message } => {
+            lenient::read_list(&message.0.content).filter_map(Block::event).collect()
         }
-        (Some("system"), Some("permission_denied")) => vec![Event::Denial(string(&line["tool_name"]))],
-        (Some("system"), Some("api_retry")) => {
-            vec![Event::Retry(with_status(&line["error"], &line["error_status"]))]
+        Line::User { message } => lenient::read_list(&message.0.content)
+            .filter(|block| !matches!(block, Block::Text { .. }))
+            .filter_map(Block::event)
+            .collect(),
+        Line::System(SystemLine::PermissionDenied { tool_name }) => vec![Event::Denial(tool_name.0)],
+        Line::System(SystemLine::ApiRetry { error, error_status }) => {
+            vec![Event::Retry(with_status(error.0, error_status.0))]
         }
-        (Some("result"), _) => vec![Event::Usage(usage(line)), Event::Result(outcome(line))],
-        _ => Vec::new(),
+        Line::Result(result) => vec![Event::Usage(result.usage()), Event::Result(result.outcome())],
+        Line::System(SystemLine::Unknown) | Line::Unknown => Vec::new(),
     }
 }
 
-fn block_event(role: &str, block: &Value) -> Option<Event> {
-    let output = || block["content"].as_str().map_or_else(|| block["content"].to_string(), str::to_owned);
-    Some(match block["type"].as_str()? {
-        "text" if role == "assistant" => Event::Text(string(&block["text"])),
-        "tool_use" => Event::ToolCall { tool: string(&block["name"]), input: gist(&block["input"]) },
-        "tool_result" if output().starts_with("<tool_use_error>Error: No such tool") => {
-            Event::Denial(output().replace("<tool_use_error>Error: ", "").replace("</tool_use_error>", ""))
+impl Block {
+    fn event(self) -> Option<Event> {
+        match self {
+            Self::Text { text } => Some(Event::Text(text.0)),
+            Self::ToolUse { name, input } => Some(Event::ToolCall { tool: name.0, input: gist(&input) }),
+            Self::ToolResult { is_error, content } => {
+                let output = content.as_str().map_or_else(|| content.to_string(), str::to_owned);
+                if output.starts_with("<tool_use_error>Error: No such tool") {
+                    let why = output.replace("<tool_use_error>Error: ", "").replace("</tool_use_error>", "");
+                    return Some(Event::Denial(why));
+                }
+                Some(Event::ToolResult { failed: is_error.0, output })
+            }
+            Self::Unknown => None,
         }
-        "tool_result" => Event::ToolResult { failed: block["is_error"] == true, output: output() },
-        _ => return None,
-    })
-}
-
-/// `subtype` says `success` even after an API error.
-fn outcome(result: &Value) -> Result<(), String> {
-    if result["is_error"] != true {
-        return Ok(());
     }
-    let said = [&result["result"], &result["errors"][0]].into_iter().find(|text| text.is_string());
-    Err(with_status(said.unwrap_or(&result["subtype"]), &result["api_error_status"]))
 }
 
-fn with_status(message: &Value, status: &Value) -> String {
-    status.as_u64().map_or_else(|| string(message), |status| format!("{} (status {status})", string(message)))
+impl ResultLine {
+    /// Only `is_error` decides, because `subtype` says `success` even after an API error.
+    fn outcome(self) -> Result<(), String> {
+        if !self.is_error.0 {
+            return Ok(());
+        }
+        let first_error: Option<String> = lenient::read_list(&self.errors).next().flatten();
+        Err(with_status(self.result.0.or(first_error).unwrap_or(self.subtype.0), self.api_error_status.0))
+    }
+
+    fn usage(&self) -> Usage {
+        let tokens = &self.usage.0;
+        let cached = tokens.cache_read_input_tokens.0.saturating_add(tokens.cache_creation_input_tokens.0);
+        Usage {
+            input_tokens: tokens.input_tokens.0.map(|fresh| fresh.saturating_add(cached)),
+            output_tokens: tokens.output_tokens.0,
+            cost_usd: self.total_cost_usd.0,
+            model: main_model(&self.model_usage, |usage: ModelUsage| usage.output_tokens.0),
+        }
+    }
 }
 
-fn usage(result: &Value) -> Usage {
-    let tokens = |kind: &str| result["usage"][kind].as_u64();
-    let cached = ["cache_read_input_tokens", "cache_creation_input_tokens"].into_iter().filter_map(tokens);
-    Usage {
-        input_tokens: tokens("input_tokens").map(|fresh| cached.fold(fresh, u64::saturating_add)),
-        output_tokens: tokens("output_tokens"),
-        cost_usd: result["total_cost_usd"].as_f64(),
-        model: main_model(&result["modelUsage"], "outputTokens"),
+fn with_status(message: String, status: Option<u64>) -> String {
+    match status {
+        Some(status) => format!("{message} (status {status})"),
+        None => message,
     }
 }

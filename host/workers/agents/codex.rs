@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use serde::Deserialize;
 use serde_json::Value;
 use toml::{Table, toml};
 
-use super::{Agent, copy_present, string};
+use super::lenient::{self, Lenient};
+use super::{Agent, copy_present};
 use crate::workers::launch::{Context, Launch};
 use crate::workers::{Event, Protection, Usage};
 
@@ -106,41 +108,114 @@ fn settings(users_home: &Path, project: &Path) -> io::Result<Table> {
     Ok(settings)
 }
 
+/// One line of `codex exec --json`.
+#[derive(Default, Deserialize)]
+#[serde(tag = "type")]
+enum Line {
+    #[serde(rename = "item.started")]
+    ItemStarted { item: Lenient<Item> },
+    #[serde(rename = "item.completed")]
+    ItemCompleted { item: Lenient<Item> },
+    #[serde(rename = "error")]
+    Error { message: Lenient<String> },
+    #[serde(rename = "turn.failed")]
+    TurnFailed { error: Lenient<TurnError> },
+    #[serde(rename = "turn.completed")]
+    TurnCompleted { usage: Lenient<Tokens> },
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Item {
+    AgentMessage {
+        text: Lenient<String>,
+    },
+    CommandExecution {
+        command: Lenient<String>,
+        status: Lenient<Status>,
+        exit_code: Lenient<Option<i64>>,
+        aggregated_output: Lenient<String>,
+    },
+    FileChange {
+        status: Lenient<Status>,
+        /// A list of [`Change`]s.
+        #[serde(default)]
+        changes: Value,
+    },
+    Error {
+        message: Lenient<String>,
+    },
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Completed,
+    Declined,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+struct Change {
+    path: Lenient<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct TurnError {
+    message: Lenient<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Tokens {
+    input_tokens: Lenient<Option<u64>>,
+    output_tokens: Lenient<Option<u64>>,
+}
+
 fn events(line: &Value) -> Vec<Event> {
-    let (item, message) = (&line["item"], string(&line["message"]));
-    match (line["type"].as_str().unwrap_or_default(), item["type"].as_str().unwrap_or_default()) {
-        ("item.completed", "agent_message") => {
-            let text = string(&item["text"]).replace(INERT_DOLLAR, "$").replace(r"$\u2060", "$");
-            vec![Event::Text(text)]
+    match lenient::read(line) {
+        Line::ItemStarted { item: Lenient(Item::CommandExecution { command, .. }) } => {
+            vec![Event::ToolCall { tool: "shell".into(), input: command.0 }]
         }
-        ("item.started", "command_execution") => {
-            vec![Event::ToolCall { tool: "shell".into(), input: string(&item["command"]) }]
-        }
-        ("item.completed", "command_execution") if item["status"] == "declined" => {
-            vec![Event::Denial(string(&item["command"]))]
-        }
-        ("item.completed", "command_execution") => {
-            vec![Event::ToolResult {
-                failed: item["exit_code"] != 0,
-                output: string(&item["aggregated_output"]),
-            }]
-        }
-        ("item.completed", "file_change") if item["status"] != "completed" => {
-            vec![Event::Denial(format!("a change to {}", string(&item["changes"][0]["path"])))]
-        }
-        // Good runs have errors too. Only `turn.failed` is final.
-        ("item.completed", "error") => vec![Event::Diagnostic(string(&item["message"]))],
-        ("error", _) if message.starts_with("Reconnecting") => vec![Event::Retry(message)],
-        ("error", _) => vec![Event::Diagnostic(message)],
-        ("turn.failed", _) => vec![Event::Result(Err(string(&line["error"]["message"])))],
-        ("turn.completed", _) => {
-            let [input_tokens, output_tokens] =
-                ["input_tokens", "output_tokens"].map(|kind| line["usage"][kind].as_u64());
+        Line::ItemCompleted { item } => completion_event(item.0).into_iter().collect(),
+        Line::Error { message } if message.0.starts_with("Reconnecting") => vec![Event::Retry(message.0)],
+        // A run that succeeds may report errors on its way, so only `turn.failed` counts as a failure.
+        Line::Error { message } => vec![Event::Diagnostic(message.0)],
+        Line::TurnFailed { error } => vec![Event::Result(Err(error.0.message.0))],
+        Line::TurnCompleted { usage: Lenient(tokens) } => {
+            let (input_tokens, output_tokens) = (tokens.input_tokens.0, tokens.output_tokens.0);
             vec![
                 Event::Usage(Usage { input_tokens, output_tokens, ..Usage::default() }),
                 Event::Result(Ok(())),
             ]
         }
-        _ => Vec::new(),
+        Line::ItemStarted { .. } | Line::Unknown => Vec::new(),
+    }
+}
+
+fn completion_event(item: Item) -> Option<Event> {
+    match item {
+        Item::AgentMessage { text } => {
+            Some(Event::Text(text.0.replace(INERT_DOLLAR, "$").replace(r"$\u2060", "$")))
+        }
+        Item::CommandExecution { status: Lenient(Status::Declined), command, .. } => {
+            Some(Event::Denial(command.0))
+        }
+        Item::CommandExecution { exit_code, aggregated_output, .. } => {
+            Some(Event::ToolResult { failed: exit_code.0 != Some(0), output: aggregated_output.0 })
+        }
+        Item::FileChange { status: Lenient(Status::Completed), .. } | Item::Unknown => None,
+        Item::FileChange { changes, .. } => {
+            let first: Change = lenient::read_list(&changes).next().unwrap_or_default();
+            Some(Event::Denial(format!("a change to {}", first.path.0)))
+        }
+        Item::Error { message } => Some(Event::Diagnostic(message.0)),
     }
 }

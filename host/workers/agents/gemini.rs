@@ -4,9 +4,11 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Agent, causes, copy_present, gist, main_model, string};
+use super::lenient::{self, Lenient};
+use super::{Agent, causes, copy_present, gist, main_model};
 use crate::workers::launch::{Context, Launch};
 use crate::workers::{Cause, Event, Usage};
 
@@ -112,33 +114,125 @@ fn cause_of_exit(code: i32) -> Option<Cause> {
     }
 }
 
-fn events(line: &Value) -> Vec<Event> {
-    let error = &line["error"];
-    let event = match line["type"].as_str().unwrap_or_default() {
-        "message" if line["role"] == "assistant" => Event::TextPart(string(&line["content"])),
-        "tool_use" => Event::ToolCall { tool: string(&line["tool_name"]), input: gist(&line["parameters"]) },
-        "tool_result" if error["type"] == "tool_not_registered" || error["type"] == "policy_violation" => {
-            Event::Denial(string(&error["message"]))
-        }
-        "tool_result" => {
-            Event::ToolResult { failed: line["status"] != "success", output: string(&line["output"]) }
-        }
-        "error" if line["severity"] == "error" => Event::Result(Err(string(&line["message"]))),
-        "error" => Event::Diagnostic(string(&line["message"])),
-        "result" => {
-            let outcome = if line["status"] == "success" { Ok(()) } else { Err(string(&error["message"])) };
-            return vec![Event::Usage(usage(&line["stats"])), Event::Result(outcome)];
-        }
-        _ => return Vec::new(),
-    };
-    vec![event]
+/// One line of `--output-format stream-json`.
+#[derive(Default, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line {
+    Message {
+        role: Lenient<Role>,
+        content: Lenient<String>,
+    },
+    ToolUse {
+        tool_name: Lenient<String>,
+        #[serde(default)]
+        parameters: Value,
+    },
+    ToolResult {
+        status: Lenient<Status>,
+        output: Lenient<String>,
+        error: Lenient<Problem>,
+    },
+    Error {
+        severity: Lenient<Severity>,
+        message: Lenient<String>,
+    },
+    Result {
+        status: Lenient<Status>,
+        error: Lenient<Problem>,
+        stats: Lenient<Stats>,
+    },
+    #[default]
+    #[serde(other)]
+    Unknown,
 }
 
-fn usage(stats: &Value) -> Usage {
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Role {
+    Assistant,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Success,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Severity {
+    Error,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ProblemKind {
+    ToolNotRegistered,
+    PolicyViolation,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+struct Problem {
+    #[serde(rename = "type")]
+    kind: Lenient<ProblemKind>,
+    message: Lenient<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stats {
+    input_tokens: Lenient<Option<u64>>,
+    output_tokens: Lenient<Option<u64>>,
+    /// Each model's own `Stats`, under its name.
+    models: Value,
+}
+
+fn events(line: &Value) -> Vec<Event> {
+    match lenient::read(line) {
+        Line::Message { role: Lenient(Role::Assistant), content } => vec![Event::TextPart(content.0)],
+        Line::ToolUse { tool_name, parameters } => {
+            vec![Event::ToolCall { tool: tool_name.0, input: gist(&parameters) }]
+        }
+        Line::ToolResult { status, output, error: Lenient(problem) } => match problem.kind.0 {
+            ProblemKind::ToolNotRegistered | ProblemKind::PolicyViolation => {
+                vec![Event::Denial(problem.message.0)]
+            }
+            ProblemKind::Other => {
+                vec![Event::ToolResult { failed: !matches!(status.0, Status::Success), output: output.0 }]
+            }
+        },
+        Line::Error { severity, message } => match severity.0 {
+            Severity::Error => vec![Event::Result(Err(message.0))],
+            Severity::Other => vec![Event::Diagnostic(message.0)],
+        },
+        Line::Result { status, error, stats } => {
+            let outcome = match status.0 {
+                Status::Success => Ok(()),
+                Status::Other => Err(error.0.message.0),
+            };
+            vec![Event::Usage(usage(&stats.0)), Event::Result(outcome)]
+        }
+        Line::Message { .. } | Line::Unknown => Vec::new(),
+    }
+}
+
+fn usage(stats: &Stats) -> Usage {
     Usage {
-        input_tokens: stats["input_tokens"].as_u64(),
-        output_tokens: stats["output_tokens"].as_u64(),
+        input_tokens: stats.input_tokens.0,
+        output_tokens: stats.output_tokens.0,
         cost_usd: None,
-        model: main_model(&stats["models"], "output_tokens"),
+        model: main_model(&stats.models, |model: Stats| model.output_tokens.0),
     }
 }

@@ -4,13 +4,17 @@ mod causes;
 mod claude;
 mod codex;
 mod gemini;
+mod lenient;
 mod transcript;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use self::lenient::Lenient;
 pub use self::transcript::Transcript;
 use super::launch::{Context, Launch};
 use super::places::Places;
@@ -54,21 +58,30 @@ impl Agent {
     }
 }
 
-fn string(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
+/// The arguments that say what a tool call is about, whichever agent makes it.
+#[derive(Default, Deserialize)]
+struct ToolInput {
+    pattern: Lenient<Option<String>>,
+    file_path: Lenient<Option<String>>,
+    dir_path: Lenient<Option<String>>,
+    path: Lenient<Option<String>>,
+    command: Lenient<Option<String>>,
 }
 
-/// What a tool call is about, for a person: its pattern or its path, else all of its input.
+/// Describes a tool call to a person by its pattern, path or command, or else by all of its input.
 fn gist(input: &Value) -> String {
-    let telling =
-        ["pattern", "file_path", "dir_path", "path", "command"].iter().find_map(|key| input[key].as_str());
-    telling.map_or_else(|| input.to_string(), str::to_owned)
+    let ToolInput { pattern, file_path, dir_path, path, command } = lenient::read(input);
+    let first = [pattern, file_path, dir_path, path, command].into_iter().find_map(|argument| argument.0);
+    first.unwrap_or_else(|| input.to_string())
 }
 
-/// Of an object keyed by model, the one that wrote most. Agents use small models on the side.
-fn main_model(by_model: &Value, output_tokens: &str) -> Option<String> {
-    let busiest = by_model.as_object()?.iter().max_by_key(|(_, usage)| usage[output_tokens].as_u64());
-    busiest.map(|(model, _)| model.clone())
+/// Picks the model that wrote the most tokens, because agents also use small models for side jobs.
+fn main_model<T: DeserializeOwned + Default>(
+    usage_by_model: &Value,
+    output_tokens: fn(T) -> Option<u64>,
+) -> Option<String> {
+    let models = usage_by_model.as_object()?.iter();
+    models.max_by_key(|(_, usage)| output_tokens(lenient::read(usage))).map(|(model, _)| model.clone())
 }
 
 /// Copies those of `names` that exist.

@@ -98,6 +98,26 @@ fn a_stream_that_breaks_off_is_no_reply() {
 }
 
 #[test]
+fn odd_lines_and_fields_do_not_cost_the_reply() {
+    let claude = r#"
+        {"type": "assistant", "message": {"model": 4, "content": [7, {"type": "new"}, {"type": "text", "text": "Yes"}]}}
+        {"type": "result", "is_error": null, "errors": {}, "usage": {"input_tokens": "many", "output_tokens": 2}}"#;
+    let codex = r#"
+        {"type": "item.completed", "item": {"type": "agent_message", "text": "Yes", "new": []}}
+        {"type": "turn.completed", "usage": {"input_tokens": -1, "output_tokens": 2}}"#;
+    let gemini = r#"
+        {"type": "message", "role": "assistant", "content": "Yes"}
+        {"type": "result", "status": "success", "error": "none", "stats": {"output_tokens": 2, "models": []}}"#;
+    let odd_lines = "{}\n7\n[\"result\"]\n{\"type\": 3}\n{\"type\": \"new\"}";
+    for (agent, lines) in [("claude", claude), ("codex", codex), ("gemini", gemini)] {
+        let (reply, events) = replay(agent, &format!("{odd_lines}{lines}"), "", 0);
+        assert_eq!(reply.unwrap(), "Yes");
+        let usage = Usage { output_tokens: Some(2), ..Usage::default() };
+        assert_eq!(events[1..], [Event::Usage(usage), Event::Result(Ok(()))], "{agent}");
+    }
+}
+
+#[test]
 fn an_agent_that_never_starts_its_stream_is_quoted() {
     let old = replay("claude", "", "error: unknown option '--safe-mode'\n", 1).0.unwrap_err();
     assert!(
