@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(15);
 
-/// `OKSTRA_HOME`, else `~/.okstra`. It need not exist.
+/// Returns `OKSTRA_HOME`, or else `~/.okstra`. The folder need not exist.
 pub fn home() -> Result<PathBuf> {
     let named = std::env::var_os("OKSTRA_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
     let home = named.or_else(|| Some(std::env::home_dir()?.join(".okstra")));
@@ -32,12 +32,15 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     write().map_err(Error::io("write", path))
 }
 
-/// For a file that a resend finds in place: the command that wrote it may have been cut off before this.
+/// Makes an existing file survive a power cut. A resend calls this when it finds its file already in place, because
+/// the command that wrote the file may have been killed before it synced the folders.
 pub fn keep(path: &Path) -> Result<()> {
     sync_folders_above(path).map_err(Error::io("write", path))
 }
 
-/// A name lasts once its folder is synced. We made no folder that we cannot write to, so the walk ends at the first.
+/// Syncs the folders that lead to `path`, because a new file or folder survives a power cut only once the folder
+/// that holds it is synced. The walk stops at the first folder that is not writable or is on another device, since
+/// okstra cannot have created anything there.
 pub fn sync_folders_above(path: &Path) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     let is_writable = |folder: &&Path| rustix::fs::access(*folder, rustix::fs::Access::WRITE_OK).is_ok();
@@ -56,7 +59,7 @@ pub fn lock(path: &Path) -> Result<File> {
     wait_for_lock(open().map_err(Error::io("lock", path))?, &path.display().to_string())
 }
 
-/// Waits a bounded time for a live holder.
+/// Locks `file`. If another command holds the lock, this waits for it, and gives up after `LOCK_PATIENCE`.
 pub fn wait_for_lock(file: File, name: &str) -> Result<File> {
     let started = Instant::now();
     while !try_lock(&file, name)? {

@@ -18,13 +18,14 @@ use crate::base::error::{Error, Result};
 use crate::base::random::random_hex;
 
 pub const STORE: &str = ".okstra";
-/// The bytes of a read are in the host's memory before they count against the component's.
+/// A read fills the host's memory before the component's memory limit applies, so it needs a limit of its own.
 const READ_LIMIT: u64 = 256 << 20;
 
 pub struct Folder {
     root: Dir,
     root_path: PathBuf,
-    /// From the project's root. Empty for the source, which is only read and may use symlinks among its own files.
+    /// The folder's path from the project's root. It is empty for the source, which is only read and may therefore
+    /// use symlinks among its own files.
     base: String,
     writable: bool,
 }
@@ -49,14 +50,15 @@ impl Folder {
         let machine_failed = Errno::from_io_error(&cause)
             .is_some_and(|errno| [Errno::IO, Errno::MFILE, Errno::NFILE, Errno::NOMEM].contains(&errno));
         let error = Error::io(action, &self.root_path.join(&self.base).join(path))(cause);
-        // Workers name the paths in the source, and a wrong one is no failure of ours.
+        // Paths in the source come from workers' citations, so a bad one is refused and not reported as a disk
+        // failure.
         if self.base.is_empty() && !machine_failed { Error::new("denied", error.message) } else { error }
     }
 
-    /// The folder at `path`, entered one name at a time.
+    /// Opens the folder at `path` one name at a time, so that a symlink is refused at every level.
     fn enter(&self, path: &str, create: bool) -> io::Result<Dir> {
         if path.starts_with('/') {
-            return Err(leads_out());
+            return Err(escape_error());
         }
         let mut folder = self.root.try_clone()?;
         for name in self.base.split('/').chain(path.split('/')).filter(|name| !name.is_empty()) {
@@ -71,7 +73,7 @@ impl Folder {
                 }
                 opened => opened,
             }
-            .map_err(|cause| name_symlink(&folder, name, cause))?;
+            .map_err(|cause| explain_if_symlink(&folder, name, cause))?;
         }
         Ok(folder)
     }
@@ -90,11 +92,13 @@ impl Folder {
         written.map_err(|cause| self.failure("write", path, cause))
     }
 
-    /// The bytes, and the size of the whole file.
+    /// Returns the requested bytes and the size of the whole file, or `None` if there is no such file.
     pub fn read(&self, path: &str, offset: u64, limit: u32) -> Result<Option<(Vec<u8>, u64)>> {
         let read = || {
             let mut file = match self.base.is_empty() {
-                true => regular(self.root.open_with(path, OpenOptions::new().read(true).nonblock(true))?)?,
+                true => require_regular_file(
+                    self.root.open_with(path, OpenOptions::new().read(true).nonblock(true))?,
+                )?,
                 false => self
                     .parent(path, false)
                     .and_then(|(folder, name)| open(&folder, name, OpenOptions::new().read(true)))?,
@@ -125,9 +129,11 @@ impl Folder {
 
     pub fn append(&self, path: &str, text: &str) -> Result<()> {
         self.write(path, |folder, name| {
-            let mut file = unshared(open(folder, name, OpenOptions::new().append(true).create(true))?)?;
+            let mut file =
+                refuse_hard_link(open(folder, name, OpenOptions::new().append(true).create(true))?)?;
             let size = file.metadata()?.len();
-            // A full disk takes a part of the text. Readers ignore such a tail, but git would commit it.
+            // A full disk may accept only part of the text. Readers would ignore that part, but git would commit
+            // it, so it is cut off again.
             file.write_all(text.as_bytes()).inspect_err(|_| drop(file.set_len(size)))?;
             file.sync_data()?;
             if size == 0 { sync(folder) } else { Ok(()) }
@@ -136,13 +142,13 @@ impl Folder {
 
     pub fn truncate(&self, path: &str, size: u64) -> Result<()> {
         self.write(path, |folder, name| {
-            let file = unshared(open(folder, name, OpenOptions::new().write(true))?)?;
+            let file = refuse_hard_link(open(folder, name, OpenOptions::new().write(true))?)?;
             file.set_len(size.min(file.metadata()?.len()))?;
             file.sync_data()
         })
     }
 
-    /// False when the path is taken.
+    /// Writes a new file. If the path is taken, this changes nothing and returns false.
     pub fn create(&self, path: &str, bytes: &[u8], read_only: bool) -> Result<bool> {
         self.write(path, |folder, name| {
             if folder.symlink_metadata(name).is_ok() {
@@ -156,7 +162,8 @@ impl Folder {
             }
             match folder.hard_link(&temporary.name, folder, name) {
                 Err(taken) if taken.kind() == ErrorKind::AlreadyExists => return Ok(false),
-                // Some file systems have no links. There the lock keeps a second writer out.
+                // Some file systems have no hard links. A rename could overwrite, but the task's lock keeps a
+                // second writer out.
                 Err(_) => folder.rename(&temporary.name, folder, name)?,
                 Ok(()) => {}
             }
@@ -165,16 +172,16 @@ impl Folder {
     }
 
     pub fn replace(&self, path: &str, bytes: &[u8], durable: bool) -> Result<()> {
-        self.write(path, |folder, name| replace_through(folder, unique_name()?, name, bytes, durable))
+        self.write(path, |folder, name| replace_via_temporary(folder, unique_name()?, name, bytes, durable))
     }
 
-    /// For the only writer of a file outside the store. Git ignores no temporary file there, so a resend uses up
-    /// the one that a killed command left.
+    /// Replaces a file outside the store, where git does not ignore temporary files. The temporary name is fixed,
+    /// so that a resend removes the file that a killed command left. The caller must therefore be the only writer.
     pub fn replace_alone(&self, path: &str, bytes: &[u8]) -> Result<()> {
         self.write(path, |folder, name| {
             let temporary_name = format!(".{name}.tmp");
             absent_as_none(folder.remove_file(&temporary_name))?;
-            replace_through(folder, temporary_name, name, bytes, true)
+            replace_via_temporary(folder, temporary_name, name, bytes, true)
         })
     }
 
@@ -188,29 +195,30 @@ impl Folder {
 
     pub fn lock_file(&self, path: &str) -> Result<File> {
         self.write(path, |folder, name| {
-            // Its folders are made before any lock is held, perhaps by a command that was then cut off.
+            // The lock's folders are created before any lock is held. The command that created them may have been
+            // killed before it synced them, so whoever creates the lock file syncs them again.
             if !folder.exists(name) {
                 disk::sync_folders_above(&self.root_path.join(&self.base).join(path))?;
             }
-            unshared(open(folder, name, OpenOptions::new().append(true).create(true))?)
+            refuse_hard_link(open(folder, name, OpenOptions::new().append(true).create(true))?)
         })
     }
 }
 
-fn leads_out() -> io::Error {
+fn escape_error() -> io::Error {
     io::Error::new(ErrorKind::PermissionDenied, "the path leads out of the granted folder")
 }
 
 fn check_name(name: &str) -> io::Result<()> {
     match name {
-        "" | "." | ".." => Err(leads_out()),
+        "" | "." | ".." => Err(escape_error()),
         // Git runs the programs that a repository's configuration names.
         _ if name.eq_ignore_ascii_case(".git") => Err(io::Error::other("the name .git is git's own")),
         _ => Ok(()),
     }
 }
 
-fn name_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
+fn explain_if_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
     match folder.symlink_metadata(name).is_ok_and(|found| found.is_symlink()) {
         true => io::Error::other(format!(
             "{name} is a symlink, and okstra follows none in its store or an export"
@@ -219,18 +227,19 @@ fn name_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
     }
 }
 
-/// Without blocking, since opening a FIFO would wait for ever.
+/// Opens a require_regular_file file. The call is non-blocking, because opening a FIFO would otherwise wait for ever.
 fn open(folder: &Dir, name: &str, options: &mut OpenOptions) -> io::Result<File> {
     let opened = folder.open_with(name, options.follow(FollowSymlinks::No).nonblock(true));
-    regular(opened.map_err(|cause| name_symlink(folder, name, cause))?)
+    require_regular_file(opened.map_err(|cause| explain_if_symlink(folder, name, cause))?)
 }
 
-fn regular(file: cap_std::fs::File) -> io::Result<File> {
+fn require_regular_file(file: cap_std::fs::File) -> io::Result<File> {
     if file.metadata()?.is_file() { Ok(file.into_std()) } else { Err(io::Error::other("it is not a file")) }
 }
 
-/// A write in place would also change the file under its other name, wherever that is.
-fn unshared(file: File) -> io::Result<File> {
+/// Refuses a hard link, because a write in place would also change the file under its other name, which may be
+/// outside the folder.
+fn refuse_hard_link(file: File) -> io::Result<File> {
     match file.metadata()?.nlink() {
         0 | 1 => Ok(file),
         _ => Err(io::Error::other("it is a hard link to another file; put a copy in its place")),
@@ -249,7 +258,7 @@ fn sync(folder: &Dir) -> io::Result<()> {
     folder.open(".")?.sync_all()
 }
 
-fn replace_through(
+fn replace_via_temporary(
     folder: &Dir,
     temporary: String,
     name: &str,
@@ -289,7 +298,7 @@ impl<'a> Temporary<'a> {
 
 impl Drop for Temporary<'_> {
     fn drop(&mut self) {
-        // It is gone already where it was renamed into place.
+        // This fails harmlessly if the file has been renamed into place.
         let _ = self.folder.remove_file(&self.name);
     }
 }

@@ -9,15 +9,15 @@ use crate::base::error::Result;
 
 #[derive(Clone, Default)]
 pub struct Grants {
-    /// The project's source and store, to read.
+    /// Grants reads of this project's source and store.
     pub project_root: Option<PathBuf>,
     /// The task's folder below `.okstra/`.
     pub task_folder: Option<String>,
     /// Grants writes in the task's folder, and its lock. The first lock stores this id in `project.json`.
     pub write_as_project: Option<String>,
-    /// Other projects whose store may be read, by their roots as links store them.
+    /// Grants reads of these other projects' stores. Each root is spelled as it is in the link to that project.
     pub other_projects: Vec<String>,
-    /// Writes in the `briefs/` of each granted project.
+    /// Grants writes in the `briefs/` folder of each granted project.
     pub write_briefs: bool,
     /// The program that `memory-add` runs.
     pub memory_tool: Option<PathBuf>,

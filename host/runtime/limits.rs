@@ -8,18 +8,18 @@ use super::Store;
 
 pub const DEADLINE: Duration = Duration::from_secs(120);
 const TICK: Duration = Duration::from_secs(1);
-/// A log at its limit is in memory several times over: folded, as a draft, and as that draft's growing text.
+/// The largest allowed log is in memory several times over: as state, as a draft, and as that draft's text.
 const MEMORY_LIMIT: usize = 2 << 30;
-/// For the arguments of one import, or one answer. A whole log of 256 MiB must fit.
+/// Limits the arguments of one import, and one answer. A whole log of 256 MiB must fit.
 const TRANSFER_LIMIT: usize = 512 << 20;
-/// Each folder holds one of the host's file descriptors.
+/// Handles are limited because each open folder holds one of the host's file descriptors.
 const MOST_HANDLES: usize = 128;
 
 pub fn impose(store: &mut Store, deadline: Duration) {
     store.limiter(|state| &mut state.memory);
     store.set_hostcall_fuel(TRANSFER_LIMIT);
     store.data_mut().table.set_max_capacity(MOST_HANDLES);
-    // The call starts somewhere within a tick, which therefore does not count.
+    // The call may start just before a tick, so one tick is added to give it the full time.
     store.set_epoch_deadline(deadline.div_duration_f64(TICK) as u64 + 1);
 }
 
@@ -34,7 +34,7 @@ pub fn keep_time(engine: &Engine) {
     });
 }
 
-/// One sum over all memories and tables, since a component may declare any number of each.
+/// Counts all memories and tables together, since a component may declare any number of each.
 #[derive(Default)]
 pub struct MemoryBudget {
     used: usize,

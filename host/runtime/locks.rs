@@ -10,22 +10,27 @@ use crate::base::error::{Error, Result};
 
 const LOCK_FILE: &str = "discussion/.lock";
 
-/// A holder that is cut off between a write and its sync leaves work that looks done, and that a power cut would still
-/// take away. So the file has a length until its holder finishes, and whoever finds one syncs before reading on.
+/// The lock file doubles as a dirty flag: its length is 1 while a holder is at work, and 0 once it has finished.
+///
+/// A holder that is killed between a write and its sync leaves data that looks stored, but that a power cut would
+/// still lose. So whoever finds the flag set syncs the whole file system before relying on that data.
 pub struct Lock(File);
 
 impl Lock {
     pub fn take(task_folder: &Folder) -> Result<Self> {
         let lock = Self(disk::wait_for_lock(task_folder.lock_file(LOCK_FILE)?, "the discussion's lock")?);
-        let mark =
-            || if lock.0.metadata()?.len() > 0 { sync_file_system(&lock.0) } else { lock.0.set_len(1) };
-        mark().map_err(Error::io("lock", Path::new(LOCK_FILE)))?;
+        lock.set_dirty_flag().map_err(Error::io("lock", Path::new(LOCK_FILE)))?;
         Ok(lock)
     }
 
-    /// Every write under this lock has been synced.
+    fn set_dirty_flag(&self) -> io::Result<()> {
+        let was_left_dirty = self.0.metadata()?.len() > 0;
+        if was_left_dirty { sync_file_system(&self.0) } else { self.0.set_len(1) }
+    }
+
+    /// Clears the dirty flag and releases the lock. Call it only when every write under the lock has been synced.
     pub fn finish(self) {
-        // A mark that stays only costs the next holder a sync.
+        // If this fails, the flag stays set, which only costs the next holder a needless sync.
         let _ = self.0.set_len(0);
     }
 }
@@ -43,7 +48,8 @@ fn sync_file_system(file: &File) -> io::Result<()> {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // A worker that another thread is just starting shares the descriptor, so closing would not unlock at once.
+        // Closing the file might not unlock it at once, because a worker that another thread is just starting holds
+        // a copy of the descriptor.
         let _ = self.0.unlock();
     }
 }

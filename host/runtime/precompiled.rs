@@ -13,7 +13,8 @@ struct PageAligned<Bytes: ?Sized>(Bytes);
 static PRECOMPILED: &PageAligned<[u8]> =
     &PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/okstra-discussion.cwasm")));
 
-/// Runs the code where it lies, since copying it would take two fifths of a short command's time.
+/// Runs the code straight from the binary's own pages, since copying it would take two fifths of a short command's
+/// time.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub fn load() -> Result<Component> {
     use rustix::mm::{MprotectFlags, mprotect};
@@ -44,7 +45,8 @@ pub fn load() -> Result<Component> {
     unsafe { Component::deserialize_raw(&engine, (&PRECOMPILED.0).into()) }
 }
 
-/// Other systems have other page sizes, caches to flush or signatures to check, which wasmtime's copy takes care of.
+/// Lets wasmtime copy the code. Other systems have other page sizes, caches to flush or signatures to check, and
+/// wasmtime handles those when it makes the copy.
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 pub fn load() -> Result<Component> {
     let engine = Engine::new(&engine_config())?;

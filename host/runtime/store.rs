@@ -28,7 +28,7 @@ const GITIGNORE: &str = "\
 /tasks/*/*/runs/*/reports/*.html
 ";
 
-/// What the first write in a project adds. Files that exist are left alone.
+/// Adds the files that a project needs before its first write. Files that exist are left alone.
 pub fn create_store(project_root: &Path, project_id: &str) -> Result<()> {
     let store = Folder::in_store(project_root, "", true)?;
     let project = format!("{:#}\n", json!({"format": 1, "projectId": project_id}));

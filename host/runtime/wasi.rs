@@ -17,8 +17,9 @@ pub fn empty_context(stderr: MemoryOutputPipe) -> WasiCtx {
     WasiCtx::builder().stderr(stderr).allow_tcp(false).allow_udp(false).build()
 }
 
-/// The clocks trap: the deadline interrupts only the component's own code, so a sleep would outlast it. They are
-/// still linked, because a standard library may import one that it never calls.
+/// Links WASI with clocks that trap when called. The deadline interrupts only the component's own code, so a sleep
+/// in the host would outlast it. The clocks cannot be left out, because a standard library may import one that it
+/// never calls.
 pub fn link(linker: &mut Linker<State>, component: &Component) -> wasmtime::Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
     linker.allow_shadowing(true);

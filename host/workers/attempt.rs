@@ -1,4 +1,4 @@
-//! One attempt from end to end: prepare, confine, converse, audit.
+//! Runs one attempt: prepares the worker's command, starts it in a sandbox, reads its reply and audits the project.
 
 use std::path::Path;
 use std::process::ExitStatus;
@@ -17,7 +17,7 @@ use super::tree::Tree;
 use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers};
 
 /// How long an agent that has given its reply may take to exit.
-const LINGER: Duration = Duration::from_secs(3);
+const EXIT_PATIENCE: Duration = Duration::from_secs(3);
 
 impl Workers {
     /// Returns once no process of the worker is left. Safe to call from several threads at once.
@@ -42,7 +42,7 @@ impl Workers {
         };
         let reply = match protection {
             Protection::Audit => audited(&self.places.project, execute),
-            _ => execute(),
+            Protection::Bubblewrap | Protection::Landlock | Protection::Seatbelt => execute(),
         };
         if let Err(failure) = &reply {
             log.record(&Event::Notice(format!("{}: {}", failure.cause.name(), failure.reason)));
@@ -133,7 +133,8 @@ fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
     Ok((launch, reader))
 }
 
-/// A change outweighs any other outcome: a retry or a resume would no longer see it.
+/// Fails the attempt if the project changed, whatever its outcome was. The change must be reported now, because a
+/// retry or a resume would take the changed files as its baseline.
 fn audited(project: &Path, execute: impl FnOnce() -> Result<String, Failure>) -> Result<String, Failure> {
     let before = Snapshot::take(project).map_err(Failure::cannot_start)?;
     let reply = execute();
@@ -148,7 +149,7 @@ fn refuse_if_cancelled(cancelled: &AtomicBool) -> Result<(), Failure> {
     }
 }
 
-/// Looks after a running worker.
+/// Reads a running worker's output, keeps its login up to date, and ends it on a timeout or a cancellation.
 pub struct Watch<'a> {
     reader: Box<dyn Reader>,
     emit: &'a mut dyn FnMut(&Event),
@@ -184,7 +185,7 @@ impl Observer for Watch<'_> {
         refuse_if_cancelled(self.cancelled)?;
         self.reconcile_login();
         if self.reader.has_replied() {
-            self.deadline = self.deadline.min(Instant::now() + LINGER);
+            self.deadline = self.deadline.min(Instant::now() + EXIT_PATIENCE);
         }
         if Instant::now() > self.deadline {
             let reason = format!("The worker timed out after {} s.", self.timeout.as_secs());

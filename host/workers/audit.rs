@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::places::git_folders;
 use crate::base::error::{Error, Result};
 
-/// What makes git run code, hide a file or stand elsewhere. The index is left out: `git status` rewrites it.
+/// These files make git run code, hide a file or switch to another commit. The index is left out, because a
+/// harmless `git status` rewrites it.
 const WATCHED_IN_GIT: [&str; 6] = ["config", "config.worktree", "hooks", "info/exclude", "HEAD", "logs/HEAD"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -19,8 +20,8 @@ pub struct Snapshot {
     files: BTreeMap<String, Stamp>,
 }
 
-/// Inode, size and change time. No file is read: unlike the modification time, a program cannot set
-/// the change time back.
+/// A file's inode, size and change time (seconds and nanoseconds). The content need not be read, because a program
+/// cannot set the change time back, as it can the modification time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Stamp(u64, u64, i64, i64);
 
@@ -38,7 +39,7 @@ impl Snapshot {
         Ok(snapshot)
     }
 
-    /// The files added, changed or removed since, in order and relative to the project.
+    /// Lists the files added, changed or removed since the snapshot, sorted and relative to the project.
     pub fn changed(&self, project_root: &Path) -> Result<Vec<String>> {
         let now = Self::take(project_root)?.files;
         let paths = self.files.keys().chain(now.keys());
@@ -65,7 +66,7 @@ fn everything(path: &Path) -> WalkBuilder {
     walk
 }
 
-/// Rules from above the project do not count: a dotfiles repository ignores `*`.
+/// Ignore files above the project are not read, because a dotfiles repository in the home folder may ignore `*`.
 fn source(root: &Path) -> WalkBuilder {
     let mut walk = everything(root);
     walk.git_ignore(true).git_exclude(true).git_global(true).require_git(false).filter_entry(|entry| {
@@ -75,7 +76,7 @@ fn source(root: &Path) -> WalkBuilder {
     walk
 }
 
-/// Walked apart from the source, because many projects ignore `.okstra/`.
+/// The store is walked apart from the source, because many projects have git ignore `.okstra/`.
 fn records(store: &Path) -> WalkBuilder {
     let mut walk = everything(store);
     let store = store.to_owned();
@@ -86,7 +87,7 @@ fn records(store: &Path) -> WalkBuilder {
 fn is_written_during_attempts(in_store: &Path) -> bool {
     match in_store.to_string_lossy().split('/').collect::<Vec<_>>()[..] {
         ["tasks", _, _, "runs"] | ["tasks", _, _, "discussion", "draft.json" | "bookmark.json"] => true,
-        // The lock, and a whole-file write before its move.
+        // These are the lock and the temporary files of writes in progress.
         ["tasks", _, _, "discussion", name] => name.starts_with('.') || name.ends_with(".tmp"),
         _ => false,
     }

@@ -26,7 +26,7 @@ pub struct WorkerCheck {
 pub struct Installation {
     pub program: PathBuf,
     pub version: Option<String>,
-    /// How to log in, where no login was seen.
+    /// Says how to log in, if no login was found.
     pub login_remedy: Option<&'static str>,
 }
 
@@ -71,7 +71,8 @@ impl Workers {
         }
     }
 
-    /// Asks for the version in the very surroundings that an attempt would have.
+    /// Asks for the version in the same sandbox and environment as an attempt, so that it fails where an attempt
+    /// would.
     fn check_agent(&self, agent: &Agent, context: &Context) -> Result<Installation, Failure> {
         let program = agent.find_program(&self.places)?;
         let mut launch = agent.launch(context)?;

@@ -6,7 +6,7 @@ use std::process::ExitStatus;
 use super::event::Event;
 use super::failure::{Cause, Failure};
 use super::launch::{Context, Launch, REPLY_LIMIT, Reader};
-use super::lines::{LastWords, Lines, NOTICE_LIMIT};
+use super::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use super::places::expand_tilde;
 use super::process::Stream;
 use super::sandbox::Protection;
@@ -34,7 +34,7 @@ pub struct CommandReader {
     sandboxed: bool,
     stdout: Vec<u8>,
     stderr: Lines,
-    last_words: LastWords,
+    stderr_tail: StderrTail,
 }
 
 impl CommandReader {
@@ -43,12 +43,12 @@ impl CommandReader {
             sandboxed: protection != Protection::Audit,
             stdout: Vec::new(),
             stderr: Lines::cut_at(NOTICE_LIMIT),
-            last_words: LastWords::default(),
+            stderr_tail: StderrTail::default(),
         }
     }
 
     fn exit_failure(&self, status: ExitStatus) -> Failure {
-        let reason = self.last_words.explain(status);
+        let reason = self.stderr_tail.explain(status);
         let write_refused = ["Read-only file system", "Permission denied", "Operation not permitted"];
         if self.sandboxed && write_refused.iter().any(|words| reason.contains(words)) {
             let remedy = "A worker writes only in its TMPDIR. If it keeps files of its own elsewhere, \
@@ -68,7 +68,7 @@ impl Reader for CommandReader {
             Stream::Stdout => self.stdout.extend(bytes),
             Stream::Stderr => {
                 for line in self.stderr.push(bytes) {
-                    self.last_words.hear(&line);
+                    self.stderr_tail.push(&line);
                     emit(&Event::Notice(line));
                 }
             }

@@ -19,7 +19,7 @@ pub const MAX_ANALYSERS: usize = 5;
 pub struct Config {
     pub roster: Option<Vec<Spec>>,
     pub convergence: Convergence,
-    /// In the order of the file.
+    /// The order of the file is kept, because it decides the default roster.
     workers: Vec<(String, Settings)>,
 }
 

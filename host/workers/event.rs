@@ -7,7 +7,7 @@ const PROGRESS_WIDTH: usize = 100;
 /// What the worker itself reported. `None` is unknown, which is not zero.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Usage {
-    /// Cached tokens included.
+    /// The count includes cached tokens.
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
     pub cost_usd: Option<f64>,
@@ -79,7 +79,7 @@ impl Event {
     }
 }
 
-/// At most `width` characters on one line, with escapes spelled out.
+/// Fits the text on one line of at most `width` characters, with terminal escapes spelled out.
 pub fn one_line(text: &str, width: usize) -> String {
     let words = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
     let line = text::for_terminal(&words.skip(1).take(width + 1).collect::<String>());

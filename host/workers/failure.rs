@@ -46,7 +46,7 @@ impl Cause {
         }
     }
 
-    /// Whether another attempt, made at once, may go better. One after `ChangedFiles` would take the
+    /// Whether an immediate retry may go better. `ChangedFiles` is never retried, because the retry would take the
     /// changed source as its baseline and hide the change.
     pub fn retryable(self) -> bool {
         matches!(self, Self::ServerError | Self::EmptyReply | Self::Timeout | Self::Exit)
@@ -78,7 +78,7 @@ impl Failure {
         Self::new(Cause::EmptyReply, "The worker ended with an empty reply.", remedy)
     }
 
-    /// Public for native sessions, whose audit the caller makes with a `Snapshot`.
+    /// This is public because the caller audits a native session itself, with a `Snapshot`.
     pub fn changed_files(paths: &[String]) -> Self {
         const NAMED: usize = 20;
         let mut list = paths[..paths.len().min(NAMED)].join(", ");

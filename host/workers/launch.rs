@@ -20,12 +20,12 @@ pub struct Context<'a> {
     pub places: &'a Places,
     pub shared_login: &'a SharedLogin,
     pub protection: Protection,
-    /// Writable, private, and gone after the attempt.
+    /// A private folder that the worker may write to. It is removed after the attempt.
     pub scratch: &'a Path,
 }
 
 impl Context<'_> {
-    /// As the user set it for this worker, or else for okstra.
+    /// Reads a variable from this worker's `env` table, or else from okstra's own environment.
     pub fn variable(&self, name: &str) -> Option<OsString> {
         let value = self.settings.env.get(name).map(Into::into).or_else(|| env::var_os(name));
         value.filter(|value| !value.is_empty())
@@ -39,7 +39,8 @@ impl Context<'_> {
         self.variable("HOME").map(Into::into).or_else(env::home_dir).unwrap_or_else(|| "/".into())
     }
 
-    /// Beside an agent's private home: Codex refuses a home inside its temporary folder.
+    /// This is a subfolder of the scratch folder, because Codex refuses a home that lies inside its temporary
+    /// folder.
     pub fn temporary_folder(&self) -> PathBuf {
         self.scratch.join("tmp")
     }
@@ -88,7 +89,7 @@ impl Launch {
         Ok(())
     }
 
-    /// Gives the folder of a copy that overlapping attempts have in common.
+    /// Shares one copy of the login with the attempts that run at the same time, and returns the copy's folder.
     pub fn share_login(&mut self, original: &Path, context: &Context) -> io::Result<PathBuf> {
         let (login, folder) = context.shared_login.join(original, context.places)?;
         self.writable.extend(login.shared_folder().map(Into::into));

@@ -5,7 +5,7 @@ use std::process::ExitStatus;
 
 use super::event::one_line;
 
-/// Of one line of stderr, in bytes.
+/// A line of stderr is cut after this many bytes.
 pub const NOTICE_LIMIT: usize = 4 << 10;
 
 pub struct Lines {
@@ -18,7 +18,7 @@ impl Lines {
         Self { unfinished: Vec::new(), limit }
     }
 
-    /// The lines that `bytes` completes, without colours and without the blank ones.
+    /// Returns the lines that `bytes` completes, without colours and without the blank ones.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<String> {
         let mut lines = Vec::new();
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
@@ -33,17 +33,17 @@ impl Lines {
         lines
     }
 
-    pub fn is_cutting(&self) -> bool {
+    pub fn is_at_limit(&self) -> bool {
         self.unfinished.len() == self.limit
     }
 }
 
 /// The end of stderr, where a program says why it failed.
 #[derive(Default)]
-pub struct LastWords(VecDeque<String>);
+pub struct StderrTail(VecDeque<String>);
 
-impl LastWords {
-    pub fn hear(&mut self, line: &str) {
+impl StderrTail {
+    pub fn push(&mut self, line: &str) {
         if self.0.len() == 3 {
             self.0.pop_front();
         }
@@ -72,7 +72,7 @@ mod tests {
         let (start, end) = "한도\r\n\n0123456789".as_bytes().split_at(4);
         assert!(lines.push(start).is_empty());
         assert_eq!(lines.push(end), ["한도"]);
-        assert!(lines.is_cutting());
+        assert!(lines.is_at_limit());
         assert_eq!(lines.push(b"abc\nnext\n"), ["01234567", "next"]);
     }
 }

@@ -1,7 +1,7 @@
-//! Lends an agent its login without opening the folder that the login lies in.
+//! Lends an agent the user's login without letting it write to the folder that holds the login.
 //!
-//! The agent works on a copy. A refresh uses up the old token, so okstra carries the new one back at
-//! once, and carries in a refresh made elsewhere. A symlink would not do: agents replace the file.
+//! The agent works on a copy. A refresh makes the old token invalid, so okstra copies the new one back at once, and
+//! likewise passes on a refresh made elsewhere. A symlink would not do, because agents replace the file.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -17,20 +17,20 @@ use super::places::Places;
 use crate::base::random::random_hex;
 
 pub struct Login {
-    original: Slot,
-    copy: Slot,
-    /// What both held when they last agreed.
-    agreed: Mutex<Value>,
+    original: LoginFile,
+    copy: LoginFile,
+    /// The content of both files when they were last equal. It tells which of them has changed since.
+    last_common: Mutex<Value>,
     /// The folder of a copy that several attempts use.
     shared_in: Option<TempDir>,
 }
 
 impl Login {
-    /// `folder` gets a file of the same name.
+    /// Copies the login into `folder`, under the same file name.
     pub fn lend(original: &Path, folder: &Path) -> io::Result<Self> {
-        let copy = Slot::at(&folder.join(original.file_name().unwrap_or_default()))?;
-        let original = Slot::at(&original.canonicalize()?)?;
-        let login = Self { original, copy, agreed: Mutex::default(), shared_in: None };
+        let copy = LoginFile::at(&folder.join(original.file_name().unwrap_or_default()))?;
+        let original = LoginFile::at(&original.canonicalize()?)?;
+        let login = Self { original, copy, last_common: Mutex::default(), shared_in: None };
         login.reconcile()?;
         Ok(login)
     }
@@ -39,32 +39,33 @@ impl Login {
         self.shared_in.as_ref().map(TempDir::path)
     }
 
-    /// A file caught half written is not JSON, and waits for the next call.
+    /// Copies a change in either file to the other. A half-written file is not valid JSON, so it is left for the
+    /// next call.
     pub fn reconcile(&self) -> io::Result<()> {
-        let mut agreed = self.agreed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last_common = self.last_common.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(original) = self.original.read() else { return Ok(()) };
-        if original != *agreed {
+        if original != *last_common {
             self.copy.write(&original)?;
-            *agreed = original;
+            *last_common = original;
         } else if let Some(copy) =
             self.copy.read().filter(|copy| *copy != original && keeps_tokens(&original, copy))
         {
             self.original.write(&copy)?;
-            *agreed = copy;
+            *last_common = copy;
         }
         Ok(())
     }
 }
 
-/// One copy for the attempts that overlap, so that the agent's own lock lets only one of them refresh.
+/// Attempts that overlap share one copy, so that the agent's own lock lets only one of them refresh the login.
 #[derive(Default)]
 pub struct SharedLogin(Mutex<Weak<Login>>);
 
 impl SharedLogin {
-    /// Gives the login and the folder of its copy.
+    /// Returns the shared login and the folder of its copy, which is made if no running attempt has one.
     pub fn join(&self, original: &Path, places: &Places) -> io::Result<(Arc<Login>, PathBuf)> {
         let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        // A lock is also taken beside the folder, so that lies one level down.
+        // The agent also creates a lock beside the login's folder, so that folder's parent must be writable too.
         let folder_in = |scratch: &Path| scratch.join("login");
         if let Some(login) = current.upgrade()
             && let Some(folder) = login.shared_folder().map(folder_in)
@@ -89,13 +90,13 @@ fn keeps_tokens(old: &Value, new: &Value) -> bool {
     })
 }
 
-/// A file reached through its open folder, so that a worker's symlink leads okstra nowhere.
-struct Slot {
+/// A file that is reached through its open folder, so that a worker cannot redirect okstra with a symlink.
+struct LoginFile {
     folder: File,
     name: OsString,
 }
 
-impl Slot {
+impl LoginFile {
     fn at(path: &Path) -> io::Result<Self> {
         let folder = File::open(path.parent().unwrap_or(path))?;
         Ok(Self { folder, name: path.file_name().unwrap_or_default().into() })

@@ -53,7 +53,7 @@ pub struct Job<'a> {
     pub spec: &'a Spec,
     pub worker_id: &'a str,
     pub duty: &'a str,
-    /// From 1.
+    /// Attempts are numbered from 1.
     pub attempt: u32,
     pub instruction: &'a str,
 }
@@ -64,7 +64,7 @@ pub struct Attempt {
     pub protection: Protection,
     pub usage: Usage,
     pub elapsed: Duration,
-    /// At most 5,000 progress lines.
+    /// The log holds at most 5,000 lines of progress.
     pub log: String,
 }
 
@@ -75,7 +75,7 @@ impl Workers {
         Ok(Self { config: Config::load(&workers.places.config_file())?, ..workers })
     }
 
-    /// As if there were no `config.toml`.
+    /// Ignores `config.toml`, and uses the default settings.
     pub fn unconfigured(home: &Path, project_root: &Path) -> Result<Self> {
         let places = Places::new(home, project_root)?;
         Ok(Self {

@@ -35,7 +35,8 @@ impl Places {
         })
     }
 
-    /// A private folder that ends with the attempt. `TMPDIR` itself may lie in the project.
+    /// Makes a private temporary folder. `TMPDIR` is passed over if it lies in a protected place, such as the
+    /// project.
     pub fn scratch(&self) -> io::Result<TempDir> {
         use std::os::unix::fs::PermissionsExt;
         let protected = self.protected();
@@ -48,7 +49,7 @@ impl Places {
             .ok_or_else(|| io::Error::other("no temporary folder outside the project can be written"))
     }
 
-    /// The real place of a `writable` entry, unless granting it would open a protected one.
+    /// Resolves a `writable` entry, and refuses one that contains a protected place or lies inside one.
     pub fn writable(&self, entry: &Path) -> Result<PathBuf, Failure> {
         let path = real_path(&expand_tilde(entry));
         match self.protected().iter().find(|place| path.starts_with(place) || place.starts_with(&path)) {
@@ -102,7 +103,7 @@ pub fn expand_tilde(path: &Path) -> PathBuf {
     }
 }
 
-/// Like `canonicalize`, for a path whose end need not exist yet.
+/// Works like `canonicalize`, but the end of the path need not exist yet.
 fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| {
         path.components().fold(PathBuf::new(), |mut real, part| {

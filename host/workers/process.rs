@@ -15,12 +15,13 @@ use super::tree::Tree;
 
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 25_000_000 };
 /// Once a worker has closed its output, its exit is usually a moment away.
-const LAST_TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
-/// Between SIGTERM and SIGKILL.
+const TICK_AFTER_OUTPUT: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
+/// A worker has this long to exit between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_millis(500);
 const CHUNK: usize = 64 << 10;
-/// Enough to empty the largest pipe, and a bound on a writer that got away.
-const LAST_READS: usize = 64;
+/// This many reads after the exit empty the largest pipe. They are limited because a process that escaped the kill
+/// could write for ever.
+const READS_AFTER_EXIT: usize = 64;
 
 #[derive(Clone, Copy)]
 pub enum Stream {
@@ -31,7 +32,7 @@ pub enum Stream {
 /// A failure from either method ends the worker.
 pub trait Observer {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Failure>;
-    /// Called at least every 25 ms.
+    /// This is called at least every 25 ms.
     fn tick(&mut self) -> Result<(), Failure>;
 }
 
@@ -47,7 +48,7 @@ pub fn converse(mut tree: Tree, input: &[u8], observer: &mut dyn Observer) -> Re
         return Err(failure);
     }
     let status = tree.end().map_err(Failure::cannot_start)?;
-    for _ in 0..LAST_READS {
+    for _ in 0..READS_AFTER_EXIT {
         pipes.read(observer)?;
     }
     Ok(status)
@@ -81,7 +82,7 @@ impl<'a> Pipes<'a> {
     fn wait(&self) -> Result<(), Errno> {
         let open = self.outputs.iter().filter_map(|(_, pipe)| pipe.as_ref());
         let mut watched: Vec<_> = open.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
-        let patience = if watched.is_empty() { LAST_TICK } else { TICK };
+        let patience = if watched.is_empty() { TICK_AFTER_OUTPUT } else { TICK };
         watched.extend(self.stdin.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::OUT)));
         match poll(&mut watched, Some(&patience)) {
             Ok(_) | Err(Errno::INTR) => Ok(()),
@@ -93,7 +94,7 @@ impl<'a> Pipes<'a> {
         let Some(pipe) = &mut self.stdin else { return };
         match pipe.write(self.unsent) {
             Ok(count) => self.unsent = &self.unsent[count..],
-            Err(cause) if passes(&cause) => {}
+            Err(cause) if is_transient(&cause) => {}
             // The worker has closed its input, and may still reply.
             Err(_) => self.unsent = &[],
         }
@@ -106,7 +107,7 @@ impl<'a> Pipes<'a> {
         for (stream, open) in &mut self.outputs {
             let Some(pipe) = open else { continue };
             match pipe.read(&mut self.buffer) {
-                Err(cause) if passes(&cause) => {}
+                Err(cause) if is_transient(&cause) => {}
                 Ok(0) | Err(_) => *open = None,
                 Ok(count) => observer.output(*stream, &self.buffer[..count])?,
             }
@@ -121,6 +122,6 @@ fn non_blocking(pipe: Option<impl Into<OwnedFd>>) -> io::Result<Option<File>> {
     Ok(Some(pipe.into()))
 }
 
-fn passes(cause: &io::Error) -> bool {
+fn is_transient(cause: &io::Error) -> bool {
     matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
 }

@@ -114,7 +114,8 @@ fn the_probe_does_not_trust_a_sandbox_that_lets_a_write_through() {
     assert!(Sandbox::Bubblewrap("true".into()).check(places).is_err());
 }
 
-/// The stray leaves the group, the session, its parent and the environment, and holds stdout and a lock.
+/// The stray process is as hard to find as can be: it leaves its group, session, parent and environment. It holds
+/// stdout, and a lock by which the test sees whether it still lives.
 #[cfg(target_os = "linux")]
 #[test]
 fn no_process_outlives_its_attempt() {

@@ -1,4 +1,4 @@
-//! A worker and everything that it starts, ended together: also after `kill -9` of okstra.
+//! Ends a worker together with every process that it started, even after a `kill -9` of okstra.
 //!
 //! A process group is not enough, because agents start their shell commands in groups of their own. On
 //! Linux the worker therefore carries a mark that every descendant inherits, through `setsid` and a cleared
@@ -13,7 +13,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-/// Holds the worker back until it is marked and watched. A shell reads no further than the line's end.
+/// This script waits for a line on stdin, so that the worker starts only once it is marked and watched. The shell
+/// reads no further than that line, which leaves the instruction for the worker.
 const GATE: &str = r#"read -r _ && exec "$@""#;
 
 pub struct Tree {
@@ -50,7 +51,7 @@ impl Tree {
         Ok(tree)
     }
 
-    /// Where a hard limit forbids the mark, the process group is all that we have.
+    /// A failure is ignored: if a hard limit forbids the mark, the process group can still be killed.
     #[cfg(target_os = "linux")]
     fn set_mark(&self, mark: u64) {
         use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
@@ -75,7 +76,7 @@ impl Tree {
     /// Kills whatever is left, and gives the worker's own status.
     pub fn end(&mut self) -> io::Result<ExitStatus> {
         if let Some(mut reaper) = self.reaper.take() {
-            // Also here, in case the worker has killed its reaper.
+            // The reaper kills the group too, but the worker may have killed the reaper.
             kill_process_group(self.leader(), Signal::KILL).ok();
             reaper.stdin.take().map(|mut order| order.write_all(b"now\n"));
             reaper.wait()?;

@@ -51,7 +51,8 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// In order and apart. Secrets that overlap become one, named by the first, then by the earlier rule.
+/// Returns the secrets in order. Those that overlap are merged, and take the kind of the one that starts first, or
+/// of the earlier rule if they start together.
 fn find(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
     let mut resume_at = [0; RULES.len()];
@@ -85,7 +86,8 @@ fn find(text: &str) -> Vec<Secret> {
     secrets
 }
 
-/// For a literal's first and second byte: a bit for each rule that has that byte there, in either case.
+/// These tables rule out most positions with two look-ups. Indexed by a text's first and second byte, they give a
+/// bit for each rule that has a literal with that byte there, in upper or lower case.
 static RULES_BY_BYTE: [[u64; 256]; 2] = [rules_by_byte(0), rules_by_byte(1)];
 
 const fn rules_by_byte(position: usize) -> [u64; 256] {
@@ -108,7 +110,8 @@ fn is_triggered(rule: &Rule, text: &[u8], at: usize) -> bool {
     let (before, rest) = text.split_at(at);
     match rule.trigger {
         Trigger::Prefix(literals) => {
-            allows_a_word_after(before) && literals.iter().any(|literal| rest.starts_with(literal.as_bytes()))
+            ends_at_word_boundary(before)
+                && literals.iter().any(|literal| rest.starts_with(literal.as_bytes()))
         }
         Trigger::Anywhere(literals) => literals.iter().any(|literal| {
             rest.get(..literal.len()).is_some_and(|start| start.eq_ignore_ascii_case(literal.as_bytes()))
@@ -116,8 +119,9 @@ fn is_triggered(rule: &Rule, text: &[u8], at: usize) -> bool {
     }
 }
 
-/// An escape such as `\n` or `%3D` ends in a letter and still parts two words.
-fn allows_a_word_after(before: &[u8]) -> bool {
+/// Whether a new word may start after `before`. An escape such as `\n` or `%3D` ends in a letter, and still
+/// separates two words.
+fn ends_at_word_boundary(before: &[u8]) -> bool {
     matches!(before, [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', b'0'..=b'7', _])
         || !before.last().is_some_and(u8::is_ascii_alphanumeric)
 }

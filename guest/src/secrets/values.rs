@@ -3,18 +3,18 @@
 const SHORTEST_PASSWORD: usize = 8;
 const SHORTEST_KEY: usize = 16;
 
-/// False for a key's shape as a manual shows it.
+/// Returns false for a placeholder in the shape of a key, as manuals show them.
 pub fn is_filled_in(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
     !["xxxxxxxx", "your-", "your_", "placeholder", "redacted"].iter().any(|mark| value.contains(mark))
 }
 
-/// False for a header that is only quoted, as a parser's source does.
+/// Returns false for a header that is only quoted, as in the source of a program that parses keys.
 pub fn is_key_block(block: &str) -> bool {
     !block.ends_with(['"', '\'', '`'])
 }
 
-/// The place says what the value is, so a weak password counts too.
+/// Whatever stands in a URL's password field is a password, so it counts even if it does not look random.
 pub fn is_url_password(value: &str) -> bool {
     const STAND_INS: &[&str] =
         &["password", "passwd", "pass", "pwd", "pw", "secret", "token", "changeme", "postgres", "guest"];
@@ -50,7 +50,7 @@ fn is_template(value: &str) -> bool {
         || value.strip_prefix('$').is_some_and(is_variable)
 }
 
-/// A UUID, or a digest that names its algorithm.
+/// Whether the value is a UUID, or a digest that names its algorithm.
 fn is_id(value: &str) -> bool {
     value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         || ["sha1:", "sha256:", "sha256-", "sha512:", "sha512-", "md5:"]
@@ -71,7 +71,7 @@ fn changes_of_class(value: &str) -> usize {
     value.as_bytes().windows(2).filter(changes).count()
 }
 
-/// True for `getAccessTokenV2`: most of it is runs of letters that could be spoken.
+/// Whether most of the value is runs of letters that could be spoken, as in `getAccessTokenV2`.
 fn reads_as_words(value: &str) -> bool {
     let is_vowel = |letter: &u8| b"aeiouy".contains(&letter.to_ascii_lowercase());
     let is_word = |run: &&[u8]| {

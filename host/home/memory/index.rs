@@ -17,7 +17,7 @@ use super::words;
 use crate::base::disk;
 use crate::base::error::{Error, Result};
 
-/// The version also covers how `words` prepares a text.
+/// Raise the version when `words` prepares a text differently, because the rows hold its output.
 fn header() -> Value {
     json!({"format": "okstra-memory-index", "version": 1})
 }
@@ -27,7 +27,8 @@ pub struct Index {
     pub entries: PathBuf,
 }
 
-/// The words are most of the index, so they stay in the line that was read: not copied, not decoded.
+/// The words make up most of the index, so they are borrowed from the line as bytes, to save copying and decoding
+/// them.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Row<'line> {
@@ -46,12 +47,12 @@ struct Survey<T> {
     indexed: Vec<T>,
     /// A new line for each entry that has no such row.
     unindexed: Vec<String>,
-    /// The file holds a header, the rows that count, and nothing else.
-    is_sound: bool,
+    /// Whether the file holds a header, rows that count, and nothing else. If so, an update need only append.
+    is_clean: bool,
 }
 
 impl Index {
-    /// What `take` makes of each entry's row. Needs no lock: a half-written row does not count.
+    /// Applies `take` to each entry's row. No lock is needed, because a half-written row does not count.
     pub fn scan<T>(&self, take: impl Fn(Row) -> Option<T>) -> Result<Vec<T>> {
         let Survey { indexed, unindexed, .. } = self.survey(|row, _| take(row))?;
         let fresh = unindexed.iter().map(|line| serde_json::from_str(line).expect("words need no escapes"));
@@ -61,8 +62,8 @@ impl Index {
     /// Brings the file in line with the entries.
     pub fn update(&self) -> Result<()> {
         let _lock = disk::lock(&self.file.with_extension("lock"))?;
-        let Survey { unindexed, is_sound, .. } = self.survey(|_, _| ())?;
-        if is_sound {
+        let Survey { unindexed, is_clean, .. } = self.survey(|_, _| ())?;
+        if is_clean {
             let append = |mut file: File| file.write_all(unindexed.concat().as_bytes());
             let appended = File::options().append(true).open(&self.file).and_then(append);
             return appended.map_err(Error::io("write", &self.file));
@@ -76,7 +77,7 @@ impl Index {
         self.open_past_header().map(drop)
     }
 
-    /// `None` when the index is missing or has lost its header.
+    /// Returns `None` when the index is missing or has lost its header.
     fn open_past_header(&self) -> Result<Option<BufReader<File>>> {
         let Some(file) = if_present(File::open(&self.file)).map_err(Error::io("read", &self.file))? else {
             return Ok(None);
@@ -97,8 +98,8 @@ impl Index {
 
     fn survey<T>(&self, take: impl Fn(Row, &[u8]) -> T) -> Result<Survey<T>> {
         let reader = self.open_past_header()?;
-        let mut survey = Survey { indexed: Vec::new(), unindexed: Vec::new(), is_sound: reader.is_some() };
-        // Asking for each file's stamp takes about as long as reading the whole index.
+        let mut survey = Survey { indexed: Vec::new(), unindexed: Vec::new(), is_clean: reader.is_some() };
+        // Getting every file's stamp takes about as long as reading the whole index, so the two run side by side.
         let (rows, stamps) = std::thread::scope(|scope| {
             let stamps = scope.spawn(|| self.stamps());
             let rows = reader.map_or(Ok(Vec::new()), |reader| read_rows(reader, take));
@@ -111,7 +112,7 @@ impl Index {
                     stamps.remove(&id);
                     survey.indexed.push(taken);
                 }
-                _ => survey.is_sound = false,
+                _ => survey.is_clean = false,
             }
         }
         for (id, stamp) in stamps {
@@ -122,7 +123,8 @@ impl Index {
         Ok(survey)
     }
 
-    /// By entry id. Hidden files are unfinished writes, or an editor's.
+    /// Returns each entry's stamp by its id. Hidden files are skipped, because they are unfinished writes or an
+    /// editor's.
     fn stamps(&self) -> io::Result<HashMap<String, Stamp>> {
         let mut stamps = HashMap::new();
         for file in if_present(fs::read_dir(&self.entries))?.into_iter().flatten() {
@@ -141,7 +143,7 @@ impl Index {
     }
 }
 
-/// For each line: the entry's id, its stamp and what `take` made of it, or `None` for damage.
+/// Returns, for each line, the entry's id, its stamp and what `take` made of it, or `None` if the line is damaged.
 fn read_rows<T>(
     mut reader: impl BufRead,
     take: impl Fn(Row, &[u8]) -> T,

@@ -46,12 +46,13 @@ impl Book {
         Self { folder: home.join("memory-book") }
     }
 
-    /// DS-44, DS-47. The caller has checked `entry` for secrets.
+    /// Stores an entry, unless its source key already has one (DS-44, DS-47). The caller has checked `entry` for
+    /// secrets.
     pub fn add(&self, mut entry: NewEntry) -> Result<Added> {
         entry.check()?;
         self.index().check_format()?;
         entry.source_key = entry.source_key.map(|key| key.nfc().collect());
-        // A key decides its entry's name, so it keeps to one entry whatever became of the index.
+        // The id is derived from the key, so that a key never gets a second entry, even if the index is lost.
         let (id, _key_lock) = match &entry.source_key {
             Some(key) => {
                 let digest = format!("{:x}", Sha256::digest(key));
@@ -67,24 +68,25 @@ impl Book {
         } else {
             disk::keep(&path)?;
         }
-        // The entry is stored, and is found without its row. An error here would invite a duplicate.
+        // An index error is ignored, because the entry is stored and will be found without its row. Reporting it
+        // would make the user add the entry again.
         let _ = self.index().update();
         Ok(Added { id, created })
     }
 
-    /// Best first.
+    /// Returns the matching entries, best first.
     pub fn search(&self, query: &str, filter: &Filter) -> Result<Vec<Entry>> {
         search::ranked(&self.index(), filter, query)
     }
 
-    /// Newest first.
+    /// Returns the entries, newest first.
     pub fn list(&self, filter: &Filter) -> Result<Vec<Entry>> {
         let mut entries = self.index().scan(|row| filter.admits(&row.entry).then_some(row.entry))?;
         entries.sort_unstable_by(Entry::newest_first);
         Ok(entries)
     }
 
-    /// An entry and its body, by its id, the start of its id, its source key or its revision id.
+    /// Finds an entry and its body by its id, the start of its id, its source key or its revision id.
     pub fn show(&self, name: &str) -> Result<(Entry, String)> {
         let name = fold(name.trim());
         let mut entries = self.list(&Filter::default())?;
@@ -109,8 +111,8 @@ impl Book {
         }
     }
 
-    /// Earlier decisions of this project that resemble a new subject, best first, at most three;
-    /// nothing when only common words are shared.
+    /// Finds up to three earlier decisions of this project that resemble a new subject, best first. Sharing only
+    /// common words is not enough.
     pub fn resembling(&self, project_id: &str, subject: &str) -> Result<Vec<Entry>> {
         let filter = Filter { project: Some(project_id.into()), kind: Some("decision".into()), tag: None };
         search::resembling(&self.index(), &filter, subject)

@@ -13,7 +13,7 @@ const MOST_TERMS: usize = 32;
 const MOST_RESEMBLING: usize = 3;
 /// One word of the subject outweighs any number of repeats in the body.
 const SUBJECT_WEIGHT: f32 = 2.0;
-/// Among fewer decisions than this, a word that most of them share may still be telling.
+/// A word that most decisions share is ignored, but only from this many decisions on. Among fewer it may be chance.
 const FEWEST_TO_JUDGE_COMMON: usize = 10;
 
 const FUNCTION_WORDS: &str = "a about after all an and any are as at be before but by can could do does each \
@@ -21,14 +21,14 @@ const FUNCTION_WORDS: &str = "a about after all an and any are as at be before b
     that the their then there these this to too us was we what when where whether which who why will with \
     without would you 그 이 저 것 수 등 및 또는 그리고 대한 대해 위한 위해 관련 어떤 어떻게 무엇 왜 우리 할 할까 \
     하는 한다 해야 있는 있다 없는";
-/// Words of any piece of work, and of every summary's frame.
+/// These words fit any piece of work, or stand in every summary, so sharing them does not make two subjects alike.
 const WORK_WORDS: &str = "add allow better change choose code create decide decision direction disagreement \
     discuss discussion feature fix get handle implement improve introduce issue make need new option problem \
     project remove requirement revision risk scope set support system task unverified update use user want way \
     work 추가 변경 수정 개선 삭제 구현 도입 지원 사용 사용자 기능 방법 방식 방안 문제 결정 논의 검토 처리 필요 여부 적용 \
     설정 새 새로운";
 
-/// What one entry has of one term.
+/// How often one term occurs in one entry.
 #[derive(Clone, Copy)]
 struct Hit {
     in_subject: f32,
@@ -42,9 +42,9 @@ impl Hit {
 }
 
 struct Candidate {
-    /// Boxed, because candidates are sorted by the thousand.
+    /// The entry is boxed because candidates are sorted by the thousand.
     entry: Box<Entry>,
-    /// One for each term.
+    /// There is one hit for each term, in the order of the terms.
     hits: Vec<Hit>,
     length: usize,
     score: f32,
@@ -60,7 +60,7 @@ impl Candidate {
     }
 }
 
-/// The entry that `query` names, then those with more of its words, then by score.
+/// Puts first the entry that `query` names, then those with more of its words, and breaks ties by score.
 pub fn ranked(index: &Index, filter: &Filter, query: &str) -> Result<Vec<Entry>> {
     let mut terms = terms_without(query, FUNCTION_WORDS);
     if terms.is_empty() {
@@ -79,7 +79,7 @@ pub fn ranked(index: &Index, filter: &Filter, query: &str) -> Result<Vec<Entry>>
     Ok(found.into_iter().map(|(_, candidate)| *candidate.entry).collect())
 }
 
-/// Nobody asked for these, so a miss is better than a stray result.
+/// These are suggested without being asked for, so the test is strict: a miss is better than a stray result.
 pub fn resembling(index: &Index, filter: &Filter, subject: &str) -> Result<Vec<Entry>> {
     let project = filter.project.as_deref().unwrap_or_default();
     let terms = terms_without(subject, &[FUNCTION_WORDS, WORK_WORDS, project].join(" "));
@@ -128,7 +128,7 @@ fn holders(candidates: &[Candidate], term: usize) -> usize {
     candidates.iter().filter(|candidate| candidate.hits[term].is_any()).count()
 }
 
-/// BM25 over the body, plus a fixed weight for a word of the subject.
+/// Scores by BM25 over the body, plus a fixed weight for a word of the subject.
 fn scored(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let total = candidates.len() as f32;
     let mean_length = candidates.iter().map(|candidate| candidate.length).sum::<usize>() as f32 / total;

@@ -23,15 +23,15 @@ const PARTICLES: &str = "은 는 이 가 을 를 의 에 와 과 도 만 로 으
 const VERB_ENDINGS: &str = "하다 한다 했다 하는 하기 하고 하면 하여 하지 하자 할 할까 할까요 할지 해야 합니다 \
     했습니다 되다 된다 됐다 되는 된 될 됩니다";
 /// The particles that seldom end a noun, and so may come off a word of two syllables.
-const SURE_PARTICLES: &str = "은 는 이 을 를 에 에서 으로";
+const UNAMBIGUOUS_PARTICLES: &str = "은 는 이 을 를 에 에서 으로";
 
 /// The form in which names and words are compared.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() }
 }
 
-/// The words of `texts`, with a space on both sides of each. A revision id is also kept whole.
-/// Nothing in the result needs an escape in JSON.
+/// Returns the words of `texts`, with a space on both sides of each. A revision id is also kept whole. Nothing in
+/// the result needs an escape in JSON, so the index can search it without decoding.
 pub fn searchable<'a>(texts: impl Iterator<Item = &'a str>) -> String {
     let text = fold(&texts.collect::<Vec<_>>().join("\n"));
     let revision_ids = tokens(&text).filter(|token| token.contains(REVISION_MARK));
@@ -47,9 +47,9 @@ pub fn searchable<'a>(texts: impl Iterator<Item = &'a str>) -> String {
 
 /// A word of a query.
 pub struct Term {
-    /// As typed, then without its particle or ending.
+    /// The word as typed, followed by its forms without a particle or an ending.
     forms: Vec<String>,
-    /// For the start that all forms share.
+    /// Searches for the shortest form, with which all the others begin.
     finder: Finder<'static>,
     /// Each way to cut a Korean compound in two, so that `결제한도` finds `결제 한도`.
     halves: Vec<[Finder<'static>; 2]>,
@@ -64,14 +64,14 @@ enum Script {
     RevisionId,
 }
 
-/// Each different word of `query`.
+/// Returns a term for each different word of `query`.
 pub fn terms(query: &str, at_most: usize) -> Vec<Term> {
     let mut terms: Vec<Term> = Vec::new();
     for token in tokens(&fold(query)) {
         let of_token: Vec<Term> = if token.contains(REVISION_MARK) {
             vec![Term::new(vec![token.into()], Script::RevisionId)]
         } else {
-            // `API를` leaves a particle standing alone.
+            // Splitting `API를` leaves a particle standing alone, which is not worth searching for.
             let words = split(token).enumerate().filter(|(place, word)| *place == 0 || !is_ending(word));
             words.map(|(_, word)| Term::of_word(word)).collect()
         };
@@ -105,7 +105,7 @@ impl Term {
             let (start, end) = word.split_at(at);
             let syllables = start.chars().count();
             if (syllables > 1 && is_ending(end))
-                || (syllables == 1 && SURE_PARTICLES.split(' ').any(|it| it == end))
+                || (syllables == 1 && UNAMBIGUOUS_PARTICLES.split(' ').any(|it| it == end))
             {
                 forms.push(start.into());
             }
@@ -144,7 +144,7 @@ impl Term {
     }
 }
 
-/// Whether `text` may follow a Korean word within its spaces. Nothing at all may, too.
+/// Whether `text` is a particle or an ending that attaches to a Korean word. An empty text counts as one.
 fn is_ending(text: &str) -> bool {
     static ENDINGS: LazyLock<HashSet<&str>> =
         LazyLock::new(|| PARTICLES.split(' ').chain(VERB_ENDINGS.split(' ')).collect());
@@ -156,7 +156,7 @@ fn is_joined(character: char) -> bool {
     matches!(character, '가'..='힣' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
-/// What stands between spaces or quotes, without the punctuation at its ends.
+/// Splits at spaces and quotes, and trims the punctuation from the ends of each piece.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it: char| it.is_whitespace() || it.is_control() || matches!(it, '"' | '\\' | '`'))
         .map(|token| token.trim_matches(|it| !is_letter(it)))
@@ -166,7 +166,7 @@ fn is_letter(character: char) -> bool {
     character.is_alphanumeric() || is_combining_mark(character)
 }
 
-/// Runs of letters and digits, cut also where the script changes.
+/// Splits into runs of letters and digits, and also where the script changes.
 fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {

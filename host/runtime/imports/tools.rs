@@ -26,7 +26,8 @@ impl Host for State {
 fn memory_add(program: &Path, entry: &MemoryEntry) -> io::Result<ToolOutput> {
     let mut summary = tempfile::NamedTempFile::new()?;
     summary.write_all(entry.summary.as_bytes())?;
-    // A file and not a pipe, so that a child which keeps it open cannot hold us up.
+    // The output goes to a file, because reading a pipe would block for as long as any child of the tool kept it
+    // open.
     let mut printed = tempfile::tempfile()?;
     let mut child = Command::new(program)
         .args(["memory", "add", "--file"])

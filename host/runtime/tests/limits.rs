@@ -1,4 +1,4 @@
-//! A call that runs away or crashes. Most hold the lock when they do.
+//! Calls that run away or crash. Most of them hold the lock at that moment, to show that it is released.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ fn assert_stops(name: &str, argument: &str, cause: &str) {
 
 #[test]
 fn an_endless_loop_ends_at_the_deadline() {
-    // An engine of its own, because each runtime advances the epoch of its engine.
+    // This needs an engine of its own, because each runtime advances the epoch of its engine.
     let engine = Engine::new(&settings::engine_config()).unwrap();
     // SAFETY: the bytes were compiled in this process, with the same settings.
     #[allow(unsafe_code)]
@@ -35,7 +35,8 @@ fn memory_ends_at_its_limit() {
 
 #[test]
 fn the_memory_limit_covers_all_memories_and_tables_together() {
-    // Core sections, in bytes because rustc emits one memory: 1.5 GiB of memory; a table of 100,663,296 functions.
+    // These core sections declare 1.5 GiB of memory and a table of 100,663,296 functions. They are written as bytes
+    // because rustc emits only one memory.
     let memory: &[u8] = &[5, 5, 1, 0, 0x80, 0xc0, 0x01];
     let table: &[u8] = &[4, 7, 1, 0x70, 0, 0x80, 0x80, 0x80, 0x30];
     let instantiate = |sections: &[&[u8]]| {

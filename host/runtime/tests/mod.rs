@@ -92,7 +92,7 @@ impl Scene {
         Grants { write_as_project: Some("shop".into()), write_briefs: true, ..self.reader() }
     }
 
-    /// Every name, with the text of each small file.
+    /// Lists every path, with the text of each small file, so that a test can see whether anything changed.
     fn snapshot(&self) -> BTreeMap<PathBuf, Option<String>> {
         let entries = ignore::WalkBuilder::new(self.0.path()).standard_filters(false).build();
         let described = entries.map(Result::unwrap).map(|entry| {
@@ -115,7 +115,8 @@ impl Scene {
         outcome
     }
 
-    /// The act ends in an error with this code and these words, no file has changed, and the lock is free.
+    /// Asserts that the act fails with this code and these words, that no file has changed, and that the lock is
+    /// free.
     #[track_caller]
     fn assert_refuses(
         &self,

@@ -1,11 +1,11 @@
-//! From an agent's words about a failure to its cause and its remedy.
+//! Works out the cause of a failure, and its remedy, from the agent's error message.
 
 use super::Agent;
 use crate::workers::event::one_line;
 use crate::workers::{Cause, Failure};
 
-/// These outrank a status: Google answers a bad key with 400.
-const TELLING_PHRASES: [(Cause, &[&str]); 5] = [
+/// These phrases are tried before the HTTP status, which can mislead: Google answers a bad key with 400.
+const PHRASES_BY_CAUSE: [(Cause, &[&str]); 5] = [
     (Cause::NotLoggedIn, &["not logged in", "/login", "api key not valid", "sign in again", "refresh token"]),
     (Cause::RateLimit, &["rate limit", "usage limit", "hit your limit", "quota exceeded", "credit balance"]),
     (Cause::ServerError, &["high demand", "overloaded", "at capacity"]),
@@ -16,11 +16,12 @@ const TELLING_PHRASES: [(Cause, &[&str]); 5] = [
 pub fn of_message(message: &str) -> Option<Cause> {
     let message = message.to_lowercase();
     let told =
-        TELLING_PHRASES.iter().find(|(_, phrases)| phrases.iter().any(|phrase| message.contains(phrase)));
+        PHRASES_BY_CAUSE.iter().find(|(_, phrases)| phrases.iter().any(|phrase| message.contains(phrase)));
     told.map(|(cause, _)| *cause).or_else(|| of_status(status_in(&message)?))
 }
 
-/// A number counts only after `status` or `code`, not as a port or a line number.
+/// Finds an HTTP status. It must follow the word `status` or `code`, so that a port or a line number is not taken
+/// for one.
 pub fn status_in(message: &str) -> Option<i32> {
     let words: Vec<_> =
         message.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -54,7 +55,14 @@ pub fn failure(agent: &Agent, cause: Cause, said: &str) -> Failure {
             format!("Check the model's name and your access to it, or choose another with `{name}:MODEL`."),
         ),
         Cause::EmptyReply => return Failure::empty_reply(),
-        _ => (
+        Cause::Exit
+        | Cause::NotInstalled
+        | Cause::Misconfigured
+        | Cause::CannotStart
+        | Cause::Timeout
+        | Cause::TooLarge
+        | Cause::ChangedFiles
+        | Cause::Cancelled => (
             "failed",
             format!(
                 "Check that `{name}` works by itself. The version that okstra was tested with installs by: \

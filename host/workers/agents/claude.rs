@@ -40,13 +40,14 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
         "--strict-mcp-config",
         "--disable-slash-commands",
     ]);
-    // Else `@path` in quoted text inlines that file, even from outside the project.
+    // Without this, an `@path` in quoted text would inline that file, even from outside the project.
     launch.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
-    // About 15 s in all. Its own ten take three minutes.
+    // Five retries take about 15 s in all, where Claude Code's default of ten takes three minutes.
     launch.set("CLAUDE_CODE_MAX_RETRIES", context.variable("CLAUDE_CODE_MAX_RETRIES").unwrap_or("5".into()));
     launch.set("CLAUDE_CODE_TMPDIR", context.temporary_folder());
 
-    // A refresh takes locks beside the login, in the folder that also holds the user's hooks.
+    // To refresh its login, Claude Code creates lock files beside it. That folder also holds the user's hooks and
+    // must stay read-only, so the agent gets either those few files or a copy of the login elsewhere.
     let folder = login_folder(context);
     match context.protection {
         Protection::Audit => {}
@@ -56,11 +57,12 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
             launch.writable.push(folder.with_added_extension("lock"));
             launch.writable.push(context.user_home().join("Library/Keychains"));
         }
-        _ if folder.join(LOGIN).is_file() => {
-            let lent = launch.share_login(&folder.join(LOGIN), context)?;
-            launch.set(LOGIN_FOLDER_VARIABLE, lent);
+        Protection::Bubblewrap | Protection::Landlock => {
+            if folder.join(LOGIN).is_file() {
+                let lent = launch.share_login(&folder.join(LOGIN), context)?;
+                launch.set(LOGIN_FOLDER_VARIABLE, lent);
+            }
         }
-        _ => {}
     }
     Ok(())
 }

@@ -27,7 +27,8 @@ pub const AGENT: Agent = Agent {
 
 const LOGIN: &str = "auth.json";
 
-/// The user's settings that choose a model and reach it. Hooks, rules and MCP servers stay behind.
+/// Only the settings that choose a model and reach it are copied. Hooks, rules and MCP servers are left out,
+/// because they could run programs.
 const KEPT_SETTINGS: [&str; 12] = [
     "model",
     "model_provider",
@@ -43,13 +44,15 @@ const KEPT_SETTINGS: [&str; 12] = [
     "forced_chatgpt_workspace_id",
 ];
 
-/// Codex's own sandbox also keeps its shell off the network, so it stays on where it can start inside
-/// ours. Where it cannot, as under Landlock, every command would fail and the run would still exit 0.
+/// Turns Codex's own sandbox on if it can start inside ours, because it also keeps Codex's shell off the network.
+/// Where it cannot start, as under Landlock, it must be off: every command would fail and the run would still exit
+/// 0.
 const NEST_IF_POSSIBLE: &str = r#"mode=danger-full-access
 "$0" sandbox -- /bin/sh -c : </dev/null >/dev/null && mode=read-only
 exec "$0" exec --sandbox "$mode" "$@""#;
 
-/// `$name` inlines that skill, even after a backslash. A word joiner is not seen and stops it.
+/// Codex replaces `$name` with the skill of that name, even after a backslash. An invisible word joiner after the
+/// dollar sign prevents that.
 const INERT_DOLLAR: &str = "$\u{2060}";
 
 fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
@@ -101,7 +104,8 @@ fn settings(users_home: &Path, project: &Path) -> io::Result<Table> {
         shell_environment_policy = { ignore_default_excludes = false }
         features = { apps = false, hooks = false, plugins = false, unbounded_connection_retries = false }
     });
-    // Trust is looked up at the repository's root too, and would start the project's MCP servers.
+    // A trusted project may start its own MCP servers. Codex also looks for trust at the repository's root, so
+    // every folder above the project is marked as untrusted too.
     let untrusted =
         |folder: &Path| (folder.display().to_string(), toml! { trust_level = "untrusted" }.into());
     settings.insert("projects".into(), project.ancestors().map(untrusted).collect::<Table>().into());

@@ -33,7 +33,7 @@ pub const AGENT: Agent = Agent {
 const LOGIN: &str = "oauth_creds.json";
 const SEALED_LOGIN: &str = "gemini-credentials.json";
 
-/// Without it, the model can turn on every tool by entering and leaving plan mode.
+/// Without this policy, the model could turn on every tool by entering and leaving plan mode.
 const POLICY: &str = r#"[[rule]]
 toolName = "*"
 decision = "deny"
@@ -51,14 +51,16 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     fs::create_dir_all(launch.folder.join(".gemini"))?;
     fs::create_dir(private.join(".gemini"))?;
 
-    // The search for an `.env` goes upwards. It ends here, short of the shared temporary folder.
+    // Gemini searches upwards for an `.env`. This empty one stops it before it reaches the shared temporary folder,
+    // where anybody could plant one.
     fs::write(private.join(".env"), "")?;
     copy_present(&users, &private, &[".env"])?;
     let kept = ["settings.json", ".env", "google_accounts.json", SEALED_LOGIN];
     copy_present(&users.join(".gemini"), &private.join(".gemini"), &kept)?;
     launch.lend_login(&users.join(".gemini").join(LOGIN), &private.join(".gemini"))?;
 
-    // The settings of a trusted folder override the user's, which may hold comments and are left unparsed.
+    // The user's settings may hold comments, so okstra does not edit them. It overrides them with the settings of
+    // the empty folder, which count once that folder is trusted.
     let overrides = json!({
         "general": { "maxAttempts": 3, "enableAutoUpdate": false },
         "hooksConfig": { "enabled": false },
@@ -95,7 +97,7 @@ fn users_home(context: &Context) -> PathBuf {
     context.variable("GEMINI_CLI_HOME").map_or_else(|| context.user_home(), PathBuf::from)
 }
 
-/// The flag splits its value at commas.
+/// `--include-directories` splits its value at commas, so a path with a comma is passed through a symlink.
 fn included_project(context: &Context) -> io::Result<PathBuf> {
     let project = &context.places.project;
     if !project.to_string_lossy().contains(',') {

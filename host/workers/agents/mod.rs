@@ -24,12 +24,13 @@ pub const ALL: [&Agent; 3] = [&claude::AGENT, &codex::AGENT, &gemini::AGENT];
 pub const NAMES: [&str; 3] = [ALL[0].name, ALL[1].name, ALL[2].name];
 
 pub struct Agent {
-    /// Of the worker and of its program.
+    /// The name of both the worker and its program.
     pub name: &'static str,
     pub package: &'static str,
     pub tested_version: &'static str,
     pub login_remedy: &'static str,
-    /// A variable or a file that holds a login. Its absence proves nothing: there are keychains.
+    /// Looks for a variable or a file that holds a login. False proves nothing, since the login may be in a
+    /// keychain.
     pub sees_login: fn(&Context) -> bool,
     prepare: fn(&mut Launch, &Context) -> io::Result<()>,
     events: fn(&Value) -> Vec<Event>,

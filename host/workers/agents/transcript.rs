@@ -4,18 +4,19 @@ use std::process::ExitStatus;
 
 use super::{Agent, causes};
 use crate::workers::launch::{REPLY_LIMIT, Reader};
-use crate::workers::lines::{LastWords, Lines, NOTICE_LIMIT};
+use crate::workers::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use crate::workers::process::Stream;
 use crate::workers::{Cause, Event, Failure};
 
-/// An agent may mend one refusal by refreshing its login. It would go on retrying a bad key for minutes.
-const REFUSALS_BELIEVED: u32 = 3;
+/// The attempt ends after this many refusals of the login in a row. One may be cured by a refresh, but the agent
+/// would go on retrying a bad key for minutes.
+const MOST_LOGIN_REFUSALS: u32 = 3;
 
 pub struct Transcript {
     agent: &'static Agent,
     stdout: Lines,
     stderr: Lines,
-    last_words: LastWords,
+    stderr_tail: StderrTail,
     last_message: String,
     outcome: Option<Result<(), String>>,
     refusals_in_a_row: u32,
@@ -25,10 +26,10 @@ impl Transcript {
     pub fn new(agent: &'static Agent) -> Self {
         Self {
             agent,
-            // Escapes make a reply longer inside a line of JSON.
+            // The line's limit is above the reply's, because JSON's escapes make a reply longer.
             stdout: Lines::cut_at(4 * REPLY_LIMIT),
             stderr: Lines::cut_at(NOTICE_LIMIT),
-            last_words: LastWords::default(),
+            stderr_tail: StderrTail::default(),
             last_message: String::new(),
             outcome: None,
             refusals_in_a_row: 0,
@@ -57,16 +58,21 @@ impl Transcript {
             Event::TextPart(part) => self.last_message += &part,
             // What the model said before a tool call was not its reply.
             Event::ToolCall { .. } => self.last_message.clear(),
-            Event::Diagnostic(line) => self.last_words.hear(&line),
+            Event::Diagnostic(line) => self.stderr_tail.push(&line),
             Event::Retry(why) if causes::status_in(&why) == Some(401) => {
                 self.refusals_in_a_row += 1;
-                if self.refusals_in_a_row == REFUSALS_BELIEVED {
+                if self.refusals_in_a_row == MOST_LOGIN_REFUSALS {
                     return Err(causes::failure(self.agent, Cause::NotLoggedIn, &why));
                 }
             }
+            // An error without a message must not replace an earlier outcome, which says more.
             Event::Result(Err(why)) if why.is_empty() && self.outcome.is_some() => {}
             Event::Result(outcome) => self.outcome = Some(outcome),
-            _ => {}
+            Event::Retry(_)
+            | Event::ToolResult { .. }
+            | Event::Denial(_)
+            | Event::Notice(_)
+            | Event::Usage(_) => {}
         }
         Ok(())
     }
@@ -78,7 +84,7 @@ impl Reader for Transcript {
             emit(&event);
             self.apply(event)?;
         }
-        if self.stdout.is_cutting() || self.last_message.len() > REPLY_LIMIT {
+        if self.stdout.is_at_limit() || self.last_message.len() > REPLY_LIMIT {
             return Err(Failure::too_large());
         }
         Ok(())
@@ -95,7 +101,7 @@ impl Reader for Transcript {
             Some(Ok(())) if status.success() => return Ok(std::mem::take(&mut self.last_message)),
             None if status.success() => return Err(Failure::empty_reply()),
             Some(Err(why)) if !why.is_empty() => why,
-            _ => self.last_words.explain(status),
+            _ => self.stderr_tail.explain(status),
         };
         let cause = causes::of_message(&said).or_else(|| (self.agent.cause_of_exit)(status.code()?));
         Err(causes::failure(self.agent, cause.unwrap_or(Cause::Exit), &said))

@@ -12,7 +12,7 @@ use landlock::{
 /// No terminal is among them: a worker must not type into the user's.
 const HARMLESS_DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
-/// Rules bind a thread and its children for good, so a thread is spent on each worker.
+/// Landlock's rules bind a thread and its children for good, so each worker is started from a thread of its own.
 pub fn spawn(command: &mut Command, writable: &[PathBuf]) -> io::Result<Child> {
     let confined = || match restrict_this_thread(writable).map_err(io::Error::other)? {
         RulesetStatus::NotEnforced => Err(io::Error::other("this kernel has no Landlock")),

@@ -1,4 +1,4 @@
-//! The operating system's refusal to let a worker write (DS-54).
+//! Has the operating system stop a worker from writing (DS-54).
 //!
 //! Every sandbox here denies all writes and then grants a few places. So the project is safe wherever it
 //! lies, and so are the shell profiles and agent settings from which code would later run unconfined.
@@ -45,7 +45,7 @@ pub enum Sandbox {
 }
 
 impl Sandbox {
-    /// The best sandbox that refused a write here.
+    /// Returns the best sandbox that proves to work on this machine.
     pub fn probe(places: &Places) -> Self {
         Self::candidates(places)
             .into_iter()
@@ -101,7 +101,9 @@ impl Sandbox {
         match self {
             Self::Bubblewrap(program) => bubblewrap::prefix(program, &places.project, writable),
             Self::Seatbelt => seatbelt::prefix(writable),
-            _ => Vec::new(),
+            #[cfg(target_os = "linux")]
+            Self::Landlock => Vec::new(),
+            Self::Absent => Vec::new(),
         }
     }
 
@@ -110,7 +112,7 @@ impl Sandbox {
         match self {
             #[cfg(target_os = "linux")]
             Self::Landlock => landlock::spawn(command, writable),
-            _ => command.spawn(),
+            Self::Bubblewrap(_) | Self::Seatbelt | Self::Absent => command.spawn(),
         }
     }
 }

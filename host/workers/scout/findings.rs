@@ -12,11 +12,13 @@ use super::syntax::{self, Usage};
 use super::{sources, words};
 use crate::base::error::Result;
 
-/// So many places go by score alone. The rest first make room for a caller, a test, a setting and a manual.
+/// This many places are chosen by score alone. After them a caller, a test, a setting and a manual come first, so
+/// that the findings show several sides of the subject.
 const LEADERS: usize = 3;
-/// Shares of the best score, under which a file is noise. A missing kind of place may score lower.
-const FLOOR: f64 = 0.25;
-const FLOOR_OF_A_KIND: f64 = 0.15;
+/// A file that scores under this share of the best score is noise.
+const LEAST_SHARE: f64 = 0.25;
+/// The best test, setting or manual is worth citing at a lower share.
+const LEAST_SHARE_FOR_A_ROLE: f64 = 0.15;
 /// How far down the ranking a caller is looked for.
 const CALLER_DEPTH: usize = 200;
 const QUOTE_LENGTH: usize = 160;
@@ -34,7 +36,7 @@ pub struct Citation {
     pub quote: String,
 }
 
-/// Up to `limit` places, best first, each in a file of its own.
+/// Returns up to `limit` places, best first, each in a different file.
 pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Vec<Finding>> {
     let files = scan::project(root, query)?;
     let ranking = Ranking::new(query, &files);
@@ -48,15 +50,19 @@ pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Vec<Finding>> 
         .take(CALLER_DEPTH)
         .collect();
 
-    let mut leaders =
-        places.iter().take(LEADERS).filter(|place| place.share >= FLOOR && place.file.role == Role::Code);
-    // A leader's own definition says more than its use of another's.
-    let is_free = |index: usize| index >= LEADERS || places[index].defined_name(&ranking).is_none();
+    let mut leaders = places
+        .iter()
+        .take(LEADERS)
+        .filter(|place| place.share >= LEAST_SHARE && place.file.role == Role::Code);
+    // A leader that defines a name is cited for that definition, which says more than its use of another file's
+    // name.
+    let may_be_caller = |index: usize| index >= LEADERS || places[index].defined_name(&ranking).is_none();
     let caller =
-        leaders.find_map(|leader| caller_of(leader.defined_name(&ranking)?, leader, &places, is_free));
-    let of_role =
-        |role| places.iter().position(|place| place.file.role == role && place.share >= FLOOR_OF_A_KIND);
-    let strong = (0..places.len()).take_while(|&index| places[index].share >= FLOOR);
+        leaders.find_map(|leader| caller_of(leader.defined_name(&ranking)?, leader, &places, may_be_caller));
+    let of_role = |role| {
+        places.iter().position(|place| place.file.role == role && place.share >= LEAST_SHARE_FOR_A_ROLE)
+    };
+    let strong = (0..places.len()).take_while(|&index| places[index].share >= LEAST_SHARE);
     let wanted = (strong.clone().take(LEADERS))
         .chain(caller.as_ref().map(|caller| caller.place))
         .chain([Role::Test, Role::Setting, Role::Documentation].into_iter().filter_map(of_role))
@@ -77,7 +83,7 @@ pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Vec<Finding>> 
 
 struct Place<'a> {
     file: &'a Scanned,
-    /// Of the best score.
+    /// The file's score, as a share of the best one.
     share: f64,
     text: String,
 }
@@ -89,12 +95,13 @@ struct Caller<'a> {
     usage: Usage,
 }
 
-/// The best other file of code that uses `name`. A name that is defined twice could mean either.
+/// Finds the best other file of code that uses `name`. It finds none if another file also defines the name, since a
+/// use could then mean either.
 fn caller_of<'a>(
     name: &'a str,
     definer: &Place,
     places: &[Place],
-    is_free: impl Fn(usize) -> bool,
+    may_be_caller: impl Fn(usize) -> bool,
 ) -> Option<Caller<'a>> {
     let others = || {
         let is_other = |place: &Place| place.file.role == Role::Code && place.file.path != definer.file.path;
@@ -105,7 +112,7 @@ fn caller_of<'a>(
     if others().any(|(_, place)| place.text.lines().any(defines)) {
         return None;
     }
-    others().filter(|&(index, _)| is_free(index)).find_map(|(index, place)| {
+    others().filter(|&(index, _)| may_be_caller(index)).find_map(|(index, place)| {
         let uses =
             (1..).zip(place.text.lines()).filter_map(|(line, text)| Some((line, syntax::usage(text, name)?)));
         let (line, usage) = uses.min_by_key(|&(_, usage)| std::cmp::Reverse(usage))?;
@@ -177,7 +184,8 @@ fn matches_in(text: &str, query: &Query) -> Matches {
     found
 }
 
-/// The line, or the part of a long one that holds the most terms. Bytes that did not decode are never quoted.
+/// Quotes the line, or the part of a long one that holds the most terms. Bytes that did not decode are never
+/// quoted.
 fn quote<'a>(line: &'a str, query: &Query) -> Option<&'a str> {
     let parts = line.split(['\u{fffd}', '\r']).map(str::trim).flat_map(|piece| {
         let starts = piece.char_indices().map(|(start, _)| start).step_by(QUOTE_LENGTH / 2);

@@ -9,11 +9,11 @@ pub const AFFECTED: &str = "Who is affected by this?";
 const UNCHANGED: &str = "What must not change?";
 const SUCCESS: &str = "How will you see that it worked?";
 
-/// More than this from one document is no longer something to go through one by one.
+/// Each kind of proposal is limited, because the user has to go through them one by one.
 const PROPOSAL_LIMIT: usize = 10;
 const ENTRY_LENGTH: usize = 400;
 
-/// It has no `recommended`: a search gives no ground for one.
+/// Scout recommends no option, because a search gives no ground for one.
 #[derive(Debug, Serialize)]
 pub struct Question {
     text: &'static str,
@@ -27,7 +27,8 @@ pub fn questions(request: &Request) -> Vec<Question> {
         "Developers who build on this code",
         "People who deploy or operate it",
     ];
-    // The other two answers become proposals, so they have to be the user's own words.
+    // Only the first question offers options. The other two answers become proposals, so they have to be the user's
+    // own words.
     let all: [(_, &[_]); 3] = [(AFFECTED, people), (UNCHANGED, &[]), (SUCCESS, &[])];
     let asked = || request.asked.iter().chain(request.answers.iter().map(|answer| &answer.question));
     all.into_iter()
@@ -97,7 +98,8 @@ pub fn proposals(request: &Request) -> Proposals {
     Proposals { requirements, in_scope: texts(Kind::InScope), excluded: texts(Kind::Excluded) }
 }
 
-/// A short description that marks nothing as a demand is the demand, unless it is a question or an address.
+/// If a one-line description has no explicit requirement, its first sentence is taken as one, unless that is a
+/// question or a URL.
 fn entries_of_description(description: &str) -> Vec<(Kind, &str)> {
     let mut entries = entries_of(description);
     let description = description.trim();
@@ -111,7 +113,8 @@ fn entries_of_description(description: &str) -> Vec<(Kind, &str)> {
     entries
 }
 
-/// List items under a telling heading, and sentences that say "must" or "out of scope".
+/// Collects the list items under a heading such as "Requirements", and the sentences that say "must" or "out of
+/// scope".
 fn entries_of(text: &str) -> Vec<(Kind, &str)> {
     let (mut entries, mut section) = (Vec::new(), None);
     for block in blocks(text) {
@@ -129,7 +132,7 @@ fn entries_of(text: &str) -> Vec<(Kind, &str)> {
     entries
 }
 
-/// Headings, list items and paragraphs, each with the lines that it was wrapped over. Fenced code is left out.
+/// Splits the text into headings, list items and paragraphs, each with all its lines. Fenced code is left out.
 fn blocks(text: &str) -> Vec<&str> {
     let mut spans: Vec<std::ops::Range<usize>> = Vec::new();
     let (mut start, mut fenced, mut open) = (0, false, false);
@@ -208,7 +211,7 @@ pub fn same_words(one: &str, other: &str) -> bool {
     plain(one) == plain(other)
 }
 
-/// The words alone, in lower case.
+/// Reduces the text to its words in lower case, so that punctuation does not affect a comparison.
 fn plain(text: &str) -> String {
     words::identifiers(text).flat_map(words::split).collect::<Vec<_>>().join(" ")
 }

@@ -36,7 +36,7 @@ pub struct Request {
     pub question: String,
     /// The start inputs: a description, or the text of a start file.
     pub descriptions: Vec<String>,
-    /// Without the deferred ones.
+    /// Deferred answers are left out.
     pub answers: Vec<Answer>,
     pub materials: Vec<String>,
     /// The questions that were already put to the user.
@@ -68,7 +68,7 @@ pub fn research(project_root: &Path, request: &Request) -> Result<String> {
     Ok(reply.to_string())
 }
 
-/// The `verify` reply, as JSON: no vote on any finding.
+/// Returns the `verify` reply, as JSON. Scout cannot judge a claim, so it calls every finding unverifiable.
 pub fn verify(finding_ids: &[String]) -> String {
     let reason = format!("{DISCLAIMER}, so it cannot judge a claim.");
     let verdict = |id| json!({"finding": id, "verdict": "unverifiable", "reason": reason});

@@ -13,7 +13,7 @@ pub fn members(mut set: TermSet) -> impl Iterator<Item = usize> {
     })
 }
 
-const GRAMMAR: &str = "a about after again against all also always an and another any anything are aren as at be because \
+const FUNCTION_WORDS: &str = "a about after again against all also always an and another any anything are aren as at be because \
     been before being between both but by can cannot could did didn do does doesn don during each even ever every \
     everybody everyone for from had has have he her here his how i if in instead into is isn it its just ll may me might \
     more most much many must my never no nor not nothing now of off on once one only or other our out over own per please \
@@ -23,13 +23,13 @@ const GRAMMAR: &str = "a about after again against all also always an and anothe
     그리고 그러나 또는 대한 대해 위한 위해 있다 있는 있게 있도록 없다 없는 한다 하는 해야 합니다 싶다 싶어요 어떻게 무엇 어디 어디서 \
     않는다 않게 않도록 너무 경우 모든 것을";
 
-/// Words that say that something is wanted, and not what.
-const WISHES: &str = "able add allow better bug change different feature fix get give got implement improve keep let like \
+/// These words say that something is wanted but not what, so searching for them would only add noise.
+const WISH_WORDS: &str = "able add allow better bug change different feature fix get give got implement improve keep let like \
     make need new possible support thing use want way work wrong wrongly 추가 변경 수정 개선 지원 기능 구현 가능 필요 문제";
 
 #[derive(Debug)]
 pub struct Term {
-    /// As the user wrote it, for summaries.
+    /// The word as the user wrote it, which is how summaries show it.
     pub word: String,
     pub weight: f64,
     folded: String,
@@ -40,9 +40,9 @@ pub struct Term {
 /// The terms that a piece of text holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Matches {
-    /// In some form of the word itself.
+    /// The terms that appear as a whole word, in any inflection.
     pub exact: TermSet,
-    /// These, and those that are abbreviated or part of a longer word.
+    /// The exact terms, and also those that are abbreviated or part of a longer word.
     pub all: TermSet,
 }
 
@@ -113,7 +113,8 @@ impl Query {
         let mut stem = None;
         for (index, term) in self.terms.iter().enumerate() {
             let exact = match term.script {
-                // Stemming is the slow step, and leaves the start of a word alone.
+                // Stemming is slow and leaves the start of a word alone, so the first two bytes are compared before
+                // it.
                 Script::Spaced => {
                     word.bytes().take(2).eq(term.folded.bytes().take(2))
                         && *stem.get_or_insert_with(|| words::stem(word)) == term.stem
@@ -134,7 +135,8 @@ impl Term {
         Self { word: word.into(), weight: 1.0, folded, stem, script }
     }
 
-    /// `config` for configuration, `httpcache` for cache, 한도 for 결제한도.
+    /// Whether the word is a loose match, such as `config` for configuration, `httpcache` for cache, or 한도 for
+    /// 결제한도.
     fn resembles(&self, word: &str) -> bool {
         let (folded, stem) = (self.folded.as_str(), self.stem.as_str());
         if self.script != Script::Spaced {
@@ -147,16 +149,16 @@ impl Term {
                 && word.len() >= part.len() + 3
                 && (word.starts_with(part) || singular.ends_with(part))
         };
-        (abbreviates && !listed(GRAMMAR, word) && self.word.chars().skip(1).all(char::is_lowercase))
+        (abbreviates && !listed(FUNCTION_WORDS, word) && self.word.chars().skip(1).all(char::is_lowercase))
             || joins(stem)
             || joins(folded)
     }
 }
 
 fn terms_of(text: &str, without_wishes: bool) -> Vec<Term> {
-    let wishes: Vec<String> = WISHES.split(' ').filter(|_| without_wishes).map(words::stem).collect();
+    let wishes: Vec<String> = WISH_WORDS.split(' ').filter(|_| without_wishes).map(words::stem).collect();
     let mut terms = Vec::new();
-    // Nothing that long is a word, and a summary would have to repeat it.
+    // A very long identifier is no word that anybody searches for, and a summary would have to repeat it.
     for identifier in
         words::identifiers(text).filter(|identifier| !identifier.is_ascii() || identifier.len() <= 80)
     {
@@ -173,19 +175,20 @@ fn terms_of(text: &str, without_wishes: bool) -> Vec<Term> {
             match Script::of_word(word) {
                 Script::Hiragana if words.len() > 1 => {}
                 Script::Unspaced if characters.len() > 2 => {
-                    // A Han word is mostly two characters; the alphabets of the others need more.
+                    // These scripts do not mark words, so every short run of characters becomes a term. A Han word
+                    // mostly has two characters, and a word in an alphabet such as Thai has more.
                     let length = if characters[0] >= '\u{3000}' { 2 } else { characters.len().min(4) };
                     let pieces = characters.windows(length).map(String::from_iter);
                     terms.extend(pieces.map(|piece| Term::new(&piece, piece.clone())));
                 }
                 Script::Unspaced => terms.push(Term::new(word, word.clone())),
-                _ if characters.len() < 2 || listed(GRAMMAR, word) => {}
+                _ if characters.len() < 2 || listed(FUNCTION_WORDS, word) => {}
                 _ => terms.push(Term::new(word, word.clone())),
             }
         }
     }
     terms.retain(|term| {
-        !wishes.contains(&term.stem) && (term.script != Script::Hangul || !listed(GRAMMAR, &term.stem))
+        !wishes.contains(&term.stem) && (term.script != Script::Hangul || !listed(FUNCTION_WORDS, &term.stem))
     });
     terms.extend(flags_in(text));
     terms
@@ -204,7 +207,7 @@ fn flags_in(text: &str) -> impl Iterator<Item = Term> {
     })
 }
 
-/// The most repeated first, since only so many terms fit.
+/// Puts the most repeated terms first, since a query holds only 64.
 fn by_frequency(terms: impl Iterator<Item = Term>) -> Vec<Term> {
     let mut terms: Vec<Term> = terms.collect();
     let mut counts = std::collections::HashMap::<String, usize>::new();

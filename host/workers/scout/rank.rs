@@ -7,7 +7,7 @@ use super::scan::{Hit, Scanned};
 const SATURATION: f64 = 8.0;
 const LENGTH_PENALTY: f64 = 0.5;
 
-/// What a term counts for in each place, where a text full of it counts for 1.
+/// These weigh a term by where it stands. A file whose text is full of the term scores 1 for that.
 const IN_NAME: f64 = 0.45;
 const IN_FOLDER: f64 = 0.2;
 const IN_DEFINITION: f64 = 0.3;
@@ -15,13 +15,13 @@ const IN_PASSAGE: f64 = 0.3;
 /// Two of the user's words in one name are rarely a coincidence.
 const IN_PHRASE: f64 = 0.5;
 
-/// The share that an abbreviation or a part of a word gets.
+/// An abbreviation or a part of a word counts for this share of an exact match.
 const LOOSE: f64 = 0.3;
 const PASSAGE_LINES: usize = 4;
 
 pub struct Ranking<'a> {
     query: &'a Query,
-    /// For each term: its weight in the query times its rarity in the project.
+    /// Each term's weight in the query, multiplied by its rarity in the project.
     weights: Vec<f64>,
     mean_length: f64,
 }
@@ -80,11 +80,11 @@ impl<'a> Ranking<'a> {
         counts.iter().zip(&self.weights).map(|(count, weight)| weight * count / (count + half)).sum()
     }
 
-    /// The weight of the terms in the few lines that begin with the first hit.
+    /// Weighs the terms in the few lines that begin with the first hit.
     fn passage(&self, hits: &[Hit]) -> f64 {
         let mut together = Matches::default();
         let near = hits.iter().take_while(|hit| hit.line < hits[0].line + PASSAGE_LINES);
-        near.filter(|hit| !hit.is_aside).for_each(|hit| together |= hit.matches);
+        near.filter(|hit| !hit.is_incidental).for_each(|hit| together |= hit.matches);
         self.weigh(together)
     }
 
@@ -103,13 +103,14 @@ impl<'a> Ranking<'a> {
             let own = self.weigh(hit.matches)
                 + self.weigh_name(hit.defines)
                 + 0.5 * self.passage(&file.hits[index..]);
-            if hit.is_aside { 0.1 * own } else { own }
+            if hit.is_incidental { 0.1 * own } else { own }
         };
         let mut lines: Vec<(&Hit, f64)> =
             file.hits.iter().enumerate().map(|(index, hit)| (hit, worth(index))).collect();
         lines.sort_by(|(_, one), (_, other)| other.total_cmp(one));
         let Some(&(best, top)) = lines.first() else { return Vec::new() };
-        // Comments echo a subject best, but a reader would rather land on a definition.
+        // Comments match a subject's words best, but a reader would rather land on a definition, so a definition
+        // may score lower.
         lines.retain(|&(hit, worth)| worth >= top * if hit.defines.all != 0 { 0.25 } else { 0.4 });
         let first = lines.iter().map(|&(hit, _)| hit).find(|hit| hit.defines.all != 0).unwrap_or(best);
         let adds = |hit: &&Hit| hit.matches.exact & !first.matches.all != 0;

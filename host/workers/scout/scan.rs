@@ -12,19 +12,19 @@ use crate::base::error::Result;
 
 /// A line that holds a term.
 pub struct Hit {
-    /// From 1.
+    /// Lines are numbered from 1.
     pub line: usize,
     pub matches: Matches,
     /// The terms in the name that the line defines.
     pub defines: Matches,
-    /// An import, or a unit test inside a file of code.
-    pub is_aside: bool,
+    /// Whether the line is an import, or a unit test inside a file of code. Such lines count for less.
+    pub is_incidental: bool,
 }
 
 pub struct Scanned {
     pub path: String,
     pub role: Role,
-    /// In identifiers.
+    /// The number of identifiers in the file.
     pub length: usize,
     pub in_name: Matches,
     pub in_folders: Matches,
@@ -44,7 +44,7 @@ pub fn project(root: &Path, query: &Query) -> Result<Vec<Scanned>> {
     let paths = sources::list(root)?;
     let next = AtomicUsize::new(0);
     let work = || {
-        let mut scanner = Scanner { query, known: HashMap::new() };
+        let mut scanner = Scanner { query, cache: HashMap::new() };
         std::iter::from_fn(|| paths.get(next.fetch_add(1, Ordering::Relaxed)))
             .filter_map(|path| scanner.file(path, &sources::read(root, path)?))
             .collect::<Vec<_>>()
@@ -65,12 +65,12 @@ pub fn project(root: &Path, query: &Query) -> Result<Vec<Scanned>> {
 }
 
 /// Bounds the memory that a project full of hashes or numbers can take.
-const KNOWN_LIMIT: usize = 400_000;
+const CACHE_LIMIT: usize = 400_000;
 
 struct Scanner<'a> {
     query: &'a Query,
     /// Code repeats its identifiers, so each is split and stemmed once.
-    known: HashMap<Box<str>, Matches>,
+    cache: HashMap<Box<str>, Matches>,
 }
 
 impl Scanner<'_> {
@@ -87,8 +87,13 @@ impl Scanner<'_> {
             if matches.all != 0 {
                 let in_tests = tests_from.is_some_and(|first| index >= first);
                 let name = if is_code && !in_tests { syntax::defined_name(line) } else { None };
-                let is_aside = in_tests || (is_code && syntax::is_import(line));
-                hits.push(Hit { line: index + 1, matches, defines: self.text(name.into_iter()), is_aside });
+                let is_incidental = in_tests || (is_code && syntax::is_import(line));
+                hits.push(Hit {
+                    line: index + 1,
+                    matches,
+                    defines: self.text(name.into_iter()),
+                    is_incidental,
+                });
             }
         }
         let (folders, name) = folders_and_name(path);
@@ -100,18 +105,19 @@ impl Scanner<'_> {
     fn text<'t>(&mut self, identifiers: impl Iterator<Item = &'t str>) -> Matches {
         let mut found = Matches::default();
         for identifier in identifiers.filter(|identifier| identifier.len() > 1) {
-            found |= self.known.get(identifier).copied().unwrap_or_else(|| {
-                if self.known.len() == KNOWN_LIMIT {
-                    self.known.clear();
+            found |= self.cache.get(identifier).copied().unwrap_or_else(|| {
+                if self.cache.len() == CACHE_LIMIT {
+                    self.cache.clear();
                 }
-                *self.known.entry(identifier.into()).or_insert(self.query.matches(identifier))
+                *self.cache.entry(identifier.into()).or_insert(self.query.matches(identifier))
             });
         }
         found
     }
 }
 
-/// The name has no extension, and a file such as `mod.rs` goes by its folder's.
+/// Splits a path into its folders and its name without the extension. A file such as `mod.rs` takes its folder's
+/// name, since its own says nothing.
 fn folders_and_name(path: &str) -> (&str, &str) {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let name = file.rsplit_once('.').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(file);

@@ -16,7 +16,8 @@ const TOOL_FOLDERS: &str = ".git .hg .svn .jj .okstra .idea .venv .tox .yarn .ne
     .mypy_cache .pytest_cache __pycache__ __snapshots__ __generated__ generated dist";
 const VENDOR_FOLDERS: &str = "node_modules bower_components vendor vendored _vendor third_party third-party thirdparty \
     3rdparty site-packages pods";
-/// Other people's code or build output at the top of a project, and ordinary module names further down.
+/// These names hold other people's code or build output at the top of a project, but are ordinary modules further
+/// down.
 const TOP_FOLDERS: &str = "deps target venv";
 const SECRET_FOLDERS: &str = ".ssh .aws .gnupg .kube .docker .secrets";
 
@@ -51,7 +52,7 @@ pub fn list(root: &Path) -> Result<Vec<String>> {
     fs::read_dir(root).map_err(Error::io("search", root))?;
     // Outside a repository, the ignore files above the project are about something else.
     let in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
-    let disowned = disowned_by_attributes(root);
+    let excluded = excluded_by_attributes(root);
     let walk = WalkBuilder::new(root)
         .hidden(false)
         .parents(in_repository)
@@ -66,7 +67,7 @@ pub fn list(root: &Path) -> Result<Vec<String>> {
             let components: Option<Vec<&str>> = path.iter().map(|component| component.to_str()).collect();
             Some(components?.join("/"))
         })
-        .filter(|path| !disowned.matched(path, false).is_ignore())
+        .filter(|path| !excluded.matched(path, false).is_ignore())
         .collect();
     paths.sort_unstable();
     Ok(paths)
@@ -93,8 +94,8 @@ fn is_left_out(entry: &DirEntry) -> bool {
         || (is_data && (in_secrets() || name.split('.').any(|part| listed(SECRET_STEMS, part))))
 }
 
-/// What the project's top `.gitattributes` calls generated or vendored.
-fn disowned_by_attributes(root: &Path) -> Gitignore {
+/// Matches the files that the project's top `.gitattributes` marks as generated or vendored.
+fn excluded_by_attributes(root: &Path) -> Gitignore {
     let mut patterns = GitignoreBuilder::new(root);
     for line in read(root, ".gitattributes").unwrap_or_default().lines() {
         let mut fields = line.split_whitespace();
@@ -154,7 +155,7 @@ fn holds_private_key(text: &str) -> bool {
     })
 }
 
-/// Prose has long lines too, but with a space every few characters.
+/// Long lines alone do not make a file minified: prose has them too, but with a space every few characters.
 pub fn is_minified(text: &str) -> bool {
     let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count() + 1;
     text.len() / count(b'\n') > 300 && text.len() / count(b' ') > 12

@@ -15,7 +15,8 @@ pub fn is_import(line: &str) -> bool {
         || line.contains("require(")
 }
 
-/// Where Rust's inline test module begins, from 0. By custom it runs to the end of the file.
+/// Finds the line, counted from 0, where Rust's inline test module begins. By custom it runs to the end of the
+/// file.
 pub fn first_line_of_tests(text: &str) -> Option<usize> {
     let start = memchr::memmem::find_iter(text.as_bytes(), "\n#[cfg(test)]").find(|&start| {
         text[start + 1..].lines().nth(1).is_some_and(|next| next.starts_with("mod ") && next.ends_with('{'))
@@ -59,8 +60,8 @@ pub fn defined_name(line: &str) -> Option<&str> {
             }
             "const" | "let" | "var" | "val" if spaced => {
                 let (name, after) = first_word(after.trim_start());
-                let lasts = at_top || is_member || is_constant(name) || after.ends_with("=> {");
-                let named = declared(name, after).filter(|_| lasts && !is_import(line));
+                let is_nonlocal = at_top || is_member || is_constant(name) || after.ends_with("=> {");
+                let named = declared(name, after).filter(|_| is_nonlocal && !is_import(line));
                 return named.or_else(|| function_name(rest, at_top, is_member));
             }
             _ => {
@@ -81,49 +82,54 @@ fn without_parentheses(text: &str) -> &str {
     text.strip_prefix('(').and_then(|text| text.split_once(')')).map_or(text, |(_, after)| after.trim_start())
 }
 
-/// A keyword and a name also begin sentences, and C's variables; a declaration goes on differently.
+/// Returns the name if what follows it looks like a declaration. A keyword and a name alone are not enough, because
+/// they also begin English sentences and C's variables.
 fn declared<'a>(name: &'a str, after: &str) -> Option<&'a str> {
     let after = after.trim_start();
-    let goes_on = after.is_empty()
+    let looks_declared = after.is_empty()
         || after.starts_with(['(', '{', '<', ':', '=', '[', '?', '!'])
         || listed("struct interface extends implements func do", first_word(after).0);
-    (goes_on && !name.is_empty()).then_some(name)
+    (looks_declared && !name.is_empty()).then_some(name)
 }
 
 fn is_constant(name: &str) -> bool {
     name.len() > 2 && name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
 }
 
-/// `LIMIT = 5`, `int LIMIT = 5` and `Pay.prototype.charge = function`.
-fn assigned_name(line: &str, lasts: bool) -> Option<&str> {
+/// Finds the name in `LIMIT = 5`, `int LIMIT = 5` or `Pay.prototype.charge = function`.
+fn assigned_name(line: &str, is_nonlocal: bool) -> Option<&str> {
     let (target, value) =
         line.split_once(" = ").filter(|(target, _)| !target.contains(['(', '"']) && !is_comment(target))?;
     let name = identifiers(target.split(':').next()?).last()?;
     let is_function = value.trim_start_matches("async ").starts_with("function");
-    (is_function || (lasts && is_constant(name))).then_some(name)
+    (is_function || (is_nonlocal && is_constant(name))).then_some(name)
 }
 
-/// A function of the C family, which no keyword announces.
+/// Finds the name of a function in the C family, where no keyword announces it.
 fn function_name(line: &str, at_top: bool, is_member: bool) -> Option<&str> {
     let (head, tail) = line.split_once('(')?;
     let opens_body =
         line.ends_with('{') && tail.contains(')') && !tail.contains("=>") && !tail.contains("function");
     let is_signature =
         head.chars().all(|character| in_identifier(character) || " \t*&:<>[],?~".contains(character));
-    // BSD style puts the name first on its line, where a script has a call. Only the former has typed parameters.
+    // In BSD style a definition begins its line with the name, just as a call in a script does. Only the definition
+    // has typed parameters.
     let has_types =
         tail.starts_with("void)") || first_word(tail).1.starts_with(' ') && !tail.contains(['=', '"', '\'']);
     let continues =
         !line.ends_with([';', '.']) && (is_member || (at_top && has_types && !head.ends_with(' ')));
-    let steers = |word| {
+    let is_control_keyword = |word| {
         listed(
             "if else for foreach while switch match catch return new do try when with go defer synchronized",
             word,
         )
     };
     let name = identifiers(head).last()?;
-    (is_signature && (opens_body || continues) && !is_comment(head) && !identifiers(head).any(steers))
-        .then_some(name)
+    (is_signature
+        && (opens_body || continues)
+        && !is_comment(head)
+        && !identifiers(head).any(is_control_keyword))
+    .then_some(name)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

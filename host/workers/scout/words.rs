@@ -10,7 +10,7 @@ pub enum Script {
     Spaced,
     /// Words stand apart, but particles attach to them and nouns to each other.
     Hangul,
-    /// Mostly grammar, between the words of a Japanese sentence.
+    /// This script mostly writes the grammar between the words of a Japanese sentence.
     Hiragana,
     Katakana,
     /// Han, Thai and their neighbours: nothing marks where a word ends.
@@ -75,7 +75,7 @@ fn starts_word(before: char, character: char, after: &[char]) -> bool {
         || (character.is_uppercase() && (before.is_lowercase() || ends_acronym))
 }
 
-/// What the forms of a word have in common.
+/// Returns the stem, which the forms of a word have in common.
 pub fn stem(word: &str) -> String {
     let algorithm = match word.chars().next().map_or(0, u32::from) {
         0x0370..=0x03ff => Algorithm::Greek,
