@@ -82,7 +82,7 @@ enum Line {
     User {
         message: Lenient<Message>,
     },
-    System(SystemLine),
+    System(Lenient<SystemLine>),
     Result(ResultLine),
     #[default]
     #[serde(other)]
@@ -118,7 +118,7 @@ enum Block {
     Unknown,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(tag = "subtype", rename_all = "snake_case")]
 enum SystemLine {
     PermissionDenied {
@@ -128,6 +128,7 @@ enum SystemLine {
         error: Lenient<String>,
         error_status: Lenient<Option<u64>>,
     },
+    #[default]
     #[serde(other)]
     Unknown,
 }
@@ -173,12 +174,12 @@ fn events(line: &Value) -> Vec<Event> {
             .filter(|block| !matches!(block, Block::Text { .. }))
             .filter_map(Block::event)
             .collect(),
-        Line::System(SystemLine::PermissionDenied { tool_name }) => vec![Event::Denial(tool_name.0)],
-        Line::System(SystemLine::ApiRetry { error, error_status }) => {
+        Line::System(Lenient(SystemLine::PermissionDenied { tool_name })) => vec![Event::Denial(tool_name.0)],
+        Line::System(Lenient(SystemLine::ApiRetry { error, error_status })) => {
             vec![Event::Retry(with_status(error.0, error_status.0))]
         }
         Line::Result(result) => vec![Event::Usage(result.usage()), Event::Result(result.outcome())],
-        Line::System(SystemLine::Unknown) | Line::Unknown => Vec::new(),
+        Line::System(Lenient(SystemLine::Unknown)) | Line::Unknown => Vec::new(),
     }
 }
 

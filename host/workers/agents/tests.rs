@@ -108,7 +108,12 @@ fn odd_lines_and_fields_do_not_cost_the_reply() {
     let gemini = r#"
         {"type": "message", "role": "assistant", "content": "Yes"}
         {"type": "result", "status": "success", "error": "none", "stats": {"output_tokens": 2, "models": []}}"#;
-    let odd_lines = "{}\n7\n[\"result\"]\n{\"type\": 3}\n{\"type\": \"new\"}";
+    let odd_lines = r#"{}
+        7
+        ["result"]
+        {"type": 3}
+        {"type": "new"}
+        {"type": "system", "subtype": 0}"#;
     for (agent, lines) in [("claude", claude), ("codex", codex), ("gemini", gemini)] {
         let (reply, events) = replay(agent, &format!("{odd_lines}{lines}"), "", 0);
         assert_eq!(reply.unwrap(), "Yes");
