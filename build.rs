@@ -18,7 +18,7 @@ fn main() -> Result<()> {
     require_guest_target()?;
     let is_checkout = Path::new("guest/Cargo.toml").exists();
     let guest: &[&str] = if is_checkout { &["guest/src", "guest/Cargo.toml"] } else { &[PACKED_GUEST] };
-    for input in guest.iter().chain(&["wit", "Cargo.toml", "Cargo.lock"]) {
+    for input in guest.iter().chain(&["model", "wit", "Cargo.toml", "Cargo.lock"]) {
         println!("cargo::rerun-if-changed={input}");
     }
     let workspace = if is_checkout { PathBuf::from(".") } else { unpack_guest(&out)? };
@@ -29,11 +29,7 @@ fn main() -> Result<()> {
     let precompiled = (config.target(&env::var("TARGET")?))
         .and_then(|config| wasmtime::Engine::new(config)?.precompile_component(&component))
         .map_err(|cause| anyhow!("the component did not compile: {cause:?}"))?;
-    // Only `component export` needs the portable form, so it is kept small.
-    fs::write(
-        out.join("okstra-discussion.wasm.deflate"),
-        miniz_oxide::deflate::compress_to_vec(&component, 6),
-    )?;
+    fs::write(out.join("okstra-discussion.wasm"), component)?;
     fs::write(out.join("okstra-discussion.cwasm"), precompiled)?;
     embed_wit(&out)
 }
@@ -58,7 +54,9 @@ fn unpack_guest(out: &Path) -> Result<PathBuf> {
         fs::remove_dir_all(&workspace)?;
     }
     copy_folder(&packed.join("src"), &workspace.join("guest/src"))?;
-    copy_folder(Path::new("wit"), &workspace.join("wit"))?;
+    for shared in ["model", "wit"] {
+        copy_folder(Path::new(shared), &workspace.join(shared))?;
+    }
     fs::copy(packed.join("manifest.toml"), workspace.join("guest/Cargo.toml"))?;
     fs::copy(packed.join("workspace.lock"), workspace.join("Cargo.lock"))?;
     let manifest = fs::read_to_string("Cargo.toml.orig")?;

@@ -1,9 +1,10 @@
 //! The sound project that an input is put into: two revisions, with briefs and exports on each.
 
-use okstra_discussion::bindings::exports::okstra::discussion::follow_ups::Export;
-use okstra_discussion::commands::{briefs, exports, replay};
-use okstra_discussion::log::Kinds;
-use okstra_discussion::revision::Revision;
+use okstra_discussion::base::wit::WhichExport;
+use okstra_discussion::discussion::publication::replay;
+use okstra_discussion::followup::brief::commands as briefs;
+use okstra_discussion::followup::export::commands as exports;
+use okstra_discussion::model::{Kinds, Revision};
 
 use crate::disk::Disk;
 use crate::verbs::{follow_up, parsed, rewrite};
@@ -15,8 +16,8 @@ pub fn path<E: Kinds>() -> String {
     format!("{TASK_FOLDER}{}", E::FILE)
 }
 
-pub fn export(format: &str) -> Export {
-    Export { format: format.into(), label: Some("api".into()) }
+pub fn export(format: &str) -> WhichExport {
+    WhichExport { format: format.into(), label: Some("api".into()) }
 }
 
 pub fn fresh() -> Disk {

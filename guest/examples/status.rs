@@ -7,10 +7,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use okstra_discussion::commands::views;
-use okstra_discussion::error::{Error, Result};
-use okstra_discussion::io::{Files, Host, MemoryEntry, Scope, ToolOutput};
-use okstra_discussion::session::Call;
+use okstra_discussion::base::error::{Error, Result};
+use okstra_discussion::base::wit::{Call, MemoryEntry, Scope, ToolOutput};
+use okstra_discussion::discussion::views;
+use okstra_discussion::model::Versioned;
+use okstra_discussion::store::io::{Files, Host, compact};
 
 struct ReadOnly(PathBuf);
 
@@ -73,6 +74,6 @@ fn main() -> Result<()> {
         .try_into()
         .map_err(|_| Error::new("usage", "status TASK_FOLDER TASK_KEY"))?;
     let call = Call { task, now: String::new(), run: None, user_name: None };
-    println!("{}", views::status(&ReadOnly(folder.into()), &call)?);
+    println!("{}", compact(&Versioned::new(views::status(&ReadOnly(folder.into()), &call)?)));
     Ok(())
 }

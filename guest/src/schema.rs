@@ -9,42 +9,42 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
-use crate::followup::impact::Impact;
-use crate::followup::links::LinkEvent;
-use crate::followup::validate::Validation;
-use crate::ids::{Id, RecordId};
-use crate::io::{self, FORMAT};
-use crate::log::{Header, Record};
-use crate::names::{Name, TaskKey};
-use crate::records::Event;
-use crate::research::reply::{RawResearch, RawVerdicts, Words};
-use crate::revision::Revision;
-use crate::views::{Versioned, models};
+use crate::discussion::research::duties::RawResearch;
+use crate::engine::reply::{RawVerdicts, Words};
+use crate::model::{
+    AttemptList, BriefValidation, CheckReport, ChildProgress, ConfirmationPreview, DriftReport, Event,
+    Impact, LinkEvent, LinkList, MemorySync, NextRoster, NothingMore, Overview, Replayed, Revision,
+    RevisionList, ShownDraft, Status, StoredRecord, Verification, Versioned, Written,
+};
+use crate::store::io;
 
 const UPDATE: &str = "OKSTRA_UPDATE_SCHEMAS";
 
 /// Each file of `schemas/`, without its `.schema.json`.
 fn published() -> Vec<(&'static str, Schema)> {
     vec![
-        ("record", written::<Record<Event>>()),
-        ("link-record", written::<Record<LinkEvent>>()),
+        ("record", written::<StoredRecord<Event>>()),
+        ("link-record", written::<StoredRecord<LinkEvent>>()),
         ("revision", written::<Revision>()),
         ("research-reply", accepted::<RawResearch>()),
         ("verify-reply", accepted::<RawVerdicts>()),
-        ("write", read_model::<models::Written>()),
-        ("status", read_model::<models::Status>()),
-        ("draft", read_model::<models::ShownDraft>()),
-        ("overview", read_model::<models::Overview>()),
-        ("revisions", read_model::<models::RevisionList>()),
-        ("links", read_model::<models::LinkList>()),
+        ("write", read_model::<Written<Option<AnyRecord>, NothingMore>>()),
+        ("status", read_model::<Status>()),
+        ("draft", read_model::<ShownDraft>()),
+        ("overview", read_model::<Overview>()),
+        ("revisions", read_model::<RevisionList>()),
+        ("links", read_model::<LinkList>()),
         ("impact", read_model::<Impact>()),
-        ("check", read_model::<models::CheckReport>()),
-        ("drift", read_model::<models::DriftReport>()),
-        ("verify", read_model::<models::Verification>()),
-        ("replay", read_model::<models::Replayed>()),
-        ("memory-sync", read_model::<models::MemorySync>()),
-        ("attempts", read_model::<models::AttemptList>()),
-        ("validate-brief", read_model::<Validation>()),
+        ("check", read_model::<CheckReport>()),
+        ("drift", read_model::<DriftReport>()),
+        ("verify", read_model::<Verification>()),
+        ("replay", read_model::<Replayed>()),
+        ("memory-sync", read_model::<MemorySync>()),
+        ("attempts", read_model::<AttemptList>()),
+        ("validate-brief", read_model::<BriefValidation>()),
+        ("preview-confirmation", read_model::<ConfirmationPreview>()),
+        ("roster-after-failures", read_model::<NextRoster>()),
+        ("child-progress", read_model::<ChildProgress>()),
     ]
 }
 
@@ -60,74 +60,23 @@ fn accepted<T: JsonSchema>() -> Schema {
     SchemaSettings::draft2020_12().for_deserialize().into_generator().into_root_schema_for::<T>()
 }
 
-/// Implemented by `kinds!`.
-pub trait KindSchemas {
-    const NAME: &str;
-    fn kinds(generator: &mut SchemaGenerator) -> Vec<Schema>;
+/// A line of either log.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+#[expect(dead_code, reason = "only its schema is used")]
+enum AnyRecord {
+    Discussion(Box<StoredRecord<Event>>),
+    Link(Box<StoredRecord<LinkEvent>>),
 }
 
-pub fn kind<const PREFIX: char, Body: JsonSchema>(generator: &mut SchemaGenerator, kind: &str) -> Schema {
-    json_schema!({
-        "properties": {"kind": {"const": kind}, "id": generator.subschema_for::<Id<PREFIX>>()},
-        "allOf": [generator.subschema_for::<Body>()],
-    })
-}
-
-impl<E: KindSchemas> JsonSchema for Record<E> {
+impl JsonSchema for Words {
     fn schema_name() -> Cow<'static, str> {
-        E::NAME.into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        json_schema!({
-            "type": "object",
-            "properties": {"format": {"const": FORMAT}},
-            "allOf": [generator.subschema_for::<Header>()],
-            "oneOf": E::kinds(generator),
-        })
-    }
-}
-
-impl<const PREFIX: char> JsonSchema for Id<PREFIX> {
-    fn schema_name() -> Cow<'static, str> {
-        format!("{PREFIX}Id").into()
-    }
-
-    fn inline_schema() -> bool {
-        true
+        "Words".into()
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": "string", "pattern": format!("^{PREFIX}-[0-9]{{4,}}$")})
+        json_schema!({"description": "Text. A number is taken as its digits.", "type": ["string", "number"]})
     }
-}
-
-/// A line of either log.
-pub struct AnyRecord;
-
-/// For the types whose JSON is not derived from their fields.
-macro_rules! schemas {
-    ($($type:ident = |$generator:pat_param| $schema:tt;)+) => {
-        $(impl JsonSchema for $type {
-            fn schema_name() -> Cow<'static, str> {
-                stringify!($type).into()
-            }
-
-            fn json_schema($generator: &mut SchemaGenerator) -> Schema {
-                json_schema!($schema)
-            }
-        })+
-    };
-}
-
-schemas! {
-    RecordId = |_| {"type": "string", "pattern": "^[A-Z]-[0-9]{4,}$"};
-    Name = |_| {"type": "string", "minLength": 1, "maxLength": 120};
-    TaskKey = |_| {"description": "project:group:task", "type": "string", "pattern": "^[^:]+:[^:]+:[^:]+$"};
-    Words = |_| {"description": "Text. A number is taken as its digits.", "type": ["string", "number"]};
-    AnyRecord = |generator| {
-        "oneOf": [generator.subschema_for::<Record<Event>>(), generator.subschema_for::<Record<LinkEvent>>()]
-    };
 }
 
 #[test]

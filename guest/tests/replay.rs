@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use okstra_discussion::commands::replay::replay;
-use okstra_discussion::records::Event;
-use okstra_discussion::state::Phase;
+use okstra_discussion::discussion::publication::replay::replay;
+use okstra_discussion::model::Versioned;
+use okstra_discussion::model::{Event, Phase};
+use okstra_discussion::store::io::compact;
 use serde_json::Value;
 
 use self::fixtures::Fixture;
@@ -37,7 +38,10 @@ fn assert_covers(found: impl Iterator<Item = Value>, words: &[&str]) {
 fn the_native_rules_replay_every_fixture() {
     for fixture in all() {
         for stop in &fixture.stops {
-            fixture.assert_gives(stop, &(replay(&log(&fixture), stop.until.clone()).unwrap() + "\n"));
+            fixture.assert_gives(
+                stop,
+                &(compact(&Versioned::new(replay(&log(&fixture), stop.until.clone()).unwrap())) + "\n"),
+            );
         }
     }
 }

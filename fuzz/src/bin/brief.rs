@@ -3,11 +3,11 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use okstra_discussion::export::pin::Pin;
-use okstra_discussion::followup::brief::yaml_text;
-use okstra_discussion::followup::validate::validate;
-use okstra_discussion::io::{Folder, compact};
-use okstra_discussion::names::Name;
+use okstra_discussion::followup::brief::render::yaml_text;
+use okstra_discussion::followup::brief::validate::validate;
+use okstra_discussion::followup::export::pin::ExportPin;
+use okstra_discussion::model::Name;
+use okstra_discussion::store::io::{Folder, compact};
 use okstra_fuzz::disk::Disk;
 use okstra_fuzz::variants::{resaved, stretched};
 
@@ -32,14 +32,14 @@ fuzz_target!(|input: &[u8]| {
     }
 });
 
-fn outcome(file: &[u8]) -> (String, Result<Pin, String>) {
+fn outcome(file: &[u8]) -> (String, Result<ExportPin, String>) {
     (compact(&validate(&String::from_utf8_lossy(file))), export_pin(file))
 }
 
-fn export_pin(file: &[u8]) -> Result<Pin, String> {
+fn export_pin(file: &[u8]) -> Result<ExportPin, String> {
     let disk = Disk::new("limits");
     disk.put("spec.md", file);
-    Pin::read(&Folder::source(&disk).unwrap(), "spec.md").map_err(|error| error.message)
+    ExportPin::read(&Folder::source(&disk).unwrap(), "spec.md").map_err(|error| error.message)
 }
 
 fn assert_label_reads_back(label: &Name) {

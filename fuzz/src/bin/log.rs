@@ -3,17 +3,14 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use okstra_discussion::commands::repair::repair;
-use okstra_discussion::error::Result;
-use okstra_discussion::followup::links::{LinkEvent, Retirement, Target};
-use okstra_discussion::io::{Folder, Host};
-use okstra_discussion::log::{Kinds, Line, Log, Origin, Record};
-use okstra_discussion::names::TaskKey;
-use okstra_discussion::records::{Decision, Event};
-use okstra_discussion::revision::Revision;
-use okstra_discussion::session::task_folder;
-use okstra_discussion::state::Discussion;
-use okstra_discussion::text;
+use okstra_discussion::base::error::Result;
+use okstra_discussion::base::text;
+use okstra_discussion::discussion::state::Discussion;
+use okstra_discussion::model::{Decision, Event, Kinds, LinkEvent, Origin, Retirement, Revision, Target, TaskKey};
+use okstra_discussion::repair::command::repair;
+use okstra_discussion::store::io::{Folder, Host};
+use okstra_discussion::store::log::{Line, Log, Record};
+use okstra_discussion::store::tasks::task_folder;
 use okstra_fuzz::commands::COMMANDS;
 use okstra_fuzz::disk::Disk;
 use okstra_fuzz::project::{self, path};

@@ -3,11 +3,12 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use okstra_discussion::io::{Folder, compact};
-use okstra_discussion::records::Check;
-use okstra_discussion::research::citation::{Drift, Source};
-use okstra_discussion::research::reply::{self, Fault};
-use okstra_discussion::secrets;
+use okstra_discussion::base::secrets;
+use okstra_discussion::engine::citation::Source;
+use okstra_discussion::engine::reply::{self, Unusable};
+use okstra_discussion::model::{Check, Drift};
+use okstra_discussion::store::io::{Folder, compact};
+use okstra_discussion::discussion::research::duties;
 use okstra_fuzz::variants::stretched;
 use okstra_fuzz::world;
 use serde::Serialize;
@@ -30,14 +31,14 @@ fn check(input: &[u8]) {
     disk.put("self", input);
     let source = &mut Source::new(Folder::source(&disk).unwrap());
     source.root = "/shop".into();
-    let research = reply::research(&printed, source);
+    let research = duties::research_reply(&printed, source);
     assert_storable(&research);
     assert_storable(&reply::ballots(&printed, source));
-    assert_storable(&reply::prose(&printed));
+    assert_storable(&reply::prose(&printed, source));
 
     let Ok(research) = research else { return };
     let wrapped = format!("\u{feff}In {{short}}:\r\n```json\r\n{printed}\r\n```\r\n");
-    assert_eq!(reply::research(&wrapped, source).map(|same| compact(&same)), Ok(compact(&research)));
+    assert_eq!(duties::research_reply(&wrapped, source).map(|same| compact(&same)), Ok(compact(&research)));
     for question in &research.questions {
         assert!(question.recommended.iter().all(|option| question.options.contains(option)));
     }
@@ -50,9 +51,9 @@ fn check(input: &[u8]) {
 }
 
 /// A reply and a fault are both stored, so both must read back and hold no secret.
-fn assert_storable<T: Serialize + DeserializeOwned>(outcome: &Result<T, Fault>) {
+fn assert_storable<T: Serialize + DeserializeOwned>(outcome: &Result<T, Unusable>) {
     let stored = compact(outcome);
-    assert_eq!(compact(&serde_json::from_str::<Result<T, Fault>>(&stored).unwrap()), stored);
+    assert_eq!(compact(&serde_json::from_str::<Result<T, Unusable>>(&stored).unwrap()), stored);
     assert_no_secret(&stored.parse().unwrap());
 }
 

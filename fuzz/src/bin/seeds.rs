@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::{env, fs};
 
-use okstra_discussion::followup::links::LinkEvent;
-use okstra_discussion::research::instruction::{RESEARCH_EXAMPLE, VERIFY_EXAMPLE};
+use okstra_discussion::discussion::research::instruction::RESEARCH_EXAMPLE;
+use okstra_discussion::engine::prompts::VERIFY_EXAMPLE;
+use okstra_discussion::model::LinkEvent;
 use okstra_fuzz::project::{self, TWO_REVISIONS, path};
 use serde_json::{Value, json};
 

@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use crate::bindings::okstra::discussion::files::{self, Content, Folder};
-use crate::bindings::okstra::discussion::{locks, tools};
-use crate::error::Result;
-use crate::io::{Files, Host, MemoryEntry, Scope, ToolOutput};
+use crate::base::error::Result;
+use crate::base::wit::bindings::okstra::discussion::files::{self, Content, Folder};
+use crate::base::wit::bindings::okstra::discussion::{locks, tools};
+use crate::base::wit::{MemoryEntry, Scope, ToolOutput};
+use crate::store::io::{Files, Host};
 
 pub struct Imports;
 

@@ -2,36 +2,46 @@
 
 mod imports;
 
-use imports::Imports;
-
-use crate::bindings::exports::okstra::discussion as wit;
-use crate::commands::{
-    attempts, briefs, convergence, cycles, exports, inputs, links, memory, prepare, publish, repair, replay,
-    views,
+use self::imports::Imports;
+use crate::base::error::Result;
+use crate::base::secrets;
+use crate::base::wit::bindings::{self, exports::okstra::discussion as wit};
+use crate::base::wit::{
+    AttemptEnd, Call, ChildLink, ConfirmationRequest, DiscussionRun, FollowUp, Replacement, Rewrite, Task,
+    UserReply, WhichExport,
 };
-use crate::error::Result;
-use crate::followup::validate;
-use crate::session::Call;
-use crate::{report, secrets, tasks};
-use wit::follow_ups::{Export, FollowUp, Rewrite};
-use wit::tasks::Task;
+use crate::discussion::inputs::commands as inputs;
+use crate::discussion::publication::{memory, publish, replay};
+use crate::discussion::research::{convergence, cycles, invocations, recovery};
+use crate::discussion::{listing, prepare, views};
+use crate::followup::brief::{commands as briefs, validate};
+use crate::followup::export::commands as exports;
+use crate::followup::{plans, views as links};
+use crate::model::Versioned;
+use crate::store::{io, tasks};
+use crate::{followup, repair, report};
 
 struct Component;
 
-crate::bindings::export!(Component with_types_in crate::bindings);
+bindings::export!(Component with_types_in bindings);
 
-/// The exports that take a call and answer with text.
+/// The JSON that crosses to a host.
+fn json(answer: impl serde::Serialize) -> String {
+    io::compact(&Versioned::new(answer))
+}
+
+/// The exports that take a call and answer with JSON.
 macro_rules! exports {
     ($($name:ident($($argument:ident: $type:ty),*) = $command:path;)+) => {
         $(fn $name(call: Call, $($argument: $type),*) -> Result<String> {
-            $command(&Imports, &call, $($argument),*)
+            $command(&Imports, &call, $($argument),*).map(json)
         })+
     };
 }
 
 impl wit::tasks::Guest for Component {
     fn resolve_task(typed: Option<String>, project_name: String, may_be_new: bool) -> Result<Task> {
-        tasks::resolve(&Imports, typed.as_deref(), &project_name, may_be_new)
+        listing::resolve(&Imports, typed.as_deref(), &project_name, may_be_new)
     }
 
     fn name_task(start: String, project_name: String) -> Result<Task> {
@@ -39,14 +49,14 @@ impl wit::tasks::Guest for Component {
     }
 
     fn list_discussions(project_name: String) -> Result<Vec<Task>> {
-        tasks::list_discussions(&Imports, &project_name)
+        listing::list(&Imports, &project_name)
     }
 
     exports! {
-        prepare_discussion(run: wit::tasks::DiscussionRun) = prepare::discussion;
-        prepare_follow_up(task_type: String, brief_path: String, brief: String) = prepare::follow_up;
-        add_plan(plan: String) = prepare::add_plan;
-        approve_plan() = prepare::approve_plan;
+        prepare_discussion(run: DiscussionRun) = prepare::discussion;
+        prepare_follow_up(task_type: String, brief_path: String, brief: String) = followup::prepare::follow_up;
+        add_plan(plan: String) = plans::add_plan;
+        approve_plan() = plans::approve_plan;
     }
 }
 
@@ -55,7 +65,7 @@ impl wit::inputs::Guest for Component {
         confirm_subject(subject: String, question: String) = inputs::confirm_subject;
         ask(text: String, author: Option<String>, options: Vec<String>, recommended: Option<String>) = inputs::ask;
         address(worker: String, text: String) = inputs::address;
-        answer(question: String, author: Option<String>, reply: wit::inputs::Reply) = inputs::answer;
+        answer(question: String, author: Option<String>, reply: UserReply) = inputs::answer;
         decide(text: String) = inputs::decide;
         supersede(id: String, text: String, reason: String) = inputs::supersede;
         add_material(kind: String, text: String, author: Option<String>) = inputs::add_material;
@@ -69,29 +79,34 @@ impl wit::research::Guest for Component {
     exports! {
         cycle_open() = cycles::open;
         advance() = cycles::advance;
-        owed(report: bool) = attempts::owed;
-        begin_attempt(invocation: String, native: bool) = attempts::begin;
-        finish_attempt(invocation: String, end: wit::research::AttemptEnd) = attempts::finish;
+        owed(report: bool) = invocations::owed;
+        begin_attempt(invocation: String, native: bool) = invocations::begin;
+        finish_attempt(invocation: String, end: AttemptEnd) = invocations::finish;
         settle() = cycles::settle;
         collect_answer(question: String) = cycles::collect_answer;
-        recover(failure: String, choice: String) = inputs::recover;
-        converge(step: String, groups: Option<String>) = convergence::step;
+        recover(failure: String, choice: String) = recovery::recover;
+        roster_after_failures(replacements: Vec<Replacement>) = recovery::next_roster;
+        converge(step: String, groups: Option<String>) = convergence::run;
         cycle_close() = cycles::close;
     }
 }
 
 impl wit::revisions::Guest for Component {
     fn replay(records: String, until: Option<String>) -> Result<String> {
-        replay::replay(&records, until)
+        replay::replay(&records, until).map(json)
+    }
+
+    fn show_revision(call: Call, revision: Option<String>) -> Result<String> {
+        publish::show(&Imports, &call, revision)
     }
 
     exports! {
-        confirm_completion(confirmation: wit::revisions::Confirmation) = publish::confirm;
+        confirm_completion(confirmation: ConfirmationRequest) = publish::confirm;
         reopen(revision: Option<String>, reason: String) = publish::reopen;
         list_revisions() = publish::list;
-        show_revision(revision: Option<String>) = publish::show;
+        preview_confirmation(direction: String) = publish::preview;
         verify() = replay::verify;
-        repair(dry_run: bool) = repair::repair;
+        repair(dry_run: bool) = repair::command::repair;
         drift() = publish::drift;
         sync_memory(revision: Option<String>, summary: Option<String>) = memory::sync;
     }
@@ -102,12 +117,12 @@ impl wit::follow_ups::Guest for Component {
         links::linked_projects(&Imports, &call)
     }
 
-    fn find_export(call: Call, label: Option<String>, format: Option<String>) -> Result<Option<Export>> {
+    fn find_export(call: Call, label: Option<String>, format: Option<String>) -> Result<Option<WhichExport>> {
         exports::find(&Imports, &call, label, format)
     }
 
     fn validate_brief(brief: String) -> Result<String> {
-        Ok(crate::views::model(&validate::validate(&brief)))
+        Ok(json(validate::validate(&brief)))
     }
 
     exports! {
@@ -119,10 +134,10 @@ impl wit::follow_ups::Guest for Component {
         complete_amendment(follow_up: FollowUp, rewrite: Rewrite) = briefs::complete_amendment;
         retire(follow_up: FollowUp, reason: String) = briefs::retire;
         check(local: bool) = links::check;
-        render_export(which: Export, revision: Option<String>, replace: bool) = exports::render;
-        record_export(which: Export, revision: String) = exports::record;
-        apply_export(which: Export, choice: String) = exports::apply;
-        retire_export(which: Export, reason: String) = exports::retire;
+        render_export(which: WhichExport, revision: Option<String>, replace: bool) = exports::render;
+        record_export(which: WhichExport, revision: String) = exports::record;
+        apply_export(which: WhichExport, choice: String) = exports::apply;
+        retire_export(which: WhichExport, reason: String) = exports::retire;
     }
 }
 
@@ -139,8 +154,8 @@ impl wit::views::Guest for Component {
         status() = views::status;
         draft() = views::draft;
         record() = views::record;
-        overview() = views::overview;
-        attempts() = attempts::list;
+        overview() = report::overview::overview;
+        attempts() = invocations::list;
     }
 }
 
@@ -149,6 +164,7 @@ impl wit::reports::Guest for Component {
         report_page() = report::page::show;
         finalize_report() = report::assembly::finalize;
         validate_run() = report::validation::validate;
-        task_progress(brief_path: Option<String>) = report::progress::show;
+        task_progress(brief_path: Option<String>) = report::progress::of_task;
+        child_progress(brief_path: Option<String>, link: Option<ChildLink>) = report::progress::of_child;
     }
 }

@@ -2,63 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::ids::{Id, RecordId};
-use crate::names::{self, Name};
-use crate::records::{ScopeKind, data};
-use crate::revision::{Item, Revision};
-use crate::state::Discussion;
-use crate::text;
+use crate::base::{names, text};
+use crate::discussion::state::Discussion;
+use crate::model::{
+    Change, Changes, DirectionChange, Impact, Item, Name, RecordId, Revision, ScopeKind, WithdrawalNote,
+};
 
 /// Pairing compares every removed entry with every added one, so it stops at a size that nobody would read.
 const MOST_PAIRINGS: usize = 250_000;
-
-data! {
-    pub struct Impact {
-        pub from: String,
-        pub to: String,
-        pub follow_up: Option<Name>,
-        /// Whether its requirements, the scope or the direction changed.
-        pub affected: bool,
-        /// The reason of each reopening between the two.
-        pub reasons: Vec<String>,
-        pub direction: Option<DirectionChange>,
-        pub requirements: Changes,
-        pub in_scope: Changes,
-        pub excluded: Changes,
-        pub decisions: Changes,
-        pub disagreements: Changes,
-        pub unverified_scope: Changes,
-    }
-
-    pub struct DirectionChange {
-        pub from: String,
-        pub to: String,
-    }
-
-    pub struct Changes {
-        pub added: Vec<Change>,
-        pub removed: Vec<Change>,
-        pub carried: Vec<Change>,
-    }
-
-    pub struct Change {
-        pub id: RecordId,
-        pub text: String,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub applies_to: Option<Name>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub withdrawal: Option<WithdrawalNote>,
-        /// The added entry that most resembles this removed one.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub replaced_by: Option<RecordId>,
-    }
-
-    pub struct WithdrawalNote {
-        pub id: Id<'U'>,
-        pub author: String,
-        pub reason: String,
-    }
-}
 
 impl Change {
     fn new(id: impl Into<RecordId>, text: String) -> Self {
@@ -69,7 +20,7 @@ impl Change {
         Self { applies_to: item.applies_to.clone(), ..Self::new(item.id, item.text.clone()) }
     }
 
-    /// The same words under a new id ask for no new work.
+    /// What two entries are compared by. The id is left out, since the same words under a new id ask for no new work.
     fn meaning(&self) -> (String, Option<String>) {
         (self.text.trim().into(), self.applies_to.as_ref().map(Name::to_string))
     }
@@ -81,13 +32,16 @@ impl Changes {
             [&old, &new].map(|side| side.iter().map(Change::meaning).collect::<BTreeSet<_>>());
         let (carried, added) = new.into_iter().partition(|change| before.contains(&change.meaning()));
         Self {
+            binding: false,
             added,
             carried,
             removed: old.into_iter().filter(|change| !after.contains(&change.meaning())).collect(),
         }
     }
 
-    fn explained(mut self, state: &Discussion) -> Self {
+    /// Marks a section that binds follow-ups, and says why each of its entries went and what took its place.
+    fn into_binding(mut self, state: &Discussion) -> Self {
+        self.binding = true;
         for removed in &mut self.removed {
             let withdrawal = state.withdrawals.iter().find(|withdrawal| withdrawal.item == removed.id);
             removed.withdrawal = withdrawal.map(|it| WithdrawalNote {
@@ -151,23 +105,22 @@ impl Impact {
     pub fn between(state: &Discussion, from: &Revision, to: &Revision, label: Option<&Name>) -> Self {
         let compare = |list: &dyn Fn(&Revision) -> Vec<Change>| Changes::between(list(from), list(to));
         let scope = |kind| {
-            compare(&|revision| revision.scope_of(kind).map(Change::of_item).collect()).explained(state)
+            compare(&|revision| revision.scope_of(kind).map(Change::of_item).collect()).into_binding(state)
         };
         let requirements =
             compare(&|revision| revision.requirements_for(label).map(Change::of_item).collect())
-                .explained(state);
+                .into_binding(state);
         let (in_scope, excluded) = (scope(ScopeKind::InScope), scope(ScopeKind::Excluded));
         let direction = (!text::same(&from.direction, &to.direction))
             .then(|| DirectionChange { from: from.direction.clone(), to: to.direction.clone() });
         // The nth reopening follows the nth revision.
         let span = from.sequence.min(to.sequence)..from.sequence.max(to.sequence);
         let reopenings = state.reopens.iter().filter(|reopen| span.contains(&reopen.id.0));
-        Self {
+        let mut impact = Self {
             from: from.revision_id.clone(),
             to: to.revision_id.clone(),
             follow_up: label.cloned(),
-            affected: direction.is_some()
-                || [&requirements, &in_scope, &excluded].iter().any(|it| it.changed().next().is_some()),
+            affected: direction.is_some(),
             reasons: reopenings.map(|reopen| reopen.reason.clone()).collect(),
             direction,
             requirements,
@@ -181,6 +134,20 @@ impl Impact {
             unverified_scope: compare(&|revision| {
                 revision.unverified_scope.iter().map(|it| Change::new(it.id, it.text.clone())).collect()
             }),
-        }
+        };
+        let has_binding_change = |section: &&Changes| section.binding && section.changed().next().is_some();
+        impact.affected |= impact.sections().iter().any(has_binding_change);
+        impact
+    }
+
+    fn sections(&self) -> [&Changes; 6] {
+        [
+            &self.requirements,
+            &self.in_scope,
+            &self.excluded,
+            &self.decisions,
+            &self.disagreements,
+            &self.unverified_scope,
+        ]
     }
 }

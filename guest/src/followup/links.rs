@@ -1,124 +1,21 @@
-//! The records of `links.jsonl`. It is a log of its own, so that linking never changes the draft version.
+//! What the records of `links.jsonl` add up to: each follow-up's and each export's latest state.
 
-use crate::error::{Error, Result, words};
-use crate::export::Outlet;
-use crate::ids::{Id, RecordId, RequirementId};
-use crate::io::Folder;
-use crate::log::{Log, Record, kinds};
-use crate::names::{Name, TaskKey, TypedKey};
-use crate::records::{Publication, data};
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::model::{
+    Amendment, Apply, EndState, Export, ExportKeep, ExportRetirement, ExportTarget, Id, Intent, Link,
+    LinkEvent, Name, Publication, Retirement, Selector, Step, Target, TaskKey, TypedKey,
+};
+use crate::store::io::Folder;
+use crate::store::log::{Log, Record};
 
-kinds!(LinkEvent in "discussion/links.jsonl" {
-    Linked(Link) = 'L' "link",
-    IntentConfirmed(Intent) = 'C' "intent",
-    Applied(Apply) = 'Y' "apply",
-    Amended(Amendment) = 'Z' "amendment",
-    Retired(Retirement) = 'G' "retirement",
-    Exported(Export) = 'H' "export",
-    ExportKept(ExportKeep) = 'I' "export-keep",
-    ExportRetired(ExportRetirement) = 'J' "export-retirement",
-});
-
-words!(EndStateKind, "a kind of end state" { Expected = "EB", Preserved = "PB", Outcome = "EO" });
-words!(ApplyChoice, "a choice" { Keep = "keep", Adopt = "adopt" });
-words!(ApplyResult, "a result" { Kept = "kept", Adopted = "adopted", Routed = "routed-to-plan-amendment" });
-
-data! {
-    /// One follow-up: a label's work, as one task of one project.
-    #[cfg_attr(test, schemars(description = ""))]
-    pub struct Target {
-        pub follow_up: Name,
-        pub target: TaskKey,
-        /// None for the discussion's own project, so that the project can move.
-        pub target_project_root: Option<String>,
-    }
-
-    pub struct Link {
-        #[serde(flatten)]
-        pub of: Target,
-        pub brief_path: String,
-        pub brief_digest: String,
-        pub revision_id: String,
-        pub content_digest: String,
-        pub requirement_ids: Vec<RecordId>,
-        pub end_states: Vec<EndState>,
-    }
-
-    pub struct EndState {
-        pub requirement: RequirementId,
-        pub kind: EndStateKind,
-        /// A way to observe the requirement that the revision lacks: new meaning, until the user confirms it.
-        pub how: Option<String>,
-        pub confirmed_by: Option<Id<'C'>>,
-    }
-
-    pub struct Intent {
-        #[serde(flatten)]
-        pub of: Target,
-        pub requirement_ids: Vec<RequirementId>,
-    }
-
-    pub struct Apply {
-        #[serde(flatten)]
-        pub of: Target,
-        pub previous_revision_id: String,
-        pub revision_id: String,
-        /// Two branches can publish one revision id, and a choice holds only for the text that the user saw.
-        pub content_digest: String,
-        pub choice: ApplyChoice,
-        pub result: ApplyResult,
-        /// The latest plan when the adoption was routed. Only a later one can amend it.
-        pub plan_report: Option<String>,
-        pub plan_report_seq: u32,
-    }
-
-    pub struct Amendment {
-        #[serde(flatten)]
-        pub of: Target,
-        pub previous_revision_id: String,
-        pub revision_id: String,
-        pub apply: RecordId,
-        pub plan_report: String,
-        pub plan_report_seq: u32,
-        /// Changed requirements whose ids the approved plan does not mention.
-        pub unmentioned_requirements: Vec<RecordId>,
-    }
-
-    pub struct Retirement {
-        #[serde(flatten)]
-        pub of: Target,
-        pub reason: String,
-    }
-
-    pub struct Export {
-        #[serde(flatten)]
-        pub of: Outlet,
-        pub files: Vec<ExportedFile>,
-        pub revision_id: String,
-        pub content_digest: String,
-        pub requirement_ids: Vec<RecordId>,
-    }
-
-    #[derive(PartialEq)]
-    pub struct ExportedFile {
-        pub path: String,
-        pub digest: String,
-    }
-
-    /// The user has seen a newer revision, and leaves the export on the previous one.
-    pub struct ExportKeep {
-        #[serde(flatten)]
-        pub of: Outlet,
-        pub previous_revision_id: String,
-        pub revision_id: String,
-        pub content_digest: String,
-    }
-
-    pub struct ExportRetirement {
-        #[serde(flatten)]
-        pub of: Outlet,
-        pub reason: String,
+impl ExportTarget {
+    pub fn selector(&self) -> Selector {
+        Selector {
+            format: Some(self.export_format),
+            follow_up: self.follow_up.clone(),
+            ..Selector::default()
+        }
     }
 }
 
@@ -134,7 +31,7 @@ impl Export {
 }
 
 impl PartialEq for Target {
-    /// The root names the project. Its id may still change, where it has no `project.json` yet.
+    /// Projects are compared by their roots, because an id can still change until `project.json` is written.
     fn eq(&self, other: &Self) -> bool {
         (&self.follow_up, &self.target.group, &self.target.task, &self.target_project_root)
             == (&other.follow_up, &other.target.group, &other.target.task, &other.target_project_root)
@@ -167,7 +64,7 @@ impl LinkEvent {
             | Self::Exported(Export { revision_id, content_digest, .. })
             | Self::ExportKept(ExportKeep { revision_id, content_digest, .. })
             | Self::Applied(Apply { revision_id, content_digest, .. }) => Some((revision_id, content_digest)),
-            _ => None,
+            Self::IntentConfirmed(_) | Self::Amended(_) | Self::Retired(_) | Self::ExportRetired(_) => None,
         }
     }
 }
@@ -229,14 +126,14 @@ impl Links {
         self.records.iter().rev().find_map(|record| Some((record, body(&record.event)?)))
     }
 
-    pub fn export(&self, of: &Outlet) -> Found<'_, Export> {
+    pub fn export(&self, of: &ExportTarget) -> Found<'_, Export> {
         self.last(|event| match event {
             LinkEvent::Exported(export) if export.of == *of => Some(export),
             _ => None,
         })
     }
 
-    pub fn export_kept(&self, of: &Outlet, publication: &Publication) -> Found<'_, ExportKeep> {
+    pub fn export_kept(&self, of: &ExportTarget, publication: &Publication) -> Found<'_, ExportKeep> {
         self.last(|event| match event {
             LinkEvent::ExportKept(keep)
                 if keep.of == *of && keep.content_digest == publication.content_digest =>
@@ -248,7 +145,7 @@ impl Links {
     }
 
     /// A later export ends its retirement.
-    pub fn export_retirement(&self, of: &Outlet) -> Found<'_, ExportRetirement> {
+    pub fn export_retirement(&self, of: &ExportTarget) -> Found<'_, ExportRetirement> {
         let found = self.last(|event| match event {
             LinkEvent::ExportRetired(retired) if retired.of == *of => Some(retired),
             _ => None,
@@ -256,7 +153,7 @@ impl Links {
         found.filter(|(retired, _)| self.export(of).is_none_or(|(exported, _)| exported.seq < retired.seq))
     }
 
-    /// Each outlet's latest export, in the order in which they were first written.
+    /// Each target's latest export, in the order in which they were first written.
     pub fn exports(&self) -> Vec<&Export> {
         let mut exports: Vec<&Export> = Vec::new();
         for record in &self.records {
@@ -294,7 +191,7 @@ impl Links {
         match self.current().into_iter().filter(fits).collect::<Vec<_>>()[..] {
             [link] => Ok(link),
             [] => Err(Error::new("unknown-follow-up", format!("No such follow-up of {label} has a brief."))
-                .hint(self.log.task.command("links", ""))),
+                .suggest(Step::ShowLinks.of(&self.log.task))),
             ref several => {
                 let targets = text::join(several.iter().map(|link| &link.of.target), ", ");
                 Err(Error::new("ambiguous-target", format!("{label} has several targets: {targets}."))
@@ -303,11 +200,10 @@ impl Links {
         }
     }
 
-    /// The flags that name this follow-up in a hint.
-    pub fn flags(&self, of: &Target) -> String {
+    /// Names a follow-up by its label, and by its target too where another has the same label.
+    pub fn selector(&self, of: &Target) -> Selector {
         let mut targets = self.records.iter().filter_map(|record| record.event.target());
-        let shared = targets.any(|other| other.follow_up == of.follow_up && other != of);
-        let target = if shared { format!(" --target {}", of.target.shell_word()) } else { String::new() };
-        format!("--follow-up {}{target}", text::shell_word(of.follow_up.as_str()))
+        let is_shared = targets.any(|other| other.follow_up == of.follow_up && other != of);
+        Selector { target: is_shared.then(|| of.target.clone()), ..Selector::label(&of.follow_up) }
     }
 }

@@ -1,13 +1,11 @@
 //! Which side of `records.jsonl` stays. A revision is rebuilt from the exact lines before it, so only one side's
 //! publications can stand.
 
-use super::sides::Side;
-use crate::error::{Error, Result};
-use crate::io::{Folder, STORED_LIMIT};
-use crate::names::TaskKey;
-use crate::records::Event;
-use crate::revision::Revision;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::model::{Event, Revision, TaskKey};
+use crate::store::io::{Folder, STORED_LIMIT};
+use crate::store::merge::sides::Side;
 
 fn published(side: &Side<Event>) -> Vec<&str> {
     let digests = side.events().filter_map(|event| match event {
@@ -17,7 +15,7 @@ fn published(side: &Side<Event>) -> Vec<&str> {
     digests.collect()
 }
 
-/// Only a log's last cycle can go on, so a side that is still researching had better come second.
+/// Only a log's last cycle can go on. So a side that is still researching should be carried over, which puts it last.
 fn is_researching(side: &Side<Event>) -> bool {
     let cycles = side.events().filter(|event| matches!(event, Event::CycleOpened(_) | Event::CycleClosed(_)));
     matches!(cycles.last(), Some(Event::CycleOpened(_)))

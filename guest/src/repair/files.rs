@@ -4,12 +4,12 @@
 
 use serde_json::Value;
 
-use super::Mended;
-use super::markers::{self, Branch};
-use crate::error::{Error, Result};
-use crate::io::{Folder, STORED_LIMIT};
-use crate::runs::Manifest;
-use crate::text;
+use super::mended::Mended;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::model::{Branch, Manifest};
+use crate::store::io::{Folder, STORED_LIMIT};
+use crate::store::merge::markers;
 
 const TASK_MANIFEST: &str = "task-manifest.json";
 const NOT_COMMITTED: [&str; 2] = ["prompts", "logs"];
@@ -70,12 +70,12 @@ impl Settling<'_> {
     }
 
     fn is_garbled(&self, file: &str) -> Result<bool> {
-        let fault = match () {
-            _ if file.contains("/run-manifest-") => self.folder.json::<Manifest>(file).err(),
-            _ if file == TASK_MANIFEST || file.contains("/run-inputs-") => {
-                self.folder.json::<Value>(file).err()
-            }
-            _ => None,
+        let fault = if file.contains("/run-manifest-") {
+            self.folder.json::<Manifest>(file).err()
+        } else if file == TASK_MANIFEST || file.contains("/run-inputs-") {
+            self.folder.json::<Value>(file).err()
+        } else {
+            None
         };
         match fault {
             Some(error) if error.code == "io" => Err(error),

@@ -1,13 +1,12 @@
 //! What becomes of another branch's record in `links.jsonl`.
 
-use super::carry::{Fork, Judge, Verdict, conflict};
-use super::markers::Branch;
-use super::sides::{Mergeable, Side};
-use crate::error::Result;
-use crate::followup::links::{Found, LinkEvent, Links};
-use crate::log::{Log, Origin, Record};
-use crate::records::Publication;
-use crate::state::Discussion;
+use crate::base::error::Result;
+use crate::discussion::state::Discussion;
+use crate::followup::links::{Found, Links};
+use crate::model::{Branch, LinkEvent, Origin, Publication};
+use crate::store::log::{Log, Record};
+use crate::store::merge::carry::{Fork, Judge, Ruling, conflict};
+use crate::store::merge::sides::{Mergeable, Side};
 
 impl Mergeable for LinkEvent {}
 
@@ -70,7 +69,7 @@ impl Judge for LinkRecords<'_> {
         }
     }
 
-    fn judge(&self, _: &Origin, event: LinkEvent, fork: &Fork) -> Result<Verdict<LinkEvent>> {
+    fn judge(&self, _: &Origin, event: LinkEvent, fork: &Fork) -> Result<Ruling<LinkEvent>> {
         let (links, publication) = (&self.links, self.publication(&event)?);
         let stored = match &event {
             LinkEvent::Linked(new) => self
@@ -99,6 +98,6 @@ impl Judge for LinkRecords<'_> {
             }
             LinkEvent::ExportRetired(new) => links.export_retirement(&new.of).map(|(record, _)| record),
         };
-        Ok(stored.map(|record| record.id).map_or(Verdict::Carry(event), Verdict::Duplicate))
+        Ok(stored.map(|record| record.id).map_or(Ruling::Carry(event), Ruling::Duplicate))
     }
 }

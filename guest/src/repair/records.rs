@@ -1,14 +1,18 @@
 //! What becomes of another branch's record in `records.jsonl`. Where a command has a rule for it, that rule decides.
 
-use super::carry::{Fork, Judge, Verdict, conflict};
-use super::sides::Mergeable;
-use crate::error::Result;
-use crate::ids::{CycleId, RecordId};
-use crate::log::{Origin, Record};
-use crate::records::*;
-use crate::rules::{Outcome, cycle, inputs, items};
-use crate::state::{Discussion, QuestionState};
-use crate::text::{self, same};
+use crate::base::error::Result;
+use crate::base::text::{self, same};
+use crate::discussion::inputs::{items, statements};
+use crate::discussion::outcome::Outcome;
+use crate::discussion::research::recovery;
+use crate::discussion::state::Discussion;
+use crate::model::{
+    Answer, Basis, Claim, Close, CycleId, Decision, Event, Failure, Origin, QuestionState, RecordId, Reopen,
+    Subject, USER, Withdrawal,
+};
+use crate::store::log::Record;
+use crate::store::merge::carry::{Fork, Judge, Ruling, conflict};
+use crate::store::merge::sides::Mergeable;
 
 impl Mergeable for Event {
     fn confirms(&self) -> Option<&str> {
@@ -22,12 +26,12 @@ pub struct Records {
     pub origin: Origin,
 }
 
-type Judged = Result<Verdict<Event>>;
+type Judged = Result<Ruling<Event>>;
 
 fn by_rule(outcome: Outcome) -> Judged {
     Ok(match outcome {
-        Outcome::Append { event, .. } => Verdict::Carry(event),
-        Outcome::Resent(id) => Verdict::Duplicate(id),
+        Outcome::Append { event, .. } => Ruling::Carry(event),
+        Outcome::Resent(id) => Ruling::Duplicate(id),
     })
 }
 
@@ -84,7 +88,7 @@ impl Judge for Records {
     fn judge(&self, origin: &Origin, event: Event, fork: &Fork) -> Judged {
         let state = &self.state;
         match event {
-            Event::Started(start) => by_rule(inputs::start(state, start)),
+            Event::Started(start) => by_rule(statements::start(state, start)),
             Event::SubjectConfirmed(subject) => self.subject(subject, fork),
             Event::Asked(new) => {
                 let stored = state.questions.iter().find(|stored| {
@@ -96,20 +100,20 @@ impl Judge for Records {
             }
             Event::Answered(answer) => self.answer(answer),
             Event::Decided(Decision { text, supersedes: Some(old), reason }) => {
-                by_rule(inputs::supersede(state, old.into(), text, reason.unwrap_or_default())?)
+                by_rule(statements::supersede(state, old.into(), text, reason.unwrap_or_default())?)
             }
-            Event::Decided(decision) => by_rule(inputs::decide(state, decision.text)?),
+            Event::Decided(decision) => by_rule(statements::decide(state, decision.text)?),
             Event::MaterialAdded(it) => {
-                by_rule(inputs::add_material(state, &origin.author, it.material_kind, it.text)?)
+                by_rule(statements::add_material(state, &origin.author, it.material_kind, it.text)?)
             }
-            Event::CycleOpened(_) => Ok(Verdict::Carry(event)),
+            Event::CycleOpened(_) => Ok(Ruling::Carry(event)),
             Event::Researched(ref result) => {
-                self.require_owed(result.cycle, &origin.author).map(|()| Verdict::Carry(event))
+                self.require_owed(result.cycle, &origin.author).map(|()| Ruling::Carry(event))
             }
             Event::Failed(failure) => self.failure(failure),
-            Event::Recovered(it) => by_rule(cycle::recover(state, it.failure, it.choice)?),
+            Event::Recovered(it) => by_rule(recovery::choose(state, it.failure, it.choice)?),
             Event::Claimed(Claim { cycle, .. }) | Event::CycleClosed(Close { cycle, .. }) => {
-                self.require_unclosed(cycle).map(|()| Verdict::Carry(event))
+                self.require_unclosed(cycle).map(|()| Ruling::Carry(event))
             }
             Event::RequirementAdded(it) => {
                 by_rule(items::add_requirement(state, it.text, None, it.applies_to)?)
@@ -137,7 +141,7 @@ impl Records {
     fn subject(&self, new: Subject, fork: &Fork) -> Judged {
         let flags = format!("--subject {} --question {}", argument(&new.subject), argument(&new.question));
         let rival = self.state.subjects.last().filter(|current| fork.is_unseen(current.seq));
-        match (inputs::confirm_subject(&self.state, new.subject, new.question)?, rival) {
+        match (statements::confirm_subject(&self.state, new.subject, new.question)?, rival) {
             (Outcome::Append { .. }, Some(rival)) if !fork.is_coincidence(rival.id.into()) => {
                 Err(conflict(format!("The kept side confirmed another subject, {}.", rival.id))
                     .hint(self.state.task.command("confirm-subject", flags)))
@@ -148,7 +152,7 @@ impl Records {
 
     fn answer(&self, new: Answer) -> Judged {
         match self.state.answer_to(new.question) {
-            Some(stored) if same(&stored.text, &new.text) => Ok(Verdict::Duplicate(stored.id.into())),
+            Some(stored) if same(&stored.text, &new.text) => Ok(Ruling::Duplicate(stored.id.into())),
             Some(stored) if stored.basis != Basis::Deferred && new.supersedes != Some(stored.id) => {
                 let mut refusal = conflict(format!("{} has another answer, {}.", new.question, stored.id));
                 if stored.origin.author == USER && new.basis != Basis::Deferred {
@@ -158,14 +162,15 @@ impl Records {
                 }
                 Err(refusal)
             }
-            _ => Ok(Verdict::Carry(Event::Answered(new))),
+            _ => Ok(Ruling::Carry(Event::Answered(new))),
         }
     }
 
     fn require_unclosed(&self, cycle: CycleId) -> Result<()> {
-        match self.state.unclosed_cycle().is_some_and(|unclosed| unclosed.id == cycle) {
-            true => Ok(()),
-            false => Err(conflict(format!("The kept side has finished the cycle {cycle} by itself."))),
+        if self.state.unclosed_cycle().is_some_and(|unclosed| unclosed.id == cycle) {
+            Ok(())
+        } else {
+            Err(conflict(format!("The kept side has finished the cycle {cycle} by itself.")))
         }
     }
 
@@ -205,9 +210,9 @@ impl Records {
         let stored =
             self.state.reopens.iter().find(|it| fork.is_unseen(it.seq) && same(&it.reason, &new.reason));
         match (stored, self.state.publications.last().filter(|_| self.state.is_completed())) {
-            (Some(stored), _) => Ok(Verdict::Duplicate(stored.id.into())),
+            (Some(stored), _) => Ok(Ruling::Duplicate(stored.id.into())),
             (None, Some(latest)) => {
-                Ok(Verdict::Carry(Event::Reopened(Reopen { revision_id: latest.revision_id.clone(), ..new })))
+                Ok(Ruling::Carry(Event::Reopened(Reopen { revision_id: latest.revision_id.clone(), ..new })))
             }
             (None, None) => Err(conflict("The discussion is open already.")),
         }

@@ -1,4 +1,4 @@
-//! Recognises a detailed implementation plan, which a discussion must not write (scenario 11).
+//! Recognises a detailed implementation plan, which a discussion must not write .
 //!
 //! It goes by shape, so it can be wrong both ways. That is why its finding is only an advisory.
 
@@ -108,9 +108,8 @@ fn is_code(word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::recognise;
+    use super::*;
 
-    /// Scenario 11.
     #[test]
     fn ordered_edits_and_patches_are_plans() {
         for plan in [
@@ -126,7 +125,6 @@ mod tests {
         }
     }
 
-    /// Scenario 11.
     #[test]
     fn findings_options_and_requirements_are_not() {
         for text in [

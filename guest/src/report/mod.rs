@@ -1,7 +1,9 @@
-//! What is said about a discussion afterwards: its report, the validation of a run, and a task's progress.
+//! What is said about a task afterwards: its report, its overview, the validation of a run, and its progress.
 
 pub mod assembly;
 mod detailed_plan;
+mod outcome;
+pub mod overview;
 pub mod page;
 pub mod progress;
 mod timeline;

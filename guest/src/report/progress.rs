@@ -1,34 +1,30 @@
 //! How far a task has come, for a manager: references only, read without a lock (DS-48).
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::error::{Result, words};
-use crate::followup::validate::{self, Validation};
-use crate::io::{Folder, Host};
-use crate::log::Kinds;
-use crate::records::Event;
-use crate::runs::{self, Manifest, TaskType};
-use crate::session::{Call, task_folder};
-use crate::{text, views};
-
-words!(Progress, "a task's progress" {
-    Discussion = "discussion",
-    NotStarted = "not-started",
-    InProgress = "in-progress",
-    Planned = "planned",
-});
+use crate::base::error::Result;
+use crate::base::text;
+use crate::base::wit::{Call, ChildLink};
+use crate::engine::runs;
+use crate::followup::brief::validate;
+use crate::model::{
+    BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, Progress,
+    TaskProgress, TaskType,
+};
+use crate::store::io::{Folder, Host};
+use crate::store::tasks::task_folder;
 
 /// In the order of the phases, and within a phase oldest first.
 pub fn follow_up_runs(folder: &Folder) -> Result<Vec<Manifest>> {
     Ok([runs::all(folder, TaskType::Discovery)?, runs::all(folder, TaskType::Planning)?].concat())
 }
 
-pub fn show(host: &dyn Host, call: &Call, brief_path: Option<String>) -> Result<String> {
+pub fn of_task(host: &dyn Host, call: &Call, brief_path: Option<String>) -> Result<TaskProgress> {
     let ((task, folder), source) = (task_folder(host, call)?, Folder::source(host)?);
     let runs = follow_up_runs(&folder)?;
     let (progress, task_type) = match runs.last() {
         _ if folder.exists(Event::FILE)? => (Progress::Discussion, TaskType::Discussion),
-        // DS-37.
+        // DS-37: a follow-up begins with requirements discovery.
         None => (Progress::NotStarted, TaskType::Discovery),
         Some(run) if run.plan.as_ref().is_some_and(|plan| plan.approved) => {
             (Progress::Planned, run.task_type)
@@ -41,17 +37,41 @@ pub fn show(host: &dyn Host, call: &Call, brief_path: Option<String>) -> Result<
     let brief_path = brief_path.or(candidates.into_iter().find(|path| source.exists(path).unwrap_or(false)));
     let brief = brief_path.as_ref().map(|path| match source.text(path, text::LIMIT) {
         Ok(Some(brief)) => validate::validate(&brief),
-        Ok(None) => Validation { problems: vec!["It is missing.".into()], ..Default::default() },
-        Err(error) => Validation { problems: vec![error.message], ..Default::default() },
+        Ok(None) => BriefValidation { problems: vec!["It is missing.".into()], ..Default::default() },
+        Err(error) => BriefValidation { problems: vec![error.message], ..Default::default() },
     });
-    Ok(views::model(&json!({
-        "taskKey": task,
-        "progress": progress,
-        "taskType": task_type,
-        "latestRun": runs.last().map(Manifest::path),
-        "briefPath": brief_path,
-        "brief": brief,
-    })))
+    let latest_run = runs.last().map(Manifest::path);
+    Ok(TaskProgress { task_key: task, progress, task_type, latest_run, brief_path, brief })
+}
+
+/// DS-48 to DS-50. `link` is what the child's discussion says of it, and a `brief_path` comes before the link's.
+pub fn of_child(
+    host: &dyn Host,
+    call: &Call,
+    brief_path: Option<String>,
+    link: Option<ChildLink>,
+) -> Result<ChildProgress> {
+    let link_state = link.as_ref().map(|link| link.state.parse::<LinkState>()).transpose()?;
+    let (link_reason, linked_brief) = link.map_or((None, None), |link| (link.reason, link.brief_path));
+    let task = of_task(host, call, brief_path.or(linked_brief))?;
+    let unusable = task.brief_path.as_ref().zip(task.brief.as_ref()).filter(|(_, brief)| !brief.ok);
+    let brief_problem =
+        unusable.map(|(path, brief)| format!("{path} is not a usable brief. {}", brief.problems.join(" ")));
+    let (state, reason) = match task.progress {
+        // A discussion settles what to build, so it is never done work, however complete it is.
+        Progress::Discussion => (ChildState::Discussion, None),
+        // okstra does not see the work itself, so only the user's `retire` says that it is over.
+        _ if link_state == Some(LinkState::Retired) => (ChildState::Done, link_reason),
+        _ if brief_problem.is_some() => (ChildState::Unknown, brief_problem.clone()),
+        _ if link_state == Some(LinkState::Unknown) => (ChildState::Unknown, link_reason),
+        Progress::NotStarted => (ChildState::NotStarted, None),
+        Progress::InProgress => (ChildState::InProgress, None),
+        Progress::Planned => (ChildState::Planned, None),
+    };
+    let pin =
+        task.brief.as_ref().and_then(|brief| brief.pin.as_ref()).filter(|_| state != ChildState::Unknown);
+    let discussion_revision_ref = pin.map(BriefPin::revision_ref);
+    Ok(ChildProgress { task, state, reason, brief_problem, discussion_revision_ref })
 }
 
 fn used_brief(folder: &Folder, runs: &[Manifest]) -> Result<Option<String>> {

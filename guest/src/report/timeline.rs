@@ -1,26 +1,12 @@
 //! What happened when, short enough to read: a stretch of like records is one moment.
 
-use crate::followup::links::{LinkEvent, Links};
-use crate::ids::RecordId;
-use crate::log::{Kinds, Origin};
-use crate::records::{Basis, data};
-use crate::state::Discussion;
-use crate::table::Table;
-use crate::text;
+use crate::base::text;
+use crate::discussion::state::Discussion;
+use crate::followup::links::Links;
+use crate::model::{Basis, Kinds, LinkEvent, Moment, Origin, RecordId};
+use crate::store::table::Table;
 
 const LONGEST_DETAIL: usize = 240;
-
-data! {
-    pub struct Moment {
-        /// A record's kind, or `deferral` or `correction` for those answers and decisions.
-        kind: String,
-        ids: Vec<RecordId>,
-        /// None for the kinds that the report lists elsewhere. Only those are merged.
-        detail: Option<String>,
-        #[serde(flatten)]
-        origin: Origin,
-    }
-}
 
 #[derive(Default)]
 struct Moments(Vec<(u32, Moment)>);

@@ -1,34 +1,24 @@
-//! `validate-run`. A finding's kind decides whether it fails the run; its wording never does.
+//! `validate-run`. A problem's kind decides whether it fails the run; its wording never does.
 
-use serde_json::json;
-
-use super::assembly::{Block, FinalReport, report_file};
+use super::outcome::{FinalReport, report_file};
 use super::{detailed_plan, progress};
-use crate::commands::{attempts, prepare};
-use crate::error::{Result, words};
-use crate::io::{Folder, Host};
-use crate::records::data;
-use crate::research::ledger::{Ledger, Reply, Status};
-use crate::runs::{self, Manifest};
-use crate::session::{Call, Session, task_folder};
-use crate::{text, views};
+use crate::base::error::Result;
+use crate::base::text;
+use crate::base::wit::Call;
+use crate::discussion::research::work;
+use crate::discussion::session::{self, Session};
+use crate::engine::ledger::LedgerOf;
+use crate::followup::prepare;
+use crate::model::{
+    AttemptStatus, Duty, Manifest, NextStep, ReportedOutcome, RunProblem, RunProblemKind, RunValidation,
+    Step, WorkerReply,
+};
+use crate::store::io::{Folder, Host};
+use crate::store::tasks::task_folder;
 
-words!(Kind, "a kind of finding" {
-    ReportMissing = "report-missing",
-    ReportInvalid = "report-invalid",
-    PinMismatch = "pin-mismatch",
-    PlanChanged = "plan-changed",
-    RevisionMismatch = "revision-mismatch",
-    ReportStale = "report-stale",
-    NarrativeMissing = "narrative-missing",
-    CycleUnfinished = "cycle-unfinished",
-    DetailedPlan = "implementation-plan",
-    PinNotCurrent = "pin-not-current",
-});
-
-impl Kind {
-    /// A failure leaves the run's reader with nothing to rely on. §8 makes a revision mismatch an advisory:
-    /// every command that reads the revision refuses it by itself.
+impl RunProblemKind {
+    /// A run fails when its reader is left with nothing to rely on. A changed revision file is only an advisory, because
+    /// every command that reads that file refuses it anyway.
     fn fails_the_run(self) -> bool {
         match self {
             Self::ReportMissing | Self::ReportInvalid | Self::PinMismatch | Self::PlanChanged => true,
@@ -41,110 +31,108 @@ impl Kind {
         }
     }
 
-    fn found(self, message: impl Into<String>, next: Option<String>) -> Finding {
-        Finding { code: self, message: message.into(), next }
+    fn found(self, message: impl Into<String>, next_step: Option<NextStep>) -> RunProblem {
+        RunProblem {
+            code: self,
+            message: message.into(),
+            next: next_step.as_ref().map(NextStep::command),
+            next_step,
+        }
     }
 }
 
-data! {
-    struct Finding {
-        code: Kind,
-        message: String,
-        next: Option<String>,
-    }
-}
-
-pub fn validate(host: &dyn Host, call: &Call) -> Result<String> {
+pub fn validate(host: &dyn Host, call: &Call) -> Result<RunValidation> {
     let (task, folder) = task_folder(host, call)?;
     let is_named =
         |run: &Manifest| call.run.as_ref().is_none_or(|path| text::fold(path) == text::fold(&run.path()));
-    let (run, findings) = match runs::discussion_run(&folder, &task, call.run.as_deref()) {
+    let (run, problems) = match session::named_or_latest_run(&folder, &task, call.run.as_deref()) {
         Ok(run) => {
-            let findings = of_discussion(&Session::read(host, call)?, &run)?;
-            (run, findings)
+            let problems = of_discussion(&Session::read(host, call)?, &run)?;
+            (run, problems)
         }
         Err(refusal) if ["no-run", "wrong-run"].contains(&refusal.code.as_str()) => {
             let run = progress::follow_up_runs(&folder)?.into_iter().rfind(is_named).ok_or(refusal)?;
-            let findings = of_follow_up(host, call, &folder, &run);
-            (run, findings)
+            let problems = of_follow_up(host, call, &folder, &run);
+            (run, problems)
         }
         Err(error) => return Err(error),
     };
     let (failures, advisories): (Vec<_>, Vec<_>) =
-        findings.into_iter().partition(|it| it.code.fails_the_run());
-    Ok(views::model(&json!({
-        "taskKey": task,
-        "taskType": run.task_type,
-        "sequence": run.sequence,
-        "runManifest": run.path(),
-        "ok": failures.is_empty(),
-        "failures": failures,
-        "advisories": advisories,
-    })))
+        problems.into_iter().partition(|it| it.code.fails_the_run());
+    Ok(RunValidation { run: run.name(), ok: failures.is_empty(), failures, advisories })
 }
 
-fn of_discussion(session: &Session, run: &Manifest) -> Result<Vec<Finding>> {
-    let (state, mut findings) = (&session.state, of_report(session, run)?);
+fn of_discussion(session: &Session, run: &Manifest) -> Result<Vec<RunProblem>> {
+    let (state, mut problems) = (&session.state, of_report(session, run)?);
     if let Some(cycle) = state.unclosed_cycle().filter(|cycle| cycle.origin.run == Some(run.path())) {
         let message = format!("Research cycle {} is not closed.", cycle.id);
-        findings.push(Kind::CycleUnfinished.found(message, Some(state.task.command("research", ""))));
+        problems.push(RunProblemKind::CycleUnfinished.found(message, Some(Step::Research.of(&state.task))));
     }
-    let is_of_run = |ledger: &&Ledger| {
-        ledger.attempts.iter().any(|attempt| attempt.status == Status::Completed && attempt.run == run.path())
+    let is_of_run = |ledger: &&LedgerOf<Duty>| {
+        ledger
+            .attempts
+            .iter()
+            .any(|attempt| attempt.status == AttemptStatus::Completed && attempt.run == run.path())
     };
-    for ledger in attempts::ledgers(&session.folder)?.iter().filter(is_of_run) {
+    let runs = work::run_folder(&session.folder);
+    for ledger in runs.ledgers::<Duty>()?.iter().filter(is_of_run) {
         if let Some(why) = ledger.reply.as_ref().and_then(|reply| detailed_plan::recognise(&own_words(reply)))
         {
             let (worker, duty) = (&ledger.worker.id, ledger.duty);
-            let path = session.folder.shown(&Ledger::file(&ledger.invocation));
+            let path = runs.ledger_path(&ledger.invocation);
             let message = format!(
                 "The {duty} reply of {worker} reads as a detailed implementation plan: {why}. See {path}."
             );
-            findings.push(Kind::DetailedPlan.found(message, None));
+            problems.push(RunProblemKind::DetailedPlan.found(message, None));
         }
     }
-    Ok(findings)
+    Ok(problems)
 }
 
-fn of_report(session: &Session, run: &Manifest) -> Result<Vec<Finding>> {
+fn of_report(session: &Session, run: &Manifest) -> Result<Vec<RunProblem>> {
     let (task, file) = (&session.state.task, report_file(run, "data.json"));
     let path = session.folder.shown(&file);
-    let named_run =
-        session.call.run.as_ref().map(|_| format!(" --run-manifest {}", text::shell_word(&run.path())));
     let finalize = || {
-        Some(format!("okstra report finalize {}{}", task.shell_word(), named_run.as_deref().unwrap_or("")))
+        Some(Step::FinalizeReport { run_manifest: session.call.run.as_ref().map(|_| run.path()) }.of(task))
     };
     let report = match session.folder.json::<FinalReport>(&file) {
         Ok(Some(report)) if text::fold(&report.run_manifest) == text::fold(&run.path()) => report,
         Ok(Some(_)) => {
-            return Ok(vec![Kind::ReportInvalid.found(format!("{path} is of another run."), finalize())]);
+            return Ok(vec![
+                RunProblemKind::ReportInvalid.found(format!("{path} is of another run."), finalize()),
+            ]);
         }
-        Ok(None) => return Ok(vec![Kind::ReportMissing.found(format!("{path} is missing."), finalize())]),
+        Ok(None) => {
+            return Ok(vec![RunProblemKind::ReportMissing.found(format!("{path} is missing."), finalize())]);
+        }
         Err(error) if error.code == "damaged" => {
-            return Ok(vec![Kind::ReportInvalid.found(error.message, finalize())]);
+            return Ok(vec![RunProblemKind::ReportInvalid.found(error.message, finalize())]);
         }
         Err(error) => return Err(error),
     };
-    let mut findings = Vec::new();
+    let mut problems = Vec::new();
     if let Some(mismatch) = report.discussion.mismatch(session) {
-        findings.push(Kind::RevisionMismatch.found(mismatch, Some(task.command("verify", ""))));
-    } else if report.discussion != Block::of(session) {
-        findings.push(Kind::ReportStale.found("The discussion has gone on since its report.", finalize()));
-    }
-    if let Some(writer) = run.report_writer.as_ref().filter(|_| report.narrative.is_none()) {
-        findings.push(
-            Kind::NarrativeMissing.found(format!("The report has no narrative by {}.", writer.id), None),
+        problems.push(RunProblemKind::RevisionMismatch.found(mismatch, Some(Step::Verify.of(task))));
+    } else if report.discussion != ReportedOutcome::of(session) {
+        problems.push(
+            RunProblemKind::ReportStale.found("The discussion has gone on since its report.", finalize()),
         );
     }
-    Ok(findings)
+    if let Some(writer) = run.report_writer.as_ref().filter(|_| report.narrative.is_none()) {
+        problems.push(
+            RunProblemKind::NarrativeMissing
+                .found(format!("The report has no narrative by {}.", writer.id), None),
+        );
+    }
+    Ok(problems)
 }
 
 /// A reply without its citations, which are the project's words.
-fn own_words(reply: &Reply) -> String {
+fn own_words(reply: &WorkerReply) -> String {
     match reply {
-        Reply::Text(text) => text.clone(),
-        Reply::Verdicts(ballots) => text::join(ballots.iter().map(|ballot| &ballot.reason), "\n"),
-        Reply::Research(reply) => {
+        WorkerReply::Text(text) => text.clone(),
+        WorkerReply::Verdicts(ballots) => text::join(ballots.iter().map(|ballot| &ballot.reason), "\n"),
+        WorkerReply::Research(reply) => {
             let texts = (reply.findings.iter().map(|finding| &finding.summary))
                 .chain(reply.questions.iter().map(|question| &question.text))
                 .chain(reply.requirements.iter().map(|requirement| &requirement.text))
@@ -156,19 +144,21 @@ fn own_words(reply: &Reply) -> String {
     }
 }
 
-fn of_follow_up(host: &dyn Host, call: &Call, folder: &Folder, run: &Manifest) -> Vec<Finding> {
-    let mut findings = Vec::new();
+fn of_follow_up(host: &dyn Host, call: &Call, folder: &Folder, run: &Manifest) -> Vec<RunProblem> {
+    let mut problems = Vec::new();
     if let Some(pin) = &run.pin {
-        let links = Some(pin.task.command("links", ""));
+        let links = Some(Step::ShowLinks.of(&pin.task));
         match prepare::check_pin(host, call, &run.task_key, pin) {
-            Ok(checked) => {
-                findings.extend(checked.warning.map(|warning| Kind::PinNotCurrent.found(warning, links)))
-            }
-            Err(error) => findings.push(Kind::PinMismatch.found(error.message, links)),
+            Ok(checked) => problems
+                .extend(checked.warning.map(|warning| RunProblemKind::PinNotCurrent.found(warning, links))),
+            Err(error) => problems.push(RunProblemKind::PinMismatch.found(error.message, links)),
         }
     }
     if let Some(Err(error)) = run.plan.as_ref().map(|plan| plan.text(folder, run.sequence, &run.task_key)) {
-        findings.push(Kind::PlanChanged.found(error.message, error.hints.into_iter().next()));
+        problems.push(
+            RunProblemKind::PlanChanged
+                .found(error.message, Some(Step::AddPlan { is_amendment: false }.of(&run.task_key))),
+        );
     }
-    findings
+    problems
 }

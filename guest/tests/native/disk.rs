@@ -5,8 +5,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use okstra_discussion::error::{Error, Result};
-use okstra_discussion::io::{Files, Host, MemoryEntry, Scope, ToolOutput};
+use okstra_discussion::base::error::{Error, Result};
+use okstra_discussion::base::wit::{MemoryEntry, Scope, ToolOutput};
+use okstra_discussion::store::io::{Files, Host};
 
 /// The Memory Book refuses a summary that holds this word.
 pub const SECRET: &str = "swordfish";

@@ -1,6 +1,7 @@
 //! The commands, natively, over imports that are kept in memory.
 
 mod disk;
+mod engine;
 mod faults;
 mod replies;
 mod rules;

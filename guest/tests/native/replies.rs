@@ -1,10 +1,10 @@
 //! What workers really print.
 
-use okstra_discussion::io::Folder;
-use okstra_discussion::records::ResearchReply;
-use okstra_discussion::research::citation::Source;
-use okstra_discussion::research::instruction::RESEARCH_EXAMPLE;
-use okstra_discussion::research::reply;
+use okstra_discussion::discussion::research::duties;
+use okstra_discussion::discussion::research::instruction::RESEARCH_EXAMPLE;
+use okstra_discussion::engine::citation::Source;
+use okstra_discussion::model::ResearchReply;
+use okstra_discussion::store::io::Folder;
 use serde_json::json;
 
 use crate::world::project;
@@ -13,7 +13,7 @@ const BARE: &str =
     r#"{"findings": [{"summary": "A } in ```text```", "evidence": [], "extra": 1}], "questions": null}"#;
 
 fn research(printed: &str) -> Result<ResearchReply, String> {
-    reply::research(printed, &mut Source::new(Folder::source(&project()).unwrap()))
+    duties::research_reply(printed, &mut Source::new(Folder::source(&project()).unwrap()))
 }
 
 #[test]
@@ -75,6 +75,6 @@ fn the_projects_place_on_this_machine_is_stored_in_no_part_of_a_reply() {
     });
     let mut source = Source::new(Folder::source(&project()).unwrap());
     source.root = "/home/me/shop".into();
-    let stored = json!(reply::research(&printed.to_string(), &mut source).unwrap()).to_string();
+    let stored = json!(duties::research_reply(&printed.to_string(), &mut source).unwrap()).to_string();
     assert_eq!((stored.matches("See limit.py").count(), stored.contains("/home")), (8, false), "{stored}");
 }

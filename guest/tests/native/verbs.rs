@@ -1,25 +1,32 @@
 //! The commands, with the arguments that a host would send.
 
-use okstra_discussion::bindings::exports::okstra::discussion::follow_ups::{Export, FollowUp, Rewrite};
-use okstra_discussion::bindings::exports::okstra::discussion::inputs::Reply;
-use okstra_discussion::bindings::exports::okstra::discussion::research::{AttemptEnd, AttemptFailure};
-use okstra_discussion::bindings::exports::okstra::discussion::revisions::Confirmation;
-use okstra_discussion::bindings::exports::okstra::discussion::tasks::{DiscussionRun, Worker};
-use okstra_discussion::commands::{
-    attempts, briefs, convergence, cycles, exports, inputs, links, memory, prepare, publish, repair, replay,
-    views,
+use okstra_discussion::base::error::Result;
+use okstra_discussion::base::wit::{
+    AttemptEnd, AttemptFailure, Call, ConfirmationRequest, DiscussionRun, FollowUp, Rewrite, UserReply,
+    WhichExport, Worker,
 };
-use okstra_discussion::error::Result;
+use okstra_discussion::base::wit::{ChildLink, Replacement};
+use okstra_discussion::discussion::inputs::commands as inputs;
+use okstra_discussion::discussion::publication::{memory, publish, replay};
+use okstra_discussion::discussion::research::recovery;
+use okstra_discussion::discussion::research::{convergence, cycles, invocations};
+use okstra_discussion::discussion::{prepare, views};
+use okstra_discussion::followup::brief::commands as briefs;
+use okstra_discussion::followup::export::commands as exports;
+use okstra_discussion::followup::views as links;
+use okstra_discussion::followup::{self, plans};
+use okstra_discussion::repair;
 use okstra_discussion::report::assembly;
-use okstra_discussion::session::Call;
-use serde_json::Value;
+use okstra_discussion::report::progress;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::disk::Disk;
 
 pub type Answer = Result<Value>;
 
-pub fn parsed(answer: Result<String>) -> Answer {
-    answer.map(|answer| serde_json::from_str(&answer).unwrap())
+pub fn parsed(answer: Result<impl Serialize>) -> Answer {
+    answer.map(|answer| json!(answer))
 }
 
 macro_rules! verbs {
@@ -39,18 +46,18 @@ impl Disk {
     verbs! {
         prepare(start: &str, workers: &[&str]) = prepare::discussion(run(start, workers));
         prepare_run(run: DiscussionRun) = prepare::discussion(run);
-        prepare_from(task_type: &str, brief: String) = prepare::follow_up(task_type.into(), "brief.md".into(), brief);
-        add_plan(plan: &str) = prepare::add_plan(plan.into());
-        approve_plan() = prepare::approve_plan();
+        prepare_from(task_type: &str, brief: String) = followup::prepare::follow_up(task_type.into(), "brief.md".into(), brief);
+        add_plan(plan: &str) = plans::add_plan(plan.into());
+        approve_plan() = plans::approve_plan();
 
         confirm_subject(subject: &str, question: &str) = inputs::confirm_subject(subject.into(), question.into());
         ask(text: &str) = inputs::ask(text.into(), None, Vec::new(), None);
         ask_as(author: &str, text: &str, options: &[&str], recommended: Option<&str>) =
             inputs::ask(text.into(), Some(author.into()), all(options), own(recommended));
         address(worker: &str, text: &str) = inputs::address(worker.into(), text.into());
-        answer(question: &str, text: &str) = inputs::answer(question.into(), None, Reply::OwnWords(text.into()));
-        answer_as(author: &str, question: &str, reply: Reply) = inputs::answer(question.into(), Some(author.into()), reply);
-        defer(question: &str) = inputs::answer(question.into(), None, Reply::Deferred);
+        answer(question: &str, text: &str) = inputs::answer(question.into(), None, UserReply::OwnWords(text.into()));
+        answer_as(author: &str, question: &str, reply: UserReply) = inputs::answer(question.into(), Some(author.into()), reply);
+        defer(question: &str) = inputs::answer(question.into(), None, UserReply::Deferred);
         decide(text: &str) = inputs::decide(text.into());
         supersede(id: &str, text: &str) = inputs::supersede(id.into(), text.into(), "Wrong".into());
         add_material(kind: &str, text: &str) = inputs::add_material(kind.into(), text.into(), None);
@@ -61,25 +68,27 @@ impl Disk {
 
         open_cycle() = cycles::open();
         advance() = cycles::advance();
-        begin(invocation: &Value, native: bool) = attempts::begin(id_of(invocation), native);
-        finish(invocation: &Value, reply: Option<String>) = attempts::finish(id_of(invocation), ending(reply));
+        begin(invocation: &Value, native: bool) = invocations::begin(id_of(invocation), native);
+        finish(invocation: &Value, reply: Option<String>) = invocations::finish(id_of(invocation), ending(reply));
         finish_numbered(invocation: &Value, serial: u32, reply: Option<String>) =
-            attempts::finish(id_of(invocation), AttemptEnd { serial: Some(serial), ..ending(reply) });
+            invocations::finish(id_of(invocation), AttemptEnd { serial: Some(serial), ..ending(reply) });
         settle() = cycles::settle();
         collect_answer(question: &str) = cycles::collect_answer(question.into());
-        recover(failure: &str, choice: &str) = inputs::recover(failure.into(), choice.into());
-        converge(step: &str, groups: Option<&str>) = convergence::step(step.into(), own(groups));
+        recover(failure: &str, choice: &str) = recovery::recover(failure.into(), choice.into());
+        converge(step: &str, groups: Option<&str>) = convergence::run(step.into(), own(groups));
+        next_roster(replacements: Vec<Replacement>) = recovery::next_roster(replacements);
         close_cycle() = cycles::close();
 
         confirm(version: &str, direction: &str) = publish::confirm(confirmation(version, direction, "Accepted"));
-        confirm_with(confirmation: Confirmation) = publish::confirm(confirmation);
+        confirm_with(confirmation: ConfirmationRequest) = publish::confirm(confirmation);
         reopen(revision: Option<&str>, reason: &str) = publish::reopen(own(revision), reason.into());
         revisions() = publish::list();
-        revision(name: &str) = publish::show(Some(name.into()));
+        preview(direction: &str) = publish::preview(direction.into());
         verify() = replay::verify();
-        repair() = repair::repair(false);
+        repair() = repair::command::repair(false);
         drift() = publish::drift();
         sync_memory(summary: Option<&str>) = memory::sync(None, own(summary));
+        child_progress(link: Option<ChildLink>) = progress::of_child(None, link);
         finalize_report() = assembly::finalize();
 
         write_brief(label: &str, end_states: &[&str]) = briefs::write(follow_up(label), None, rewrite(end_states, false));
@@ -88,6 +97,7 @@ impl Disk {
             briefs::write(follow_up(label), Some(revision.into()), rewrite(&[], replace));
         confirm_brief(label: &str) = briefs::confirm(follow_up(label), false);
         apply(label: &str, choice: &str) = briefs::apply(follow_up(label), choice.into(), rewrite(&[], false));
+        adopt_with(label: &str, end_states: &[&str]) = briefs::apply(follow_up(label), "adopt".into(), rewrite(end_states, false));
         apply_replacing(label: &str) = briefs::apply(follow_up(label), "adopt".into(), rewrite(&[], true));
         complete_amendment(label: &str) = briefs::complete_amendment(follow_up(label), rewrite(&[], false));
         retire(label: &str) = briefs::retire(follow_up(label), "Done".into());
@@ -107,6 +117,10 @@ impl Disk {
         }
         let revision = rendered["revisionId"].as_str().unwrap();
         parsed(exports::record(self, &self.as_call(), whole(format), revision.into()))
+    }
+
+    pub fn revision(&self, name: &str) -> Answer {
+        Ok(publish::show(self, &self.as_call(), Some(name.into()))?.parse().unwrap())
     }
 
     pub fn status(&self) -> Value {
@@ -130,7 +144,7 @@ impl Disk {
     }
 
     fn invocations(&self, report: bool) -> Vec<Value> {
-        let owed = parsed(attempts::owed(self, &self.as_call(), report)).unwrap();
+        let owed = parsed(invocations::owed(self, &self.as_call(), report)).unwrap();
         owed["invocations"].as_array().unwrap().clone()
     }
 }
@@ -165,7 +179,7 @@ pub fn run(start: &str, workers: &[&str]) -> DiscussionRun {
 }
 
 /// None fails the attempt for good.
-fn ending(reply: Option<String>) -> AttemptEnd {
+pub fn ending(reply: Option<String>) -> AttemptEnd {
     let failure = AttemptFailure {
         cause: "exit".into(),
         reason: "It failed.".into(),
@@ -187,8 +201,8 @@ fn ending(reply: Option<String>) -> AttemptEnd {
     }
 }
 
-pub fn confirmation(version: &str, direction: &str, risks: &str) -> Confirmation {
-    Confirmation {
+pub fn confirmation(version: &str, direction: &str, risks: &str) -> ConfirmationRequest {
+    ConfirmationRequest {
         draft_version: version.into(),
         direction: direction.into(),
         risk_confirmation: risks.into(),
@@ -204,6 +218,6 @@ pub fn rewrite(end_states: &[&str], replace: bool) -> Rewrite {
     Rewrite { end_states: all(end_states), replace }
 }
 
-fn whole(format: &str) -> Export {
-    Export { format: format.into(), label: None }
+fn whole(format: &str) -> WhichExport {
+    WhichExport { format: format.into(), label: None }
 }

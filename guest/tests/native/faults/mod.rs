@@ -2,8 +2,7 @@
 
 mod trial;
 
-use okstra_discussion::bindings::exports::okstra::discussion::follow_ups::{FollowUp, OtherProject};
-use okstra_discussion::bindings::exports::okstra::discussion::tasks::DiscussionRun;
+use okstra_discussion::base::wit::{DiscussionRun, FollowUp, OtherProject};
 
 use self::trial::{Kind, Trial};
 use crate::disk::{Disk, SECRET};

@@ -1,7 +1,7 @@
 //! Where a brief goes, when it is written over, and where its follow-up stands.
 
-use okstra_discussion::bindings::exports::okstra::discussion::follow_ups::{FollowUp, OtherProject};
-use okstra_discussion::followup::validate::validate;
+use okstra_discussion::base::wit::{FollowUp, OtherProject};
+use okstra_discussion::followup::brief::validate::validate;
 use serde_json::{Value, json};
 
 use crate::disk::Disk;

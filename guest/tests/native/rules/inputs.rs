@@ -1,6 +1,6 @@
 //! The start input, the subject, questions, answers, decisions and materials.
 
-use okstra_discussion::bindings::exports::okstra::discussion::inputs::Reply;
+use okstra_discussion::base::wit::UserReply;
 use serde_json::json;
 
 use crate::world::*;
@@ -62,9 +62,9 @@ fn a_recommendation_joins_the_options_once() {
 #[test]
 fn an_answer_says_whose_words_it_is() {
     for (reply, text, basis) in [
-        (Reply::OwnWords("Both".into()), "Both", "own-words"),
-        (Reply::ChosenOption(1), "Shared", "chosen-option"),
-        (Reply::AcceptedRecommendation, "Own", "accepted-recommendation"),
+        (UserReply::OwnWords("Both".into()), "Both", "own-words"),
+        (UserReply::ChosenOption(1), "Shared", "chosen-option"),
+        (UserReply::AcceptedRecommendation, "Own", "accepted-recommendation"),
     ] {
         let disk = framed(&["a"]);
         disk.ask_as("leader", "Whose?", &["Shared", "Own"], Some("Own")).unwrap();
@@ -77,7 +77,7 @@ fn an_answer_says_whose_words_it_is() {
 fn an_option_that_was_not_offered_is_refused() {
     let disk = framed(&["a"]);
     disk.ask_as("leader", "Whose?", &["Shared"], None).unwrap();
-    for reply in [Reply::ChosenOption(0), Reply::ChosenOption(2), Reply::AcceptedRecommendation] {
+    for reply in [UserReply::ChosenOption(0), UserReply::ChosenOption(2), UserReply::AcceptedRecommendation] {
         assert_eq!(outcome(disk.answer_as("user", "Q-0001", reply)), "no-such-option");
     }
 }
@@ -87,7 +87,8 @@ fn only_the_addressee_answers() {
     let disk = framed(&["a", "b"]);
     disk.ask("Why?").unwrap();
     disk.address("a", "Why?").unwrap();
-    let answer = |author, question| outcome(disk.answer_as(author, question, Reply::OwnWords("Load".into())));
+    let answer =
+        |author, question| outcome(disk.answer_as(author, question, UserReply::OwnWords("Load".into())));
     for (author, question) in [("leader", "Q-0001"), ("a", "Q-0001"), ("user", "Q-0002"), ("b", "Q-0002")] {
         assert_eq!(answer(author, question), "not-addressee");
     }

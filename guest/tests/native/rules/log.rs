@@ -38,7 +38,7 @@ fn what_an_editor_does_to_whitespace_changes_no_draft_and_loses_no_byte() {
     for log in [plain.clone(), format!("\u{feff}{}\r\n", lines().join("\r\n\r\n")), format!("{plain}\n\n  ")]
     {
         let disk = holding(log.clone());
-        assert_eq!(disk.draft_version(), okstra_discussion::text::digest(&plain));
+        assert_eq!(disk.draft_version(), okstra_discussion::base::text::digest(&plain));
         assert_eq!(outcome(disk.decide("Fast")), "new D-0003");
         assert!(disk.text(RECORDS).starts_with(&log));
         assert_eq!(disk.verify().unwrap()["records"], 5);

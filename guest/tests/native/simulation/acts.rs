@@ -1,6 +1,6 @@
 //! One random command, and what the model makes of it.
 
-use okstra_discussion::bindings::exports::okstra::discussion::tasks::DiscussionRun;
+use okstra_discussion::base::wit::DiscussionRun;
 use serde_json::Value;
 
 use super::Simulation;
@@ -123,9 +123,10 @@ impl Simulation {
             self.send("recover", |disk| disk.recover(failure, choice));
         }
         let is_by_steps = self.random.below(2) == 0;
-        let opened = match is_by_steps {
-            true => self.send("cycle-open", Disk::open_cycle),
-            false => self.send("advance", Disk::advance),
+        let opened = if is_by_steps {
+            self.send("cycle-open", Disk::open_cycle)
+        } else {
+            self.send("advance", Disk::advance)
         };
         if opened.is_some_and(|it| it["action"] == "continue" || it["action"] == "prepare-run") {
             let roster = self.random.pick(&[&["a", "b"][..], &["a", "a", "c"], &["b"]]);

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::panic;
 
-use okstra_discussion::commands::replay;
+use okstra_discussion::discussion::publication::replay;
 use serde_json::Value;
 
 use self::model::Model;

@@ -1,0 +1,7 @@
+//! What every other layer needs: errors, names, text and secrets.
+
+pub mod error;
+pub mod names;
+pub mod secrets;
+pub mod text;
+pub mod wit;

@@ -1,0 +1,19 @@
+//! A discussion: from a start input to a revision that the user has confirmed.
+//!
+//! Its records fold into a [`state`], from which [`draft`] and [`revision`] are built. A [`session`] holds both for one
+//! call. [`prepare`], [`inputs`], [`research`] and [`publication`] each hold one subject's rules and commands.
+
+pub mod draft;
+pub mod draft_text;
+pub mod inputs;
+pub mod listing;
+pub mod outcome;
+pub mod prepare;
+pub mod publication;
+pub mod readiness;
+pub mod requirement_text;
+pub mod research;
+pub mod revision;
+pub mod session;
+pub mod state;
+pub mod views;

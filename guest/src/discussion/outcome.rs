@@ -1,0 +1,23 @@
+//! What a rule decides when it does not refuse: a new record, or that an earlier one says the same.
+
+use crate::model::{Event, RecordId};
+
+#[derive(Debug)]
+pub enum Outcome {
+    Append {
+        author: String,
+        event: Event,
+    },
+    /// A resend is no error, because a resumed run repeats its last step.
+    Resent(RecordId),
+}
+
+impl Outcome {
+    pub fn once(stored: Option<impl Into<RecordId>>, author: &str, event: Event) -> Self {
+        stored.map_or_else(|| Self::append(author, event), |id| Self::Resent(id.into()))
+    }
+
+    pub fn append(author: &str, event: Event) -> Self {
+        Self::Append { author: author.into(), event }
+    }
+}

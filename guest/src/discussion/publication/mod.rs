@@ -1,0 +1,7 @@
+//! Publishing a revision, and what follows from it: reopening, verifying and the Memory Book.
+
+pub mod completion;
+pub mod memory;
+mod memory_summary;
+pub mod publish;
+pub mod replay;

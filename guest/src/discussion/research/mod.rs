@@ -1,0 +1,10 @@
+//! Cycles of research and refutation, and direct questions, on the engine.
+
+pub mod convergence;
+pub mod cycles;
+pub mod duties;
+pub mod instruction;
+pub mod invocations;
+pub mod opening;
+pub mod recovery;
+pub mod work;

@@ -1,0 +1,172 @@
+//! Which invocations a discussion owes. It is derived from the records and the ledgers each time, so a resumed
+//! run calls only the workers that had not finished.
+
+use crate::base::error::Result;
+use crate::base::text;
+use crate::discussion::state::Discussion;
+use crate::engine::ledger::{LedgerOf, RunFolder};
+use crate::engine::merging::{self, Groups};
+use crate::engine::refutation::{Assignment, Refutation};
+use crate::model::{
+    Claim, Cycle, CycleId, Duty, Entry, FORMAT, Failure, Member, MergedFinding, Question, QuestionId,
+    RecoveryChoice, ResearchReply, TaskType, VerifierFailure, data,
+};
+use crate::store::io::Folder;
+
+pub fn run_folder(task_folder: &Folder) -> RunFolder {
+    RunFolder::of(task_folder, TaskType::Discussion)
+}
+
+pub struct Invocation {
+    pub topic: Topic,
+    /// Empty until the first attempt begins.
+    pub ledger: LedgerOf<Duty>,
+}
+
+pub enum Topic {
+    Research(CycleId),
+    Verify { round: u32, findings: Vec<MergedFinding> },
+    Question(QuestionId),
+    Report,
+}
+
+impl Invocation {
+    pub fn load(folder: &Folder, stem: &str, worker: &Member, topic: Topic) -> Result<Self> {
+        let duty = match topic {
+            Topic::Research(_) => Duty::Research,
+            Topic::Verify { .. } => Duty::Verify,
+            Topic::Question(_) => Duty::Question,
+            Topic::Report => Duty::Report,
+        };
+        Ok(Self { topic, ledger: run_folder(folder).ledger(stem, duty, worker)? })
+    }
+}
+
+/// DS-22: each retry that the user chose is a new invocation. None while a failure waits, or after another choice.
+fn retry_stem<'a>(
+    state: &Discussion,
+    stem: &str,
+    failures: impl Iterator<Item = &'a Entry<'X', Failure>>,
+) -> Option<String> {
+    let choices: Vec<_> = failures.map(|failure| state.choice_for(failure.id)).collect();
+    match choices.last() {
+        None => Some(stem.into()),
+        Some(Some(RecoveryChoice::Retry)) => Some(format!("{stem}-retry{}", choices.len())),
+        Some(_) => None,
+    }
+}
+
+/// The research of each analyser that has neither a recorded result nor a standing failure.
+pub fn unsettled_research(
+    folder: &Folder,
+    state: &Discussion,
+    cycle: &Entry<'R', Cycle>,
+) -> Result<Vec<Invocation>> {
+    let results = state.results_of(cycle);
+    let unsettled =
+        cycle.roster.iter().filter(|member| results.iter().all(|result| result.origin.author != member.id));
+    let invocation = |member: &Member| {
+        let failures = state.cycle_failures(cycle.id).filter(|failure| failure.worker == member.id);
+        let stem = retry_stem(state, &cycle.stem, failures)?;
+        Some(Invocation::load(folder, &stem, member, Topic::Research(cycle.id)))
+    };
+    unsettled.filter_map(invocation).collect()
+}
+
+pub fn direct_question(
+    folder: &Folder,
+    state: &Discussion,
+    question: &Entry<'Q', Question>,
+) -> Result<Option<Invocation>> {
+    let mark = text::short_digest(&text::digest(format!("{}{}", question.origin.at, question.text)), 6);
+    let failures = state.failures.iter().filter(|failure| failure.question == Some(question.id));
+    let stem = retry_stem(state, &format!("{}-{mark}", question.id), failures);
+    let owed = stem.zip(question.addressee.as_ref());
+    owed.map(|(stem, worker)| Invocation::load(folder, &stem, worker, Topic::Question(question.id)))
+        .transpose()
+}
+
+data! {
+    /// How far a cycle's convergence has come. Only `groups` is an input; the rest is derived again when needed.
+    pub struct ConvergenceState {
+        pub format: u32,
+        pub cycle: CycleId,
+        pub groups: Groups,
+        pub rounds_applied: u32,
+        pub stop_reason: Option<String>,
+        pub findings: Vec<Claim>,
+        pub verifier_failures: Vec<VerifierFailure>,
+    }
+}
+
+impl ConvergenceState {
+    pub fn file(cycle: &Cycle) -> String {
+        format!("runs/discussion/convergence/{}.json", cycle.stem)
+    }
+}
+
+/// One list of each result of a cycle, with the result's author.
+pub fn by_author<'a, T>(
+    state: &'a Discussion,
+    cycle: &Entry<'R', Cycle>,
+    list: impl Fn(&'a ResearchReply) -> &'a [T],
+) -> Vec<(&'a str, &'a [T])> {
+    state
+        .results_of(cycle)
+        .into_iter()
+        .map(|result| (result.origin.author.as_str(), list(&result.reply)))
+        .collect()
+}
+
+pub fn stored_groups(folder: &Folder, cycle: &Cycle) -> Result<Groups> {
+    Ok(folder
+        .json::<ConvergenceState>(&ConvergenceState::file(cycle))?
+        .map(|stored| stored.groups)
+        .unwrap_or_default())
+}
+
+/// Applies every round whose verifiers have all finished, and returns the invocations of the first that has not.
+pub fn converge(
+    folder: &Folder,
+    state: &Discussion,
+    cycle: &Entry<'R', Cycle>,
+    groups: Groups,
+) -> Result<(ConvergenceState, Vec<Invocation>)> {
+    let reports = by_author(state, cycle, |reply| &reply.findings);
+    let has_reported = |member: &&Member| reports.iter().any(|(author, _)| *author == member.id);
+    let verifiers: Vec<_> = cycle.roster.iter().filter(has_reported).collect();
+    let merged = merging::merge(&reports, &groups)?;
+    let refutation =
+        Refutation::of(&run_folder(folder), &cycle.stem, Duty::Verify, &verifiers, cycle.rounds, merged)?;
+    let progress = ConvergenceState {
+        format: FORMAT,
+        cycle: cycle.id,
+        groups,
+        rounds_applied: refutation.rounds_applied,
+        stop_reason: refutation.stop_reason().map(String::from),
+        findings: refutation.findings.into_iter().map(|merged| Claim { cycle: cycle.id, merged }).collect(),
+        verifier_failures: refutation.verifier_failures,
+    };
+    let invocation = |Assignment { round, findings, ledger }| Invocation {
+        topic: Topic::Verify { round, findings },
+        ledger,
+    };
+    Ok((progress, refutation.open_round.into_iter().map(invocation).collect()))
+}
+
+/// Research, then verification once the research is settled, and direct questions at any time.
+pub fn owed(folder: &Folder, state: &Discussion) -> Result<Vec<Invocation>> {
+    let mut invocations = Vec::new();
+    if let Some(cycle) = state.open_cycle() {
+        invocations = unsettled_research(folder, state, cycle)?;
+        let waits = state.undecided_failures().any(|failure| failure.cycle.is_some());
+        if invocations.is_empty() && !waits {
+            (_, invocations) = converge(folder, state, cycle, stored_groups(folder, cycle)?)?;
+        }
+    }
+    for question in state.direct_questions() {
+        invocations.extend(direct_question(folder, state, question)?);
+    }
+    invocations.retain(|invocation| !invocation.ledger.is_finished());
+    Ok(invocations)
+}

@@ -1,0 +1,210 @@
+//! A revision, format 1: built from the records up to a confirmation, and from nothing else (DS-29).
+//!
+//! `verify` rebuilds old revisions with this code, so its output for format 1 must never change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::state::Discussion;
+use crate::base::text;
+use crate::model::{
+    Claim, Classification, Content, Cycle, CycleSummary, Disagreement, Entry, Exchange, FailureSummary, Item,
+    ItemChanges, Origin, PreviousRevision, Question, QuestionState, RecordId, RecoveryChoice, Revision, USER,
+    Unverified, Vote, WithdrawnItem,
+};
+use crate::store::io;
+
+/// Apart from the format of the records, which a later release may raise.
+const FORMAT: u32 = 1;
+
+impl Revision {
+    /// The revision that the latest confirmation publishes.
+    pub fn of(state: &Discussion) -> Option<Self> {
+        let confirmation = state.confirmations.last()?.clone();
+        let sequence = state.publications.next_id().0;
+        Some(Self {
+            format: FORMAT,
+            revision_id: state.task.revision_id(sequence),
+            task_key: state.task.clone(),
+            sequence,
+            previous_revision: previous_revision(state),
+            direction: confirmation.direction.clone(),
+            confirmation,
+            content: Content::of(state),
+        })
+    }
+
+    pub fn file(sequence: u32) -> String {
+        format!("discussion/revisions/revision-{sequence:03}.json")
+    }
+
+    pub fn to_text(&self) -> String {
+        io::pretty(self)
+    }
+}
+
+pub fn previous_revision(state: &Discussion) -> Option<PreviousRevision> {
+    let reopen = state.reopens.last()?;
+    let previous = state.publications.iter().rfind(|publication| publication.seq < reopen.seq)?;
+    Some(PreviousRevision {
+        revision_id: previous.revision_id.clone(),
+        content_digest: previous.content_digest.clone(),
+        reopen: reopen.id,
+        reason: reopen.reason.clone(),
+    })
+}
+
+impl Content {
+    pub fn of(state: &Discussion) -> Self {
+        let item = |id, kind, text: &String, applies_to, origin: &Origin, seq| {
+            let carried = state.reopens.last().filter(|reopen| seq < reopen.seq);
+            let carried_from = carried.map(|reopen| reopen.revision_id.clone());
+            Item { id, kind, text: text.clone(), applies_to, carried_from, origin: origin.clone() }
+        };
+        let requirements: Vec<_> = (state.standing_requirements())
+            .map(|it| item(it.id.into(), None, &it.text, it.applies_to.clone(), &it.origin, it.seq))
+            .collect();
+        let scope: Vec<_> = (state.standing_scope())
+            .map(|it| item(it.id.into(), Some(it.scope_kind), &it.text, None, &it.origin, it.seq))
+            .collect();
+        let claims = standing_claims(state);
+        Self {
+            subject: state.subjects.last().cloned(),
+            start_inputs: state.starts.to_vec(),
+            item_changes: item_changes(state, requirements.iter().chain(&scope)),
+            requirements,
+            scope,
+            decisions: state.standing_decisions().cloned().collect(),
+            questions: state.questions.iter().map(|question| exchange(state, question)).collect(),
+            materials: state.materials.to_vec(),
+            disagreements: claims.iter().filter_map(disagreement).collect(),
+            unverified_scope: unverified_scope(state, &claims),
+            claims,
+            cycles: cycles(state),
+            failures: (state.failures.iter())
+                .map(|it| FailureSummary {
+                    id: it.id,
+                    failure: it.body.clone(),
+                    choice: state.choice_for(it.id),
+                })
+                .collect(),
+        }
+    }
+}
+
+fn item_changes<'a>(state: &Discussion, items: impl Iterator<Item = &'a Item>) -> ItemChanges {
+    let (carried, added): (Vec<_>, Vec<_>) = items.partition(|item| item.carried_from.is_some());
+    let withdrawals = state.withdrawals.iter().filter(|withdrawal| withdrawal.seq > state.draft_start());
+    let withdrawn = withdrawals.map(|withdrawal| WithdrawnItem {
+        id: withdrawal.item,
+        text: state.item_text(withdrawal.item).unwrap_or_default().into(),
+        withdrawal: withdrawal.id,
+        author: withdrawal.origin.author.clone(),
+        reason: withdrawal.reason.clone(),
+    });
+    let ids = |items: Vec<&Item>| items.iter().map(|item| item.id).collect();
+    ItemChanges { carried: ids(carried), added: ids(added), withdrawn: withdrawn.collect() }
+}
+
+fn exchange(state: &Discussion, question: &Entry<'Q', Question>) -> Exchange {
+    Exchange {
+        id: question.id,
+        text: question.text.clone(),
+        author: question.origin.author.clone(),
+        to: question.addressee.as_ref().map_or(USER.into(), |member| member.id.clone()),
+        options: question.options.clone(),
+        recommended: question.recommended.clone(),
+        state: state.question_state(question.id),
+        answer: state.answer_to(question.id).cloned(),
+    }
+}
+
+/// A later cycle's judgement of the same sentence replaces the earlier one. An objection stands until somebody has
+/// voted on the sentence again: saying it once more, unopposed, settles nothing.
+fn standing_claims(state: &Discussion) -> Vec<Entry<'K', Claim>> {
+    let gists: Vec<_> = state.claims.iter().map(|claim| text::gist(&claim.summary)).collect();
+    let (mut last_made, mut last_judged) = (BTreeMap::new(), BTreeMap::new());
+    for (gist, claim) in gists.iter().zip(state.claims.iter()) {
+        last_made.insert(gist, claim.cycle);
+        if claim.verdicts.iter().any(|verdict| verdict.verdict != Vote::Unverifiable) {
+            last_judged.insert(gist, claim.cycle);
+        }
+    }
+    let stands = |(claim, gist): &(&Entry<'K', Claim>, &String)| {
+        last_made[gist] == claim.cycle || (is_disputed(claim) && last_judged.get(gist) == Some(&claim.cycle))
+    };
+    state.claims.iter().zip(&gists).filter(stands).map(|(claim, _)| claim.clone()).collect()
+}
+
+fn is_disputed(claim: &Claim) -> bool {
+    matches!(claim.classification, Classification::Contested | Classification::Refuted)
+}
+
+fn disagreement(claim: &Entry<'K', Claim>) -> Option<Disagreement> {
+    let objections = claim.verdicts.iter().filter(|verdict| verdict.verdict == Vote::Disagree);
+    is_disputed(claim).then(|| Disagreement {
+        id: claim.id,
+        summary: claim.summary.clone(),
+        classification: claim.classification,
+        objections: objections.map(|verdict| verdict.reason.clone()).collect(),
+    })
+}
+
+fn unverified_scope(state: &Discussion, claims: &[Entry<'K', Claim>]) -> Vec<Unverified> {
+    let mut rows = Vec::new();
+    let mut add = |id: RecordId, text: String| rows.push(Unverified { id, text });
+    for question in state.questions.iter() {
+        match state.question_state(question.id) {
+            QuestionState::Deferred => add(question.id.into(), format!("Deferred: {}", question.text)),
+            QuestionState::Dropped => {
+                add(question.id.into(), format!("No participant answered: {}", question.text))
+            }
+            QuestionState::Open | QuestionState::Answered => {}
+        }
+    }
+    for failure in state.failures.iter().filter(|failure| failure.cycle.is_some()) {
+        if state.choice_for(failure.id) == Some(RecoveryChoice::Reduce) {
+            add(
+                failure.id.into(),
+                format!("Research went on without {}: {}", failure.worker, failure.reason),
+            );
+        }
+    }
+    for close in state.closes.iter() {
+        for failure in &close.verifier_failures {
+            add(
+                close.id.into(),
+                format!("{} could not verify the others' findings: {}", failure.verifier, failure.reason),
+            );
+        }
+    }
+    if let Some(cycle) = state.last_closed_cycle() {
+        let researched: BTreeSet<_> = cycle.inputs.iter().collect();
+        let later: BTreeSet<_> =
+            state.research_inputs().into_iter().filter(|id| !researched.contains(id)).collect();
+        if !later.is_empty() {
+            add(cycle.id.into(), format!("The last research did not see {}.", text::join(later, ", ")));
+        }
+    }
+    if let Some(cycle) = state.unclosed_cycle() {
+        add(cycle.id.into(), "This research cycle was not finished.".into());
+    }
+    for claim in claims.iter().filter(|claim| claim.classification == Classification::Unverified) {
+        add(claim.id.into(), format!("Unverified claim: {}", claim.summary));
+    }
+    rows
+}
+
+fn cycles(state: &Discussion) -> Vec<CycleSummary> {
+    let closed: BTreeSet<_> = state.closes.iter().map(|close| close.cycle).collect();
+    let reduced =
+        state.failures.iter().filter(|failure| state.choice_for(failure.id) == Some(RecoveryChoice::Reduce));
+    let reduced: BTreeSet<_> = reduced.filter_map(|failure| failure.cycle).collect();
+    let summary = |cycle: &Entry<'R', Cycle>| CycleSummary {
+        id: cycle.id,
+        run: cycle.origin.run.clone(),
+        roster: cycle.roster.clone(),
+        closed: closed.contains(&cycle.id),
+        reduced: reduced.contains(&cycle.id),
+    };
+    state.cycles.iter().map(summary).collect()
+}

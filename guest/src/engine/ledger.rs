@@ -1,0 +1,110 @@
+//! One file for each invocation: its attempts, and its validated reply.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::citation::Source;
+use super::reply::Unusable;
+use crate::base::error::{OkUnlessIo, Result};
+use crate::model::{Attempt, AttemptFault, AttemptStatus, Ballot, FORMAT, Ledger, Member, TaskType};
+use crate::store::io::{Folder, STORED_LIMIT};
+
+const LEDGERS: &str = "worker-results";
+
+/// The duties that the workers of one kind of run can have, and how the reply to each is read.
+pub trait Duties: Copy + Display + Serialize + DeserializeOwned {
+    type Reply: Serialize + DeserializeOwned;
+
+    fn read_reply(self, printed: &str, source: &mut Source) -> Result<Self::Reply, Unusable>;
+    /// The verdicts in a verifier's reply.
+    fn ballots(reply: &Self::Reply) -> Option<&[Ballot]>;
+    /// How many things a reply lists, for a line of progress.
+    fn count(reply: &Self::Reply) -> Option<usize>;
+}
+
+pub type LedgerOf<D> = Ledger<D, <D as Duties>::Reply>;
+
+/// Where the runs of one task type keep their ledgers and their instructions.
+pub struct RunFolder(Folder);
+
+impl RunFolder {
+    pub fn of(task_folder: &Folder, task_type: TaskType) -> Self {
+        Self(task_folder.below(&format!("runs/{task_type}")))
+    }
+
+    fn ledger_file(invocation: &str) -> String {
+        format!("{LEDGERS}/{invocation}.json")
+    }
+
+    fn instruction_file(name: &str) -> String {
+        format!("prompts/{name}.md")
+    }
+
+    /// From the project's root.
+    pub fn ledger_path(&self, invocation: &str) -> String {
+        self.0.shown(&Self::ledger_file(invocation))
+    }
+
+    pub fn load<D: Duties>(&self, invocation: &str) -> Result<Option<LedgerOf<D>>> {
+        self.0.json(&Self::ledger_file(invocation))
+    }
+
+    /// The ledger of one worker's duty, which is empty until the first attempt begins. `stem` tells this occasion for
+    /// the duty from the others.
+    pub fn ledger<D: Duties>(&self, stem: &str, duty: D, worker: &Member) -> Result<LedgerOf<D>> {
+        let invocation = format!("{stem}-{duty}-{}", worker.id);
+        Ok(self.load::<D>(&invocation)?.unwrap_or_else(|| Ledger {
+            format: FORMAT,
+            invocation,
+            duty,
+            worker: worker.clone(),
+            attempts: Vec::new(),
+            reply: None,
+        }))
+    }
+
+    pub fn ledgers<D: Duties>(&self) -> Result<Vec<LedgerOf<D>>> {
+        let names = self.0.entries(LEDGERS)?;
+        names.iter().filter_map(|name| self.load::<D>(name.strip_suffix(".json")?).transpose()).collect()
+    }
+
+    pub fn save<D: Duties>(&self, ledger: &LedgerOf<D>) -> Result<()> {
+        self.0.replace_json(&Self::ledger_file(&ledger.invocation), ledger)
+    }
+
+    /// Returns the instruction's path from the project's root.
+    pub fn keep_instruction(&self, name: &str, instruction: &str) -> Result<String> {
+        self.0.cache(&Self::instruction_file(name), instruction)?;
+        Ok(self.0.shown(&Self::instruction_file(name)))
+    }
+
+    /// Instructions are not committed, so a clone has none.
+    pub fn kept_instruction(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.0.text(&Self::instruction_file(name), STORED_LIMIT).ok_unless_io()?.flatten())
+    }
+}
+
+impl<D, R> Ledger<D, R> {
+    pub fn open_attempt(&self) -> Option<&Attempt> {
+        self.attempts.last().filter(|attempt| attempt.status == AttemptStatus::Open)
+    }
+
+    /// An interruption is not the worker's fault, and costs it no attempt.
+    pub fn failed_attempts(&self) -> u32 {
+        self.attempts.iter().filter(|attempt| attempt.status == AttemptStatus::Failed).count() as u32
+    }
+
+    pub fn last_fault(&self) -> Option<&AttemptFault> {
+        self.attempts.iter().rev().find_map(|attempt| attempt.fault.as_ref())
+    }
+
+    pub fn final_fault(&self) -> Option<&AttemptFault> {
+        self.last_fault().filter(|fault| fault.is_final)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.reply.is_some() || self.final_fault().is_some()
+    }
+}

@@ -1,0 +1,54 @@
+//! Counts the verdicts on a finding, and classifies it. Nothing is debated.
+
+use std::collections::BTreeMap;
+
+use super::citation::is_grounded;
+use crate::model::{Ballot, Classification, MergedFinding, Verdict, Vote};
+
+/// DS-20: a finding never goes to its own author, and after the first round only a contested one goes out again.
+pub fn is_assigned(merged: &MergedFinding, round: u32, verifier: &str) -> bool {
+    let is_open = round == 1 || merged.classification == Classification::Contested;
+    is_open && merged.discovered_by.len() == 1 && merged.origin_author != verifier
+}
+
+/// Counts one verifier's ballots on the findings that it was given. Only its first ballot on a finding counts.
+pub fn count(
+    findings: &mut [MergedFinding],
+    given: &[usize],
+    round: u32,
+    verifier: &str,
+    ballots: &[Ballot],
+) {
+    let ballots: BTreeMap<_, _> =
+        ballots.iter().rev().map(|ballot| (ballot.finding.as_str(), ballot)).collect();
+    for place in given {
+        let merged = &mut findings[*place];
+        let Some(Ballot { verdict, reason, evidence, .. }) =
+            ballots.get(merged.finding.as_str()).copied().cloned()
+        else {
+            continue;
+        };
+        let new = Verdict { verifier: verifier.into(), verdict, reason, evidence, round };
+        match merged.verdicts.iter_mut().find(|earlier| earlier.verifier == verifier) {
+            Some(_) if verdict == Vote::Unverifiable => {}
+            Some(earlier) => *earlier = new,
+            None => merged.verdicts.push(new),
+        }
+        merged.classification = classify(merged);
+    }
+}
+
+pub fn classify(merged: &MergedFinding) -> Classification {
+    let votes: Vec<_> =
+        merged.verdicts.iter().filter(|verdict| verdict.verdict != Vote::Unverifiable).collect();
+    let against = votes.iter().filter(|vote| vote.verdict == Vote::Disagree).count();
+    let grounded = is_grounded(&merged.evidence);
+    match votes[..] {
+        [_, _, ..] if against == votes.len() => Classification::Refuted,
+        [only] if against == 1 && is_grounded(&only.evidence) && !grounded => Classification::Refuted,
+        _ if against > 0 => Classification::Contested,
+        _ if !grounded => Classification::Unverified,
+        _ if merged.discovered_by.len() > 1 || !votes.is_empty() => Classification::Agreed,
+        _ => Classification::Unverified,
+    }
+}

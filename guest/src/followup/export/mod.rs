@@ -1,0 +1,14 @@
+//! A revision as the files that another tool starts from.
+//!
+//! `place` says where they go, and a module for each format renders them from a `selection`. Each Markdown file
+//! carries a [`pin`], from which [`tracking`] reads where the export stands. The host does the writing.
+
+pub mod commands;
+mod madr;
+mod openspec;
+pub mod pin;
+mod place;
+mod rendering;
+mod selection;
+mod speckit;
+pub mod tracking;

@@ -1,0 +1,109 @@
+//! A follow-up's plans, and the user's approval of one.
+
+use serde_json::json;
+
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::base::wit::Call;
+use crate::engine::runs;
+use crate::model::{Manifest, NextStep, Plan, RecordedPlan, Step, TaskKey, TaskType};
+use crate::store::io::{Folder, Host};
+use crate::store::tasks::task_folder;
+
+impl Plan {
+    pub fn file(sequence: u32) -> String {
+        format!("runs/{}/plans/plan-{sequence:03}.md", TaskType::Planning)
+    }
+
+    /// An approval holds only for the words that were added.
+    pub fn text(&self, folder: &Folder, sequence: u32, task: &TaskKey) -> Result<String> {
+        let stored = folder.text(&Self::file(sequence), text::LIMIT)?;
+        stored.filter(|stored| text::digest(stored) == self.digest).ok_or_else(|| {
+            Error::new(
+                "plan-changed",
+                format!("{} is missing, or was changed after it was added.", self.path),
+            )
+            .suggest(Step::AddPlan { is_amendment: false }.of(task))
+        })
+    }
+}
+
+/// Why an adoption cannot be completed yet, and the steps that would let it.
+pub struct NoAmendedPlan {
+    pub reason: String,
+    pub steps: Vec<NextStep>,
+}
+
+impl From<NoAmendedPlan> for Error {
+    fn from(missing: NoAmendedPlan) -> Self {
+        missing.steps.into_iter().fold(Self::new("plan-not-approved", missing.reason), Self::suggest)
+    }
+}
+
+/// DS-58: the latest approved plan after the run `after`, with its run's sequence number.
+pub fn amended_plan<'a>(
+    runs: &'a [Manifest],
+    after: u32,
+    target: &TaskKey,
+) -> Result<(u32, &'a Plan), NoAmendedPlan> {
+    let newer = runs.iter().filter(|run| run.sequence > after);
+    let newer: Vec<_> = newer.filter_map(|run| Some((run.sequence, run.plan.as_ref()?))).collect();
+    newer.iter().rfind(|(_, plan)| plan.approved).copied().ok_or_else(|| {
+        let (lack, steps) = match newer.last() {
+            Some((_, plan)) => (format!("{} is not approved", plan.path), vec![Step::ApprovePlan]),
+            None => (
+                "no amended plan has been added".into(),
+                vec![Step::AddPlan { is_amendment: true }, Step::ApprovePlan],
+            ),
+        };
+        NoAmendedPlan {
+            reason: format!("{target} has no approved plan after planning run {after}: {lack}."),
+            steps: steps.into_iter().map(|step| step.of(target)).collect(),
+        }
+    })
+}
+
+pub fn add_plan(host: &dyn Host, call: &Call, plan: String) -> Result<RecordedPlan> {
+    let ((task, folder), plan) = (task_folder(host, call)?, text::accept("plan", plan)?);
+    let _lock = host.lock()?;
+    let mut run = Manifest::next(&folder, &task, TaskType::Planning, &call.now)?;
+    let file = Plan::file(run.sequence);
+    folder.replace(&file, &plan)?;
+    run.pin = runs::latest(&folder, TaskType::Planning)?.and_then(|last| last.pin);
+    run.plan = Some(Plan {
+        path: task.path(&file),
+        digest: text::digest(plan),
+        approved: false,
+        approved_at: None,
+        approved_by: None,
+    });
+    run.begin(&folder, &json!({"plan": task.path(&file)}))?;
+    Ok(planned(&run, true))
+}
+
+pub fn approve_plan(host: &dyn Host, call: &Call) -> Result<RecordedPlan> {
+    let (task, folder) = task_folder(host, call)?;
+    let _lock = host.lock()?;
+    let mut run = runs::all(&folder, TaskType::Planning)?
+        .into_iter()
+        .rfind(|run| run.plan.is_some())
+        .ok_or_else(|| {
+            Error::new("no-plan", format!("{task} has no plan."))
+                .suggest(Step::AddPlan { is_amendment: false }.of(&task))
+        })?;
+    let unapproved = run.plan.as_mut().filter(|plan| !plan.approved);
+    let created = unapproved.is_some();
+    if let Some(plan) = unapproved {
+        plan.text(&folder, run.sequence, &task)?;
+        (plan.approved, plan.approved_at, plan.approved_by) =
+            (true, Some(call.now.clone()), call.user_name.clone());
+        run.save(&folder)?;
+    }
+    Ok(planned(&run, created))
+}
+
+fn planned(run: &Manifest, created: bool) -> RecordedPlan {
+    let approved = run.plan.as_ref().is_some_and(|plan| plan.approved);
+    let plan_path = run.plan.as_ref().map(|plan| plan.path.clone()).unwrap_or_default();
+    RecordedPlan { run: run.prepared(), plan_path, approved, created }
+}

@@ -1,0 +1,174 @@
+//! Finds the task that a person means, among the folders of a project's store.
+
+use super::io::{Folder, Host};
+use crate::base::error::{Error, Result};
+use crate::base::wit::{Call, Scope, Task};
+use crate::base::{names, text};
+use crate::model::{Event, Kinds, Name, TaskKey, TypedKey};
+
+const DEFAULT_GROUP: &str = "main";
+const HEADER_BYTES: u32 = 1024;
+const SLUG_WORDS: usize = 4;
+const FILLER: &[&str] = &[
+    "a", "an", "the", "to", "of", "for", "in", "on", "at", "and", "or", "we", "i", "our", "is", "be", "it",
+    "should", "want", "need", "please", "let", "s", "how", "can", "do", "that", "with", "after", "before",
+    "when", "from", "by", "each",
+];
+
+/// The project's id, and whether it is stored. Where it is not, the first write will store this one.
+pub fn project_id(store: &Folder, folder_name: &str) -> Result<(Name, bool)> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Project {
+        project_id: Name,
+    }
+    let name_the_remedy = |error: Error| {
+        if error.code == "damaged" {
+            Error::damaged(error.message)
+                .hint("After a merge, keep either side: git checkout --ours .okstra/project.json")
+        } else {
+            error
+        }
+    };
+    Ok(match store.json::<Project>("project.json").map_err(name_the_remedy)? {
+        Some(project) => (project.project_id, true),
+        None => (Name::nearest(folder_name, "project"), false),
+    })
+}
+
+/// Every task with its folder, whose name may be in another Unicode form than the key.
+fn all(store: &Folder, project: &Name) -> Result<Vec<(TaskKey, String)>> {
+    let named = |path: &str| -> Result<Vec<_>> {
+        Ok(store
+            .entries(path)?
+            .into_iter()
+            .filter_map(|entry| Some((Name::parse(&entry).ok()?, format!("{path}/{entry}"))))
+            .collect())
+    };
+    let mut tasks = Vec::new();
+    for (group, group_folder) in named("tasks")? {
+        let key = |task| TaskKey { project: project.clone(), group: group.clone(), task };
+        tasks.extend(named(&group_folder)?.into_iter().map(|(task, folder)| (key(task), folder)));
+    }
+    Ok(tasks)
+}
+
+/// Two clones can each begin a discussion under their own folder's name before they meet, and only one `project.json`
+/// survives the merge. So a task keeps the project id of its first record.
+fn as_recorded(store: &Folder, (key, folder): (TaskKey, String)) -> (TaskKey, String) {
+    // A log that cannot be read is reported by whoever opens it, and must not hide the other tasks.
+    let recorded = recorded_key(&store.below(&folder)).ok().flatten();
+    let project = recorded.map_or(key.project, |recorded| recorded.project);
+    (TaskKey { project, ..key }, folder)
+}
+
+pub fn recorded_key(folder: &Folder) -> Result<Option<TaskKey>> {
+    let (start, _) = folder.chunk(Event::FILE, 0, HEADER_BYTES)?.unwrap_or_default();
+    // A name holds no quote or backslash, so the key stands in the line as it is.
+    let key_in = |line: &str| TaskKey::parse(line.split_once(r#""task":""#)?.1.split_once('"')?.0).ok();
+    Ok(key_in(&String::from_utf8_lossy(&start)))
+}
+
+pub fn find_folder(store: &Folder, key: &TaskKey) -> Result<Option<Folder>> {
+    Ok(all(store, &key.project)?
+        .iter()
+        .find(|(found, _)| found == key)
+        .map(|(_, folder)| store.below(folder)))
+}
+
+fn located((key, folder): (TaskKey, String)) -> Task {
+    Task { key: key.to_string(), folder }
+}
+
+fn new_task(key: TaskKey) -> Task {
+    let folder = format!("tasks/{}/{}", key.group, key.task);
+    located((key, folder))
+}
+
+/// The tasks whose folder `is_wanted`.
+pub fn list(host: &dyn Host, project_name: &str, is_wanted: impl Fn(&Folder) -> bool) -> Result<Vec<Task>> {
+    let store = Folder::store(host, None)?;
+    let tasks = all(&store, &project_id(&store, project_name)?.0)?.into_iter();
+    let wanted = tasks.filter(|(_, folder)| is_wanted(&store.below(folder)));
+    Ok(wanted.map(|task| located(as_recorded(&store, task))).collect())
+}
+
+pub fn task_folder(host: &dyn Host, call: &Call) -> Result<(TaskKey, Folder)> {
+    let task = TaskKey::parse(&call.task)?;
+    let folder = Folder::open(host, Scope::Task, task.path(""))?;
+    Ok((task, folder))
+}
+
+pub fn resolve(host: &dyn Host, typed: &str, project_name: &str, may_be_new: bool) -> Result<Task> {
+    let (store, mut wanted) = (Folder::store(host, None)?, TypedKey::parse(typed)?);
+    let ((stored, is_stored), named) = (project_id(&store, project_name)?, wanted.project.take());
+    let project = named.clone().filter(|_| !is_stored).unwrap_or(stored);
+    let tasks = all(&store, &project)?;
+    let recorded = |task: &(TaskKey, String)| as_recorded(&store, task.clone());
+    if let Some(named) = named.filter(|named| *named != project)
+        && !tasks.iter().any(|task| recorded(task).0.project == named)
+    {
+        return Err(Error::new(
+            "unknown-task",
+            format!("{typed} names the project {named}, and this is {project}."),
+        )
+        .hint("Use --project-root for a task of another project."));
+    }
+    let matches: Vec<_> =
+        tasks.iter().filter(|(key, _)| wanted.matches(key)).map(recorded).map(located).collect();
+    if !matches.is_empty() {
+        return only(matches, &format!("{typed} matches several tasks"));
+    }
+    if !may_be_new {
+        return Err(Error::new("unknown-task", format!("This project has no task {typed}."))
+            .hint("okstra discussion list"));
+    }
+    let group = match wanted.group {
+        Some(group) => {
+            tasks.into_iter().map(|(key, _)| key.group).find(|known| *known == group).unwrap_or(group)
+        }
+        None => group_of_brief(&store, &wanted.task)?.map_or_else(|| Name::parse(DEFAULT_GROUP), Ok)?,
+    };
+    Ok(new_task(TaskKey { project, group, task: wanted.task }))
+}
+
+/// A follow-up that has not started yet is known only by its brief.
+fn group_of_brief(store: &Folder, task: &Name) -> Result<Option<Name>> {
+    let mut holders = Vec::new();
+    for group in store.entries("briefs")?.iter().filter_map(|entry| Name::parse(entry).ok()) {
+        if store.exists(&format!("briefs/{group}/{task}.md"))? {
+            holders.push(group);
+        }
+    }
+    Ok(holders.pop().filter(|_| holders.is_empty()))
+}
+
+pub fn only(mut tasks: Vec<Task>, several: &str) -> Result<Task> {
+    if tasks.len() > 1 {
+        let keys = text::join(tasks.iter().map(|task| &task.key), ", ");
+        return Err(Error::new("ambiguous-task", format!("{several}: {keys}.")).hint("Name one of them."));
+    }
+    tasks.pop().ok_or_else(|| {
+        Error::new("unknown-task", "This project has no discussion yet.").hint("okstra discuss 'THE IDEA'")
+    })
+}
+
+pub fn name_after(host: &dyn Host, start: &str, project_name: &str) -> Result<Task> {
+    let store = Folder::store(host, None)?;
+    let (project, _) = project_id(&store, project_name)?;
+    // A path or a URL is named by its last part, without the extension.
+    let start = start.trim().trim_end_matches('/');
+    let last_part = start.rsplit('/').next().and_then(|file| file.split('.').next());
+    let telling = last_part.filter(|_| !start.contains(char::is_whitespace)).unwrap_or(start);
+    let words = names::words(telling).filter(|word| !FILLER.contains(&text::fold(word).as_str()));
+    let slug = Name::slug(words.take(SLUG_WORDS), "discussion");
+    let taken = all(&store, &project)?;
+    let mut task = slug.clone();
+    for number in 2.. {
+        if taken.iter().all(|(key, _)| key.task != task) {
+            break;
+        }
+        task = Name::parse(&format!("{slug}-{number}"))?;
+    }
+    Ok(new_task(TaskKey { project, group: Name::parse(DEFAULT_GROUP)?, task }))
+}

@@ -1,0 +1,234 @@
+//! The records of `records.jsonl`, format 1. Revisions embed these types, so their keys are frozen: a new key
+//! must be left out when it is absent.
+
+use super::{
+    AnswerId, ConfirmationId, CycleId, DecisionId, FailureId, FailurePoint, Finding, Member, MergedFinding,
+    Name, ProposedQuestion, QuestionId, RecordId, ResultId, VerifierFailure, data, kinds, words,
+};
+
+pub const USER: &str = "user";
+pub const LEADER: &str = "leader";
+/// The follow-up of a revision whose requirements name none.
+pub const DEFAULT_LABEL: &str = "implementation";
+
+kinds!(Event in "discussion/records.jsonl" {
+    Started(Start) = 'S' "start",
+    SubjectConfirmed(Subject) = 'T' "subject",
+    Asked(Question) = 'Q' "question",
+    Answered(Answer) = 'A' "answer",
+    Decided(Decision) = 'D' "decision",
+    MaterialAdded(Material) = 'M' "material",
+    CycleOpened(Cycle) = 'R' "cycle",
+    Researched(Box<Research>) = 'W' "result",
+    Failed(Failure) = 'X' "failure",
+    Recovered(Recovery) = 'P' "recovery",
+    Claimed(Claim) = 'K' "claim",
+    CycleClosed(Close) = 'E' "close",
+    RequirementAdded(Requirement) = 'N' "requirement",
+    ScopeAdded(ScopeEntry) = 'B' "scope",
+    Withdrawn(Withdrawal) = 'U' "withdrawal",
+    Confirmed(Confirmation) = 'F' "confirmation",
+    Published(Publication) = 'V' "publication",
+    Reopened(Reopen) = 'O' "reopen",
+});
+
+words!(Phase, "a phase" {
+    Framing = "framing",
+    AwaitingRecovery = "awaiting-recovery",
+    Researching = "researching",
+    AwaitingNewRun = "awaiting-new-run",
+    AwaitingUser = "awaiting-user",
+    AwaitingParticipant = "awaiting-participant",
+    ReadyForResearch = "ready-for-research",
+    AwaitingChoice = "awaiting-choice",
+    Completed = "completed",
+});
+
+words!(QuestionState, "a question's state" {
+    Open = "open",
+    Answered = "answered",
+    Deferred = "deferred",
+    Dropped = "dropped",
+});
+
+words!(StartForm, "a form of start input" { Description = "description", Link = "link" });
+words!(
+    /// An accepted recommendation is never presented as the user's own words.
+    Basis, "a basis" {
+    OwnWords = "own-words",
+    ChosenOption = "chosen-option",
+    AcceptedRecommendation = "accepted-recommendation",
+    Deferred = "deferred",
+});
+words!(MaterialKind, "a kind of material" { Evidence = "evidence", Alternative = "alternative" });
+words!(ScopeKind, "a kind of scope" { InScope = "in-scope", Excluded = "excluded" });
+words!(RecoveryChoice, "a way to recover" { Retry = "retry", Replace = "replace", Reduce = "reduce" });
+words!(Channel, "a channel" { Terminal = "terminal", Elicitation = "elicitation", Command = "command" });
+
+data! {
+    pub struct Start {
+        pub form: StartForm,
+        /// The description, the URL or the project-relative path.
+        pub text: String,
+        /// A file's text at the time, since the file will change.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub content: Option<String>,
+    }
+
+    pub struct Subject {
+        pub subject: String,
+        pub question: String,
+    }
+
+    pub struct Question {
+        pub text: String,
+        /// The worker that is asked; none for the user.
+        pub addressee: Option<Member>,
+        pub options: Vec<String>,
+        pub recommended: Option<String>,
+    }
+
+    pub struct Answer {
+        pub question: QuestionId,
+        pub text: String,
+        pub basis: Basis,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub supersedes: Option<AnswerId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub reason: Option<String>,
+    }
+
+    pub struct Decision {
+        pub text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub supersedes: Option<DecisionId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub reason: Option<String>,
+    }
+
+    pub struct Material {
+        pub material_kind: MaterialKind,
+        pub text: String,
+    }
+
+
+    pub struct Cycle {
+        pub inputs: Vec<RecordId>,
+        pub roster: Vec<Member>,
+        /// Results of an unfinished cycle before this one, which take part under their own authors.
+        pub carried: Vec<ResultId>,
+        pub rounds: u32,
+        /// Starts the names of this cycle's files, so that two git branches do not write the same ones.
+        pub stem: String,
+        pub instruction_path: String,
+        pub instruction_digest: String,
+    }
+
+    /// One analyser's validated reply. The analyser is the record's author.
+    pub struct Research {
+        pub cycle: CycleId,
+        pub path: String,
+        pub protection: String,
+        pub reply: ResearchReply,
+    }
+
+    #[derive(Default)]
+    pub struct ResearchReply {
+        pub findings: Vec<Finding>,
+        pub questions: Vec<ProposedQuestion>,
+        pub requirements: Vec<ProposedRequirement>,
+        pub in_scope: Vec<String>,
+        pub excluded: Vec<String>,
+        pub alternatives: Vec<String>,
+        pub direction: Option<String>,
+    }
+
+
+
+
+    pub struct ProposedRequirement {
+        pub text: String,
+        pub verify: Option<String>,
+        pub applies_to: Option<Name>,
+    }
+
+    /// Of a cycle's research or of a direct question.
+    pub struct Failure {
+        pub cycle: Option<CycleId>,
+        pub question: Option<QuestionId>,
+        pub worker: String,
+        pub stage: FailurePoint,
+        pub attempts: u32,
+        pub cause: String,
+        pub reason: String,
+        pub remedy: String,
+    }
+
+    pub struct Recovery {
+        pub failure: FailureId,
+        pub choice: RecoveryChoice,
+    }
+
+    /// A finding of a closed cycle, with its verdicts.
+    pub struct Claim {
+        pub cycle: CycleId,
+        #[serde(flatten)]
+        pub merged: MergedFinding,
+    }
+
+
+    pub struct Close {
+        pub cycle: CycleId,
+        pub state_path: String,
+        pub state_digest: String,
+        pub stop_reason: String,
+        pub verifier_failures: Vec<VerifierFailure>,
+        /// The workers' questions that the cycle had no room for.
+        pub unasked_questions: Vec<ProposedQuestion>,
+    }
+
+
+    pub struct Requirement {
+        pub text: String,
+        /// None for a requirement of every follow-up.
+        pub applies_to: Option<Name>,
+    }
+
+    pub struct ScopeEntry {
+        pub scope_kind: ScopeKind,
+        pub text: String,
+    }
+
+    pub struct Withdrawal {
+        pub item: RecordId,
+        pub reason: String,
+    }
+
+    pub struct Confirmation {
+        pub draft_version: String,
+        pub direction: String,
+        pub risk_confirmation: String,
+        pub channel: Channel,
+    }
+
+    pub struct Publication {
+        pub confirmation: ConfirmationId,
+        pub revision_id: String,
+        pub sequence: u32,
+        pub path: String,
+        pub content_digest: String,
+    }
+
+    pub struct Reopen {
+        pub revision_id: String,
+        pub reason: String,
+    }
+}
+
+impl std::ops::Deref for Claim {
+    type Target = MergedFinding;
+
+    fn deref(&self) -> &MergedFinding {
+        &self.merged
+    }
+}

@@ -1,0 +1,176 @@
+//! The report of a discussion, the validation of a run, and a task's progress.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    BriefValidation, Confirmation, Content, CycleId, Entry, Impact, Member, Name, Next, NextStep, Origin,
+    Phase, PreviousRevision, Publication, RecordId, ResultId, RevisionRef, RunName, Standing, TaskKey,
+    TaskType, data, words,
+};
+
+words!(RunProblemKind, "a kind of problem" {
+    ReportMissing = "report-missing",
+    ReportInvalid = "report-invalid",
+    PinMismatch = "pin-mismatch",
+    PlanChanged = "plan-changed",
+    RevisionMismatch = "revision-mismatch",
+    ReportStale = "report-stale",
+    NarrativeMissing = "narrative-missing",
+    CycleUnfinished = "cycle-unfinished",
+    DetailedPlan = "implementation-plan",
+    PinNotCurrent = "pin-not-current",
+});
+
+words!(Progress, "a task's progress" {
+    Discussion = "discussion",
+    NotStarted = "not-started",
+    InProgress = "in-progress",
+    Planned = "planned",
+});
+
+words!(
+    /// How a manager counts a task that it follows.
+    ChildState, "a child's state" {
+    Discussion = "discussion",
+    NotStarted = "not-started",
+    InProgress = "in-progress",
+    Planned = "planned",
+    Done = "done",
+    Unknown = "unknown",
+});
+
+/// What a report is about. It is only a reference, because a copy could come to differ from the revision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "outcome", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+pub enum ReportedOutcome {
+    Revision { revision_id: String, content_digest: String },
+    Draft { draft_version: String },
+}
+
+data! {
+    pub struct Page {
+        pub task_key: TaskKey,
+        pub phase: Phase,
+        pub discussion: ReportedOutcome,
+        /// Where a host keeps the page: below the task's folder, and from the project's root.
+        pub page_file: String,
+        pub path: String,
+        /// None for a draft.
+        pub confirmation: Option<Entry<'F', Confirmation>>,
+        pub proposed_direction: Option<String>,
+        /// For a reopened draft: what the user confirmed last time.
+        pub confirmed_direction: Option<String>,
+        pub reopened: Option<PreviousRevision>,
+        pub completion_errors: Vec<String>,
+        #[serde(flatten)]
+        pub content: Content,
+        pub requirement_groups: Vec<RequirementGroup>,
+        pub analysers: Vec<Member>,
+        pub results: Vec<ResultSummary>,
+        pub narrative: Option<Narrative>,
+        pub revisions: Vec<PublishedRevision>,
+        pub links: Vec<Standing>,
+        pub unlinked: Vec<Name>,
+        pub timeline: Vec<Moment>,
+    }
+
+    /// A follow-up's own requirements; without a label, those of every follow-up.
+    pub struct RequirementGroup {
+        pub label: Option<Name>,
+        pub requirements: Vec<ShownRequirement>,
+    }
+
+    pub struct ShownRequirement {
+        pub id: RecordId,
+        pub statement: String,
+        pub verify: Option<String>,
+    }
+
+    pub struct ResultSummary {
+        pub id: ResultId,
+        pub cycle: CycleId,
+        pub author: String,
+        pub model: Option<String>,
+        pub findings: usize,
+        pub protection: String,
+    }
+
+    /// A publication, and what it changed.
+    pub struct PublishedRevision {
+        #[serde(flatten)]
+        pub publication: Entry<'V', Publication>,
+        pub changes: Option<Impact>,
+        pub problem: Option<String>,
+    }
+
+    pub struct Moment {
+        /// A record's kind, or `deferral` or `correction` for those answers and decisions.
+        pub kind: String,
+        pub ids: Vec<RecordId>,
+        /// None for the kinds that the report lists elsewhere. Only those are merged.
+        pub detail: Option<String>,
+        #[serde(flatten)]
+        pub origin: Origin,
+    }
+
+    pub struct Narrative {
+        pub author: String,
+        pub text: String,
+    }
+
+    pub struct FinalizedReport {
+        #[serde(flatten)]
+        pub stored: StoredReport,
+        /// Where the host puts the page, below the task's folder.
+        pub page_file: String,
+        pub page: Page,
+    }
+
+    pub struct StoredReport {
+        pub task_key: TaskKey,
+        pub run_manifest: String,
+        pub discussion: ReportedOutcome,
+        pub narrative_by: Option<String>,
+        pub data_path: String,
+        pub html_path: String,
+        #[serde(flatten)]
+        pub next: Next,
+    }
+
+    pub struct RunValidation {
+        #[serde(flatten)]
+        pub run: RunName,
+        pub ok: bool,
+        pub failures: Vec<RunProblem>,
+        pub advisories: Vec<RunProblem>,
+    }
+
+    pub struct RunProblem {
+        pub code: RunProblemKind,
+        pub message: String,
+        pub next: Option<String>,
+        pub next_step: Option<NextStep>,
+    }
+
+    pub struct TaskProgress {
+        pub task_key: TaskKey,
+        pub progress: Progress,
+        pub task_type: TaskType,
+        pub latest_run: Option<String>,
+        pub brief_path: Option<String>,
+        pub brief: Option<BriefValidation>,
+    }
+
+    pub struct ChildProgress {
+        #[serde(flatten)]
+        pub task: TaskProgress,
+        pub state: ChildState,
+        /// Why it is done, or why its state is unknown.
+        pub reason: Option<String>,
+        /// Why the task cannot start from its brief.
+        pub brief_problem: Option<String>,
+        /// Null while the state is unknown.
+        pub discussion_revision_ref: Option<RevisionRef>,
+    }
+}

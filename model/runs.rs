@@ -1,0 +1,126 @@
+//! Runs, who takes part in them, and what preparing one answers.
+
+use super::{Name, Next, Phase, RecordId, TaskKey, data, words};
+
+words!(TaskType, "a task type" {
+    Discussion = "discussion",
+    Discovery = "requirements-discovery",
+    Planning = "implementation-planning",
+});
+
+words!(Lead, "a supported lead" {
+    Terminal = "terminal",
+    ClaudeCode = "claude-code",
+    Codex = "codex",
+    Gemini = "gemini",
+    External = "external",
+});
+
+data! {
+    /// A worker in a roster.
+    #[derive(PartialEq)]
+    pub struct Member {
+        pub id: String,
+        pub provider: String,
+        pub model: Option<String>,
+    }
+
+    pub struct Manifest {
+        pub format: u32,
+        pub task_key: TaskKey,
+        pub task_type: TaskType,
+        pub sequence: u32,
+        pub created_at: String,
+        pub lead: Lead,
+        pub workers: Vec<Member>,
+        pub report_writer: Option<Member>,
+        pub rounds: u32,
+        pub input_path: Option<String>,
+        #[serde(rename = "discussionRevisionRef")]
+        pub pin: Option<BriefPin>,
+        pub plan: Option<Plan>,
+    }
+
+    pub struct Plan {
+        pub path: String,
+        pub digest: String,
+        pub approved: bool,
+        pub approved_at: Option<String>,
+        pub approved_by: Option<String>,
+    }
+
+    pub struct BriefPin {
+        pub task: TaskKey,
+        pub revision_id: String,
+        pub content_digest: String,
+        pub follow_up: Name,
+        pub requirement_ids: Vec<RecordId>,
+    }
+
+    /// A brief's pin as a run's inputs hold it (DS-37).
+    pub struct RevisionRef {
+        pub task: TaskKey,
+        pub revision_id: String,
+        pub content_digest: String,
+        pub requirement_ids: Vec<RecordId>,
+    }
+
+    /// What names a run in an answer.
+    pub struct RunName {
+        pub task_key: TaskKey,
+        pub task_type: TaskType,
+        pub sequence: u32,
+        pub run_manifest: String,
+    }
+
+    pub struct PreparedRun {
+        #[serde(flatten)]
+        pub name: RunName,
+        pub input_path: Option<String>,
+        pub workers: Vec<Member>,
+    }
+
+    pub struct PreparedDiscussion {
+        #[serde(flatten)]
+        pub run: PreparedRun,
+        pub run_inputs: DiscussionInputs,
+        pub phase: Phase,
+        #[serde(flatten)]
+        pub next: Next,
+    }
+
+    pub struct DiscussionInputs {
+        pub discussion_start: String,
+        pub workers: Vec<Member>,
+        pub report_writer: Option<Member>,
+        pub lead: Lead,
+    }
+
+    pub struct PreparedFollowUp {
+        #[serde(flatten)]
+        pub run: PreparedRun,
+        pub run_inputs: FollowUpInputs,
+        pub warnings: Vec<String>,
+    }
+
+    pub struct FollowUpInputs {
+        pub task_brief: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub discussion_revision_ref: Option<RevisionRef>,
+    }
+
+    pub struct RecordedPlan {
+        #[serde(flatten)]
+        pub run: PreparedRun,
+        pub plan_path: String,
+        pub approved: bool,
+        pub created: bool,
+    }
+}
+
+impl BriefPin {
+    pub fn revision_ref(&self) -> RevisionRef {
+        let Self { task, revision_id, content_digest, requirement_ids, .. } = self.clone();
+        RevisionRef { task, revision_id, content_digest, requirement_ids }
+    }
+}

@@ -1,0 +1,121 @@
+//! What the exports answer about a discussion and its revisions.
+
+use super::{
+    Draft, Entry, Id, Need, Next, Phase, PreviousRevision, Publication, Question, QuestionId, Standing,
+    TaskKey, Written, data, words,
+};
+
+words!(RegistrationState, "a registration's state" { Registered = "registered", Pending = "pending", Refused = "refused" });
+words!(Drift, "a state of evidence" { Intact = "intact", Moved = "moved", Changed = "changed", Missing = "missing" });
+
+words!(DraftState, "a discussion's state" { Draft = "draft", Completed = "completed" });
+
+data! {
+    pub struct Status {
+        pub task_key: TaskKey,
+        pub phase: Phase,
+        pub draft_version: String,
+        pub subject: Option<String>,
+        pub next_question: Option<Entry<'Q', Question>>,
+        pub open_questions: usize,
+        pub completion_errors: Vec<String>,
+        pub latest_revision_id: Option<String>,
+        pub memory_registration: Vec<Registration>,
+        /// What `completionErrors` says, as data.
+        pub needs: Vec<Need>,
+        #[serde(flatten)]
+        pub next: Next,
+    }
+
+
+    /// What a manager reads: references, and no requirement or revision content.
+    pub struct Overview {
+        pub task_key: TaskKey,
+        pub state: DraftState,
+        pub phase: Phase,
+        pub draft_version: String,
+        pub pending_questions: Vec<PendingQuestion>,
+        pub reopened: Option<PreviousRevision>,
+        pub revisions: Vec<RevisionReference>,
+        pub links: Vec<Standing>,
+    }
+
+    pub struct PendingQuestion {
+        pub id: QuestionId,
+        pub text: String,
+        pub to: String,
+    }
+
+    pub struct RevisionReference {
+        pub revision_id: String,
+        pub content_digest: String,
+        /// Why the revision before it was reopened.
+        pub change_reason: Option<String>,
+    }
+
+    pub struct RevisionList {
+        pub task_key: TaskKey,
+        pub revisions: Vec<Entry<'V', Publication>>,
+    }
+
+
+
+    pub struct DriftReport {
+        pub revision_id: String,
+        pub ok: bool,
+        pub evidence: Vec<RecheckedCitation>,
+    }
+
+    pub struct RecheckedCitation {
+        pub claim: Id<'K'>,
+        pub summary: String,
+        pub path: String,
+        pub line: Option<u32>,
+        pub current_line: Option<u32>,
+        pub quote: String,
+        pub state: Drift,
+    }
+
+    pub struct Verification {
+        pub task_key: TaskKey,
+        pub ok: bool,
+        pub problems: Vec<String>,
+        pub records: u32,
+        pub revisions: usize,
+    }
+
+    pub struct Replayed {
+        pub draft: Draft,
+        /// Each is the content of a revision's file.
+        pub revisions: Vec<String>,
+        pub problems: Vec<String>,
+    }
+
+    /// Whether the Memory Book has a revision's summary.
+    pub struct Registration {
+        pub format: u32,
+        pub revision_id: String,
+        pub state: RegistrationState,
+        pub summary_digest: Option<String>,
+        /// Whether the user wrote the summary, in place of a refused one.
+        pub by_user: bool,
+        pub summary_path: Option<String>,
+        pub entry_id: Option<String>,
+        pub secret_kinds: Vec<String>,
+        pub reason: Option<String>,
+    }
+
+    pub struct NewRevision {
+        pub revision_id: String,
+        pub content_digest: String,
+        pub path: String,
+    }
+
+    pub struct MemorySync {
+        pub task_key: TaskKey,
+        pub memory_registration: Vec<Registration>,
+    }
+
+}
+
+pub type Published = Written<(), NewRevision>;
