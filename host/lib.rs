@@ -12,6 +12,9 @@ mod base;
 mod client;
 mod fronts;
 mod home;
+#[allow(dead_code, reason = "the guest uses the rest")]
+#[path = "../model/mod.rs"]
+mod model;
 mod runtime;
 mod workers;
 

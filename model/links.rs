@@ -1,6 +1,6 @@
 //! The records of `links.jsonl`. It is a log of its own, so that linking never changes the draft version.
 
-use super::{Id, Name, RecordId, RequirementId, TaskKey, data, kinds, words};
+use super::{Id, Invalid, Name, RecordId, RequirementId, TaskKey, data, kinds, words};
 
 kinds!(LinkEvent in "discussion/links.jsonl" {
     Linked(Link) = 'L' "link",
@@ -123,5 +123,10 @@ data! {
         #[serde(flatten)]
         pub of: ExportTarget,
         pub reason: String,
+    }
+}
+impl ExportTarget {
+    pub fn parse(format: &str, label: Option<&str>) -> Result<Self, Invalid> {
+        Ok(Self { export_format: format.parse()?, follow_up: label.map(Name::parse).transpose()? })
     }
 }

@@ -232,3 +232,10 @@ impl std::ops::Deref for Claim {
         &self.merged
     }
 }
+
+impl Event {
+    /// None for any record but an answer.
+    pub fn answer_text(&self) -> Option<&str> {
+        if let Self::Answered(answer) = self { Some(&answer.text) } else { None }
+    }
+}

@@ -21,7 +21,7 @@ words!(RunProblemKind, "a kind of problem" {
     PinNotCurrent = "pin-not-current",
 });
 
-words!(Progress, "a task's progress" {
+words!(TaskState, "a task's progress" {
     Discussion = "discussion",
     NotStarted = "not-started",
     InProgress = "in-progress",
@@ -155,7 +155,7 @@ data! {
 
     pub struct TaskProgress {
         pub task_key: TaskKey,
-        pub progress: Progress,
+        pub progress: TaskState,
         pub task_type: TaskType,
         pub latest_run: Option<String>,
         pub brief_path: Option<String>,

@@ -46,6 +46,7 @@ const { direction, riskConfirmation } = script;
 const revision = send(({ revisions }) =>
   revisions.confirmCompletion(call, { draftVersion, direction, riskConfirmation, channel: "command" }),
 );
+send(({ reports }) => reports.finalizeReport(call));
 const rewrite = { endStates: [], replace: false };
 send(({ followUps }) => followUps.writeBrief(call, { label: script.followUp }, undefined, rewrite), true);
 console.log(revision.contentDigest);

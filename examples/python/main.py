@@ -66,6 +66,7 @@ def discuss(guest: Discussion, project: Path) -> str:
         channel="command",
     )
     digest: str = send("revisions.confirm-completion", confirmation)["contentDigest"]
+    send("reports.finalize-report")
     follow_up = record(label=script["followUp"], target=None, project=None)
     send("follow-ups.write-brief", follow_up, None, record(end_states=[], replace=False), briefs=True)
     return digest

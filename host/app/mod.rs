@@ -6,3 +6,4 @@ pub mod install;
 pub mod prepare;
 pub mod publish;
 pub mod report;
+pub mod runs;

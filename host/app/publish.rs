@@ -1,57 +1,49 @@
-//! Publishes a revision, and then registers it in the Memory Book.
+//! Publishes a revision and ends its run, in the same way whichever front the user confirmed in.
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde::Serialize;
 
-use crate::base::error::Result;
-use crate::base::text;
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
-use crate::runtime::bindings::exported::revisions::Confirmation;
+use super::{report, runs};
+use crate::base::error::{Result, Warn};
+use crate::client::task::Task;
+use crate::model::{Confirmation, Phase, Published, Registration};
 
-pub fn confirm(task: &Task, confirmation: &Confirmation, okstra_cli: Option<PathBuf>) -> Result<Value> {
-    let mut published = call!(task.write_as_user(), revisions.call_confirm_completion(confirmation))?;
-    published["memoryRegistration"] = register_pending(task, okstra_cli);
-    Ok(published)
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Concluded {
+    #[serde(flatten)]
+    pub published: Published,
+    pub memory_registration: Vec<Registration>,
 }
 
-/// DS-45: whatever goes wrong here is a warning, and leaves the registration pending.
-pub fn register_pending(task: &Task, okstra_cli: Option<PathBuf>) -> Value {
-    match call!(task.write().with_memory_tool(okstra_cli), revisions.call_sync_memory(None, None)) {
-        Ok(mut synced) => {
-            let registrations = synced.list("memoryRegistration").iter();
-            registrations
-                .filter_map(|registration| registration_trouble(task, registration))
-                .for_each(text::warn);
-            synced["memoryRegistration"].take()
-        }
-        Err(error) => {
-            text::warn(format!("The Memory Book was not updated. {error}"));
-            Value::Array(Vec::new())
-        }
+/// The revision is safe once it is published, so whatever fails after that is a warning (DS-45). A resend does what
+/// is left.
+pub fn confirm(
+    task: &Task,
+    confirmation: &Confirmation,
+    okstra_cli: Option<PathBuf>,
+    warn: Warn,
+) -> Result<Concluded> {
+    let published = task.confirm_completion(confirmation)?;
+    // A confirmation can be resent after a reopening, and then the run that is under way must not be ended.
+    if published.phase == Phase::Completed
+        && let Err(error) = end_run(task, warn)
+    {
+        warn(&format!("The run's final report was not written. {error}"));
     }
+    Ok(Concluded { published, memory_registration: register_pending(task, okstra_cli, warn) })
 }
 
-pub fn registration_trouble(task: &Task, registration: &Value) -> Option<String> {
-    let revision = registration.text("revisionId");
-    match registration.text("state") {
-        "registered" => None,
-        "refused" => Some(format!(
-            "The Memory Book refused the summary of {revision}: it seems to hold a secret ({}). Edit a copy of {}, then run: {}",
-            registration.texts("secretKinds").join(", "),
-            registration.text("summaryPath"),
-            task.command(
-                "memory-sync",
-                &format!("--revision {} --summary-file COPY", text::shell_word(revision))
-            ),
-        )),
-        _ => {
-            let reason = registration.maybe("reason").map(|reason| format!(" {reason}")).unwrap_or_default();
-            Some(format!(
-                "{revision} is pending for the Memory Book.{reason} Retry with: {}",
-                task.command("memory-sync", "")
-            ))
-        }
-    }
+/// Without this the run would have no final report, and the run index would in time call it aborted.
+fn end_run(task: &Task, warn: Warn) -> Result<()> {
+    report::assemble(task)?;
+    runs::note_publication(task, &report::validate(task, warn)?.run, warn);
+    Ok(())
+}
+
+pub fn register_pending(task: &Task, okstra_cli: Option<PathBuf>, warn: Warn) -> Vec<Registration> {
+    let synced = task.sync_memory(None, None, okstra_cli);
+    let synced = synced.inspect_err(|error| warn(&format!("The Memory Book was not updated. {error}")));
+    synced.map(|synced| synced.memory_registration).unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::base::error::{Error, Result};
+use super::error::{Error, Result};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(15);
 

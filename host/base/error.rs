@@ -6,8 +6,13 @@ use std::{fmt, io};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::model::Invalid;
+
 /// The result of anything that okstra can refuse or fail to do.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Takes a message about something that went wrong beside the work, and did not stop it.
+pub(crate) type Warn<'a> = &'a dyn Fn(&str);
 
 /// A refusal or a failure. `docs/commands.md` lists the codes.
 #[derive(Debug, Clone, Serialize)]
@@ -36,6 +41,10 @@ impl Error {
         Self::new("damaged", message)
     }
 
+    pub(crate) fn interrupted() -> Self {
+        Self::new("interrupted", "Interrupted. Finished work is kept.")
+    }
+
     /// For `map_err`: `Error::io("read", path)` gives "Cannot read PATH: CAUSE."
     pub(crate) fn io<'a>(action: &'a str, path: &'a Path) -> impl FnOnce(io::Error) -> Self + 'a {
         move |cause| Self::new("io", format!("Cannot {action} {}: {cause}.", path.display()))
@@ -59,6 +68,12 @@ impl Error {
             "interrupted" => 130,
             _ => 1,
         }
+    }
+}
+
+impl From<Invalid> for Error {
+    fn from(Invalid { code, message, hint }: Invalid) -> Self {
+        hint.into_iter().fold(Self::new(code, message), Self::hint)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod disk;
 pub mod error;
+pub mod markdown;
 pub mod random;
 pub mod signals;
 pub mod text;

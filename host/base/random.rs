@@ -1,6 +1,6 @@
 //! Random names, for files and entries that must not collide with those of another process or machine.
 
-use crate::base::error::{Error, Result};
+use super::error::{Error, Result};
 
 /// Returns 16 hex digits from the operating system's source of randomness.
 pub fn random_hex() -> Result<String> {

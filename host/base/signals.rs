@@ -5,8 +5,6 @@ use std::sync::{Arc, LazyLock};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::base::error::Error;
-
 /// The first use takes the signals over. A command that never asks for it is ended by them as usual.
 pub fn flag() -> &'static AtomicBool {
     static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
@@ -17,8 +15,4 @@ pub fn flag() -> &'static AtomicBool {
         flag
     });
     &FLAG
-}
-
-pub fn error() -> Error {
-    Error::new("interrupted", "Interrupted. Finished work is kept.")
 }

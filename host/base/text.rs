@@ -1,12 +1,12 @@
 //! Text on its way in from a person's file, and on its way out to a terminal.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
+use super::error::{Error, Result};
 
-use crate::base::error::{Error, Result};
+pub use crate::model::text::{count, fold as fold_name, shell_word};
 
 pub const LIMIT: u64 = 1 << 20;
 
@@ -62,42 +62,17 @@ pub fn for_terminal(text: &str) -> String {
     shown
 }
 
-/// The form in which names are compared.
-pub fn fold_name(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
-}
-
 pub fn same_name(one: &str, other: &str) -> bool {
     fold_name(one) == fold_name(other)
+}
+
+pub fn join(items: impl IntoIterator<Item = impl std::fmt::Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// The one of `known` that a word misses by one slip of the fingers.
 pub fn near_miss<'a>(word: &str, mut known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     known.find(|name| word.len() <= name.len() + 1 && strsim::osa_distance(word, name) == 1)
-}
-
-/// Says something beside a command's answer.
-pub fn warn(message: impl AsRef<str>) {
-    tell(&format!("warning: {}", message.as_ref()));
-}
-
-/// A line on stderr. Where that is full or closed the command goes on, and its exit status still tells.
-pub fn tell(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", for_terminal(line));
-}
-
-/// "1 finding", "2 findings".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// One word of a command that a person will paste into a shell.
-pub fn shell_word(word: &str) -> String {
-    let plain = |character: char| character.is_alphanumeric() || "-_./:=".contains(character);
-    if !word.is_empty() && word.chars().all(plain) {
-        return word.into();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! The briefs that a project holds, for the fronts that offer them.
 
+use super::project::Project;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::client::project::Project;
 use crate::runtime::folder::{Folder, STORE};
 
 pub struct Brief {

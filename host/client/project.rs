@@ -1,4 +1,4 @@
-//! Finds the project, and the tasks in it.
+//! Finds the project, and resolves the paths that a person types in it.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -6,12 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use crate::base::disk;
 use crate::base::error::{Error, Result};
-use crate::client::task::Task;
-use crate::runtime::bindings::Discussion;
+use crate::runtime::Grants;
 use crate::runtime::bindings::exported::follow_ups::OtherProject;
 use crate::runtime::folder::STORE;
 use crate::runtime::store::PROJECT_FILE;
-use crate::runtime::{Called, Grants, Runtime, Store};
 
 #[derive(Clone)]
 pub struct Project {
@@ -84,35 +82,7 @@ impl Project {
             .then(|| OtherProject { root: root.to_string_lossy().into(), name: other.name() }))
     }
 
-    pub fn grants(&self) -> Grants {
+    pub(super) fn grants(&self) -> Grants {
         Grants { project_root: Some(self.root.clone()), ..Grants::default() }
-    }
-
-    fn read<T>(&self, export: impl FnOnce(&Discussion, &mut Store, &str) -> Called<T>) -> Result<T> {
-        Runtime::embedded()?.call(self.grants(), |guest, store| export(guest, store, &self.name()))
-    }
-
-    /// An existing task; without a name, the project's only discussion.
-    pub fn task(&self, typed: Option<&str>) -> Result<Task> {
-        Task::new(
-            self,
-            self.read(|guest, store, name| guest.tasks().call_resolve_task(store, typed, name, false))?,
-        )
-    }
-
-    pub fn task_or_new(&self, typed: &str) -> Result<Task> {
-        Task::new(
-            self,
-            self.read(|guest, store, name| guest.tasks().call_resolve_task(store, Some(typed), name, true))?,
-        )
-    }
-
-    pub fn new_task_for(&self, start: &str) -> Result<Task> {
-        Task::new(self, self.read(|guest, store, name| guest.tasks().call_name_task(store, start, name))?)
-    }
-
-    pub fn discussions(&self) -> Result<Vec<Task>> {
-        let found = self.read(|guest, store, name| guest.tasks().call_list_discussions(store, name))?;
-        found.into_iter().map(|task| Task::new(self, task)).collect()
     }
 }

@@ -2,50 +2,101 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 
+use super::FollowUp;
+use super::project::Project;
 use crate::base::error::{Error, Result};
-use crate::base::text;
-use crate::client::project::Project;
-use crate::runtime::bindings::exported::follow_ups::FollowUp;
+use crate::model::TaskKey;
 use crate::runtime::bindings::exported::tasks;
 use crate::runtime::bindings::{Call, Discussion};
 use crate::runtime::folder::{Folder, STORE};
 use crate::runtime::locks::Lock;
 use crate::runtime::{Called, Grants, Runtime, Store};
 
-/// `call!(task.write(), inputs.call_decide(text))` calls an export, and parses the read model that it answers.
+/// `call!(self.write(), inputs.call_decide(text))` calls an export, and parses the read model that it answers.
 macro_rules! call {
     ($access:expr, $interface:ident.$export:ident($($argument:expr),* $(,)?)) => {
         $access
             .call(|guest, store, call| guest.$interface().$export(store, call, $($argument),*))
-            .and_then(|model| $crate::client::json::parse(&model))
+            .and_then(|answer| $crate::client::task::parse(&answer))
     };
 }
-pub(crate) use call;
+pub(super) use call;
+
+pub(super) fn parse<Answer: DeserializeOwned>(answer: &str) -> Result<Answer> {
+    serde_json::from_str(answer).map_err(|cause| {
+        Error::new("component", format!("The component's answer has another shape: {cause}."))
+    })
+}
 
 #[derive(Clone)]
 pub struct Task {
     pub project: Project,
-    pub key: String,
+    pub key: TaskKey,
     folder: String,
     run: Option<String>,
+    /// None takes the time from the clock and the user's name from git.
+    signature: Option<Signature>,
+}
+
+/// What a program that embeds okstra wants its records to carry.
+#[derive(Clone)]
+pub struct Signature {
+    /// None reads the clock.
+    pub time: Option<Timestamp>,
+    pub user_name: Option<String>,
 }
 
 /// A task, with what the next call may touch.
-pub struct Access<'a> {
+pub(super) struct Access<'a> {
     task: &'a Task,
     grants: Grants,
     user_name: Option<String>,
 }
 
+impl Project {
+    fn read<T>(&self, export: impl FnOnce(&Discussion, &mut Store, &str) -> Called<T>) -> Result<T> {
+        Runtime::embedded()?.call(self.grants(), |guest, store| export(guest, store, &self.name()))
+    }
+
+    /// An existing task; without a name, the project's only discussion.
+    pub fn task(&self, typed: Option<&str>) -> Result<Task> {
+        Task::new(
+            self,
+            self.read(|guest, store, name| guest.tasks().call_resolve_task(store, typed, name, false))?,
+        )
+    }
+
+    pub fn task_or_new(&self, typed: &str) -> Result<Task> {
+        Task::new(
+            self,
+            self.read(|guest, store, name| guest.tasks().call_resolve_task(store, Some(typed), name, true))?,
+        )
+    }
+
+    pub fn new_task_for(&self, start: &str) -> Result<Task> {
+        Task::new(self, self.read(|guest, store, name| guest.tasks().call_name_task(store, start, name))?)
+    }
+
+    pub fn discussions(&self) -> Result<Vec<Task>> {
+        let found = self.read(|guest, store, name| guest.tasks().call_list_discussions(store, name))?;
+        found.into_iter().map(|task| Task::new(self, task)).collect()
+    }
+}
+
 impl Task {
-    pub fn new(project: &Project, found: tasks::Task) -> Result<Self> {
+    fn new(project: &Project, found: tasks::Task) -> Result<Self> {
         // The component names the folder that it will be granted, so it must not be able to name a wider one.
         match found.folder.split('/').collect::<Vec<_>>()[..] {
-            ["tasks", group, task] if !group.is_empty() && !task.is_empty() => {
-                Ok(Self { project: project.clone(), key: found.key, folder: found.folder, run: None })
-            }
+            ["tasks", group, task] if !group.is_empty() && !task.is_empty() => Ok(Self {
+                project: project.clone(),
+                key: TaskKey::parse(&found.key)?,
+                folder: found.folder,
+                run: None,
+                signature: None,
+            }),
             _ => Err(Error::new("component", format!("{:?} is not a task's folder.", found.folder))),
         }
     }
@@ -57,17 +108,8 @@ impl Task {
         Self { run, ..self }
     }
 
-    pub fn project_id(&self) -> &str {
-        self.key.split(':').next().unwrap_or_default()
-    }
-
-    pub fn shell_word(&self) -> String {
-        text::shell_word(&self.key)
-    }
-
-    /// An `okstra discussion` command about this task, ready to paste.
-    pub fn command(&self, verb: &str, flags: &str) -> String {
-        format!("okstra discussion {verb} {} {flags}", self.shell_word()).trim_end().into()
+    pub fn signed(self, signature: Signature) -> Self {
+        Self { signature: Some(signature), ..self }
     }
 
     /// For the few files that the host keeps beside a task's records.
@@ -75,12 +117,13 @@ impl Task {
         Folder::in_store(&self.project.root, &self.folder, true)
     }
 
-    /// For a resend that finds its work done without the lock: the command that did it may have been cut off.
+    /// A resend may find its work done without taking the lock. The command that did the work may have been cut off
+    /// before its sync, and taking the lock makes up for that.
     pub fn sync_earlier_writes(&self) -> Result<()> {
         Lock::take(&self.files()?).map(Lock::finish)
     }
 
-    pub fn read(&self) -> Access<'_> {
+    pub(super) fn read(&self) -> Access<'_> {
         Access {
             task: self,
             grants: Grants { task_folder: Some(self.folder.clone()), ..self.project.grants() },
@@ -88,32 +131,22 @@ impl Task {
         }
     }
 
-    pub fn write(&self) -> Access<'_> {
+    pub(super) fn write(&self) -> Access<'_> {
         let mut access = self.read();
-        access.grants.write_as_project = Some(self.project_id().into());
+        access.grants.write_as_project = Some(self.key.project.to_string());
         access
     }
 
     /// For a write whose record has the user as its author.
-    pub fn write_as_user(&self) -> Access<'_> {
-        Access { user_name: self.project.user_name(), ..self.write() }
-    }
-
-    pub fn status(&self) -> Result<Value> {
-        call!(self.read(), views.call_status())
-    }
-
-    pub fn draft(&self) -> Result<Value> {
-        call!(self.read(), views.call_draft())
-    }
-
-    pub fn links(&self) -> Result<Value> {
-        call!(self.read().with_linked_projects()?, follow_ups.call_links())
+    pub(super) fn write_as_user(&self) -> Access<'_> {
+        let user_name =
+            self.signature.as_ref().map_or_else(|| self.project.user_name(), |it| it.user_name.clone());
+        Access { user_name, ..self.write() }
     }
 
     /// For a command that writes one follow-up's brief. A project that only a link names must hold briefs already,
     /// because links come with a cloned repository.
-    pub fn write_brief(&self, follow_up: &FollowUp) -> Result<Access<'_>> {
+    pub(super) fn write_with_brief(&self, follow_up: &FollowUp) -> Result<Access<'_>> {
         let mut access = self.write_as_user().with_linked_projects()?;
         let others = &mut access.grants.other_projects;
         others.retain(|root| self.project.root.join(root).join(STORE).join("briefs").is_dir());
@@ -138,9 +171,33 @@ impl Access<'_> {
     }
 
     pub fn call<T>(self, export: impl FnOnce(&Discussion, &mut Store, &Call) -> Called<T>) -> Result<T> {
-        let now = format!("{:.0}", jiff::Timestamp::now());
-        let call =
-            Call { task: self.task.key.clone(), now, run: self.task.run.clone(), user_name: self.user_name };
+        let now = self.task.signature.as_ref().and_then(|it| it.time).unwrap_or_else(Timestamp::now);
+        let call = Call {
+            task: self.task.key.to_string(),
+            now: format!("{now:.0}"),
+            run: self.task.run.clone(),
+            user_name: self.user_name,
+        };
         Runtime::embedded()?.call(self.grants, |guest, store| export(guest, store, &call))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_component_cannot_name_a_wider_folder_as_its_task() {
+        let root = tempfile::tempdir().unwrap();
+        let project = Project::find(Some(root.path())).unwrap();
+        for folder in
+            ["", "briefs", "tasks/main", "tasks//", "tasks/./.", "tasks/../..", "/tasks/main/limits"]
+        {
+            let task =
+                Task::new(&project, tasks::Task { key: "shop:main:limits".into(), folder: folder.into() });
+            assert!(task.and_then(|task| task.files()?.append("own.txt", "spoilt")).is_err(), "{folder:?}");
+        }
+        let mut written = ignore::WalkBuilder::new(root.path()).standard_filters(false).build().flatten();
+        assert!(written.all(|entry| entry.path().is_dir()));
     }
 }

@@ -1,9 +1,10 @@
 //! The ways in: the terminal, MCP and the library. A front reads what it is given, calls the layers below, and words
 //! their answer.
 
-pub mod changes;
 pub mod cli;
-pub mod discuss;
+mod discuss;
 pub mod embed;
-pub mod mcp;
-pub mod wizard;
+mod mcp;
+mod terminal;
+mod wizard;
+mod wording;

@@ -42,7 +42,7 @@ pub struct Started {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub enum RunStatus {
     Running,
     Completed,
     Failed,
@@ -58,7 +58,7 @@ pub struct Run {
     pub task_key: String,
     pub task_type: String,
     pub sequence: u32,
-    pub status: Status,
+    pub status: RunStatus,
     pub started_at: String,
     pub finished_at: Option<String>,
     pub project_root: String,
@@ -79,19 +79,29 @@ impl RunIndex {
     pub fn record_start(&self, held: &TaskLock, run: &Started, now: Timestamp) -> Result<()> {
         let is_left = |run: &Run| {
             let started = run.started_at.parse();
-            run.status == Status::Running && started.is_ok_and(|at| now.duration_since(at) >= ABORT_AFTER)
+            run.status == RunStatus::Running && started.is_ok_and(|at| now.duration_since(at) >= ABORT_AFTER)
         };
         self.change(held, run, now, |runs, own| {
             for (_, other) in runs.iter_mut().enumerate().filter(|(at, other)| *at != own && is_left(other)) {
-                other.finish(Status::Aborted, now);
+                other.finish(RunStatus::Aborted, now);
             }
         })
     }
 
-    /// Records a validation's verdict over any earlier end, so a run that was fixed stops being `failed`.
+    /// Records a validation's outcome over any earlier end, so a run that was fixed stops being `failed`.
     pub fn settle(&self, held: &TaskLock, run: &Started, passed: bool, now: Timestamp) -> Result<()> {
-        let status = if passed { Status::Completed } else { Status::Failed };
+        let status = if passed { RunStatus::Completed } else { RunStatus::Failed };
         self.change(held, run, now, |runs, own| runs[own].finish(status, now))
+    }
+
+    /// A discussion takes a new run for each cycle, and only the last one is validated. The earlier ones have done their
+    /// part once that one has published, and would otherwise be taken for abandoned.
+    pub fn complete_earlier(&self, held: &TaskLock, run: &Started, now: Timestamp) -> Result<()> {
+        self.change(held, run, now, |runs, own| {
+            let last = runs[own].clone();
+            let is_earlier = |run: &&mut Run| run.status == RunStatus::Running && run.comes_before(&last);
+            runs.iter_mut().filter(is_earlier).for_each(|run| run.finish(RunStatus::Completed, now));
+        })
     }
 
     /// Every project's runs, newest first. Needs no lock, since files are replaced whole.
@@ -148,7 +158,7 @@ impl Run {
             task_key: run.task_key.clone(),
             task_type: run.task_type.clone(),
             sequence: run.sequence,
-            status: Status::Running,
+            status: RunStatus::Running,
             started_at: sortable(now),
             finished_at: None,
             project_root: root.to_string_lossy().into(),
@@ -161,7 +171,13 @@ impl Run {
             && fold_name(&self.run_manifest) == fold_name(&other.run_manifest)
     }
 
-    fn finish(&mut self, status: Status, now: Timestamp) {
+    fn comes_before(&self, other: &Self) -> bool {
+        (&self.project_root, &self.task_type) == (&other.project_root, &other.task_type)
+            && fold_name(&self.task_key) == fold_name(&other.task_key)
+            && self.sequence < other.sequence
+    }
+
+    fn finish(&mut self, status: RunStatus, now: Timestamp) {
         if self.status != status {
             self.status = status;
             self.finished_at = Some(sortable(now));
@@ -210,7 +226,7 @@ mod tests {
     use tempfile::TempDir;
     use unicode_normalization::UnicodeNormalization;
 
-    use super::Status::{Aborted, Completed, Failed, Running};
+    use super::RunStatus::{Aborted, Completed, Failed, Running};
     use super::*;
 
     fn run(task_key: &str, sequence: u32) -> Started {
@@ -238,7 +254,7 @@ mod tests {
     }
 
     /// Oldest first.
-    fn statuses(home: &TempDir) -> Vec<Status> {
+    fn statuses(home: &TempDir) -> Vec<RunStatus> {
         RunIndex::at(home.path()).list().unwrap().iter().rev().map(|run| run.status).collect()
     }
 

@@ -95,13 +95,13 @@ impl Folder {
     /// Returns the requested bytes and the size of the whole file, or `None` if there is no such file.
     pub fn read(&self, path: &str, offset: u64, limit: u32) -> Result<Option<(Vec<u8>, u64)>> {
         let read = || {
-            let mut file = match self.base.is_empty() {
-                true => require_regular_file(
+            let mut file = if self.base.is_empty() {
+                require_regular_file(
                     self.root.open_with(path, OpenOptions::new().read(true).nonblock(true))?,
-                )?,
-                false => self
-                    .parent(path, false)
-                    .and_then(|(folder, name)| open(&folder, name, OpenOptions::new().read(true)))?,
+                )?
+            } else {
+                self.parent(path, false)
+                    .and_then(|(folder, name)| open(&folder, name, OpenOptions::new().read(true)))?
             };
             let size = file.metadata()?.len();
             let wanted = size.saturating_sub(offset).min(limit.into());
@@ -219,11 +219,10 @@ fn check_name(name: &str) -> io::Result<()> {
 }
 
 fn explain_if_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
-    match folder.symlink_metadata(name).is_ok_and(|found| found.is_symlink()) {
-        true => io::Error::other(format!(
-            "{name} is a symlink, and okstra follows none in its store or an export"
-        )),
-        false => cause,
+    if folder.symlink_metadata(name).is_ok_and(|found| found.is_symlink()) {
+        io::Error::other(format!("{name} is a symlink, and okstra follows none in its store or an export"))
+    } else {
+        cause
     }
 }
 

@@ -106,12 +106,3 @@ impl Runtime {
             .hint("What was recorded before is safe.")
     }
 }
-
-/// Calls an export that needs no import.
-pub fn pure<T>(export: impl FnOnce(&Discussion, &mut Store) -> Called<T>) -> Result<T> {
-    Runtime::embedded()?.call(Grants::default(), export)
-}
-
-pub fn secret_kinds(text: &str) -> Result<Vec<String>> {
-    pure(|guest, store| guest.views().call_secret_kinds(store, text).map(Ok))
-}

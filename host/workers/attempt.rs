@@ -143,9 +143,10 @@ fn audited(project: &Path, execute: impl FnOnce() -> Result<String, Failure>) ->
 }
 
 fn refuse_if_cancelled(cancelled: &AtomicBool) -> Result<(), Failure> {
-    match cancelled.load(Ordering::Relaxed) {
-        true => Err(Failure::new(Cause::Cancelled, "The attempt was interrupted.", "Run the command again.")),
-        false => Ok(()),
+    if cancelled.load(Ordering::Relaxed) {
+        Err(Failure::new(Cause::Cancelled, "The attempt was interrupted.", "Run the command again."))
+    } else {
+        Ok(())
     }
 }
 

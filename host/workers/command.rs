@@ -78,9 +78,10 @@ impl Reader for CommandReader {
 
     fn finish(&mut self, status: ExitStatus, emit: &mut dyn FnMut(&Event)) -> Result<String, Failure> {
         self.read(Stream::Stderr, b"\n", emit)?;
-        match status.success() {
-            true => Ok(encoding_rs::UTF_8.decode(&self.stdout).0.into_owned()),
-            false => Err(self.exit_failure(status)),
+        if status.success() {
+            Ok(encoding_rs::UTF_8.decode(&self.stdout).0.into_owned())
+        } else {
+            Err(self.exit_failure(status))
         }
     }
 }

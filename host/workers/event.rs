@@ -83,10 +83,7 @@ impl Event {
 pub fn one_line(text: &str, width: usize) -> String {
     let words = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
     let line = text::for_terminal(&words.skip(1).take(width + 1).collect::<String>());
-    match line.chars().count() > width {
-        true => line.chars().take(width - 1).chain(['…']).collect(),
-        false => line,
-    }
+    if line.chars().count() > width { line.chars().take(width - 1).chain(['…']).collect() } else { line }
 }
 
 #[cfg(test)]

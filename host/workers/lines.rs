@@ -55,9 +55,10 @@ impl StderrTail {
             Some(code) => format!("The worker exited with status {code}"),
             None => format!("The worker was ended by {status}"),
         };
-        match self.0.is_empty() {
-            true => format!("{ending}."),
-            false => format!("{ending}: {}", Vec::from(self.0.clone()).join(" ")),
+        if self.0.is_empty() {
+            format!("{ending}.")
+        } else {
+            format!("{ending}: {}", Vec::from(self.0.clone()).join(" "))
         }
     }
 }

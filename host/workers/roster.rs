@@ -10,9 +10,12 @@ const DEFAULT_ANALYSERS: usize = 3;
 impl Workers {
     pub fn spec(&self, typed: &str) -> Result<Spec> {
         let config_file = self.places.config_file();
-        self.config.parse_spec(typed).map_err(|error| match error.hints.is_empty() {
-            true => error.hint(format!("Name one of those, or add yours to {}.", config_file.display())),
-            false => error,
+        self.config.parse_spec(typed).map_err(|error| {
+            if error.hints.is_empty() {
+                error.hint(format!("Name one of those, or add yours to {}.", config_file.display()))
+            } else {
+                error
+            }
         })
     }
 

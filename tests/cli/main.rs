@@ -7,6 +7,7 @@ mod discuss;
 mod failures;
 #[cfg(target_os = "linux")]
 mod faults;
+mod flags;
 mod guarantees;
 mod help;
 mod inputs;
@@ -21,6 +22,7 @@ mod report;
 mod research;
 mod revisions;
 #[cfg(target_os = "linux")]
+mod runs;
 mod sandbox;
 mod store;
 mod support;

@@ -102,8 +102,9 @@ fn finalizing_a_draft_publishes_nothing() {
     assert_has(&shop.read(report["htmlPath"].as_str().unwrap()), &["This is a draft"]);
 
     shop.publish();
-    assert_eq!(findings(&shop, "limits", 0), json!([[], ["report-stale"]]));
+    assert_eq!(findings(&shop, "limits", 0), json!([[], []]));
     shop.ok("discussion reopen limits --reason 'Too slow'");
+    assert_eq!(findings(&shop, "limits", 0), json!([[], ["report-stale"]]));
     assert_eq!(shop.ok("report finalize limits")["discussion"]["outcome"], "draft");
     shop.ok("discussion report limits");
     assert_has(&shop.read(PAGE), &["This is a draft", "Revision 1 was reopened", "Too slow"]);

@@ -83,3 +83,14 @@ fn the_user_is_not_asked_about_an_incomplete_draft() {
 
     assert_has(text(&refused["message"]), &["There is no requirement.", "No research cycle"]);
 }
+
+#[test]
+fn a_run_that_publishes_is_finalized_and_completed() {
+    let shop = Shop::drafted();
+    let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
+    lead.call("publish", direction());
+    assert_eq!(answer(lead.reply(accepted()))["published"], true);
+
+    assert_eq!(shop.ok("runs")["runs"][0]["status"], "completed");
+    assert_eq!(shop.ok("validate-run")["failures"], json!([]));
+}

@@ -126,6 +126,35 @@ fn the_read_only_tools_write_nothing() {
     assert_eq!(shop.files(""), before);
 }
 
+#[test]
+fn no_hint_tells_the_lead_to_type_a_command() {
+    let shop = Shop::linked();
+    let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
+    let mut refuse = |tool: &str, arguments: Value, code: &str, advice: &str| {
+        let refused = refusal(lead.call(tool, arguments));
+        let hints = refused["hints"].to_string();
+        assert_eq!(refused["code"], code);
+        assert!(hints.contains(advice) && !hints.contains("okstra ") && !hints.contains("--"), "{refused:#}");
+        refused
+    };
+    refuse("record", json!({"kind": "decision", "text": "Too late"}), "completed", "reopen");
+    refuse("draft", json!({"task": "other"}), "unknown-task", "Call status");
+    shop.lower_the_limit();
+    let pinned = refuse("write_brief", json!({"followUp": "api"}), "pinned", "Show the user");
+    assert_has(&pinned["forUser"].to_string(), &["okstra discussion apply"]);
+
+    shop.ok("discussion reopen limits --reason Again");
+    shop.ok("discussion ask limits --text 'For each client?'");
+    refuse("publish", json!({"direction": "A bucket"}), "incomplete", "nextTool");
+    shop.ok("discussion answer limits --question Q-0001 --text Yes");
+    refuse("answer", json!({"question": "Q-0001", "text": "No"}), "already-answered", "call correct");
+    refuse("correct", json!({"id": "N-0099", "reason": "Gone"}), "unknown-record", "Call draft");
+    shop.ok("prepare fresh --task-type discussion --discussion-start 'An idea' --worker a");
+    refuse("research", json!({"task": "fresh"}), "no-subject", "confirm_subject");
+    shop.write(RECORDS, "<<<<<<< HEAD\n");
+    refuse("draft", json!({"task": "limits"}), "damaged", "Show the user");
+}
+
 /// DS-11, DS-32
 #[test]
 fn a_refusal_is_a_tool_error_with_its_hints() {

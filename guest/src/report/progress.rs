@@ -8,7 +8,7 @@ use crate::base::wit::{Call, ChildLink};
 use crate::engine::runs;
 use crate::followup::brief::validate;
 use crate::model::{
-    BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, Progress,
+    BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, TaskState,
     TaskProgress, TaskType,
 };
 use crate::store::io::{Folder, Host};
@@ -23,13 +23,13 @@ pub fn of_task(host: &dyn Host, call: &Call, brief_path: Option<String>) -> Resu
     let ((task, folder), source) = (task_folder(host, call)?, Folder::source(host)?);
     let runs = follow_up_runs(&folder)?;
     let (progress, task_type) = match runs.last() {
-        _ if folder.exists(Event::FILE)? => (Progress::Discussion, TaskType::Discussion),
+        _ if folder.exists(Event::FILE)? => (TaskState::Discussion, TaskType::Discussion),
         // DS-37: a follow-up begins with requirements discovery.
-        None => (Progress::NotStarted, TaskType::Discovery),
+        None => (TaskState::NotStarted, TaskType::Discovery),
         Some(run) if run.plan.as_ref().is_some_and(|plan| plan.approved) => {
-            (Progress::Planned, run.task_type)
+            (TaskState::Planned, run.task_type)
         }
-        Some(run) => (Progress::InProgress, run.task_type),
+        Some(run) => (TaskState::InProgress, run.task_type),
     };
     let namesake = format!(".okstra/briefs/{}/{}.md", task.group, task.task);
     // A run knows a brief from outside the project by its name alone, so that one may not exist here.
@@ -59,14 +59,14 @@ pub fn of_child(
         unusable.map(|(path, brief)| format!("{path} is not a usable brief. {}", brief.problems.join(" ")));
     let (state, reason) = match task.progress {
         // A discussion settles what to build, so it is never done work, however complete it is.
-        Progress::Discussion => (ChildState::Discussion, None),
+        TaskState::Discussion => (ChildState::Discussion, None),
         // okstra does not see the work itself, so only the user's `retire` says that it is over.
         _ if link_state == Some(LinkState::Retired) => (ChildState::Done, link_reason),
         _ if brief_problem.is_some() => (ChildState::Unknown, brief_problem.clone()),
         _ if link_state == Some(LinkState::Unknown) => (ChildState::Unknown, link_reason),
-        Progress::NotStarted => (ChildState::NotStarted, None),
-        Progress::InProgress => (ChildState::InProgress, None),
-        Progress::Planned => (ChildState::Planned, None),
+        TaskState::NotStarted => (ChildState::NotStarted, None),
+        TaskState::InProgress => (ChildState::InProgress, None),
+        TaskState::Planned => (ChildState::Planned, None),
     };
     let pin =
         task.brief.as_ref().and_then(|brief| brief.pin.as_ref()).filter(|_| state != ChildState::Unknown);

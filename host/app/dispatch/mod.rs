@@ -1,51 +1,79 @@
-//! Runs, in parallel, the invocations that the component says are owed.
+//! Runs, side by side, the invocations that the component says are owed. Every front and the library use it, each with
+//! its own [`Crew`] and [`Observer`].
 
+pub mod installed;
 pub mod native;
-pub mod progress;
 pub mod scouting;
 
 use std::fs::File;
 use std::panic::resume_unwind;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde_json::Value;
+use crate::base::error::{Error, Result};
+use crate::base::{disk, text};
+use crate::client::task::Task;
+use crate::client::{AttemptEnd, AttemptFailure, Work};
+use crate::model::{
+    Action, Advanced, AttemptStatus, BegunAttempt, Duty, EndedAttempt, Member, Owed, OwedInvocation, Runner,
+};
 
-use self::progress::Progress;
-use crate::app::prepare;
-use crate::base::error::Result;
-use crate::base::{disk, signals, text};
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
-use crate::runtime;
-use crate::runtime::bindings::exported::research::{AttemptEnd, AttemptFailure};
-use crate::workers::{Failure, Job, Protection, SCOUT, Spec, Workers};
-
-pub const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
+const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
+/// Where transcripts and audits are kept, below the task's folder.
 pub const LOGS: &str = "runs/discussion/logs";
-pub const AUDIT_NOTICE: &str = "Nothing stops it from changing files. If any file of the project changes while it \
-    works, even by your own editing, its attempt fails, and nothing is reverted.";
 
-/// The only one of its task, so that two commands at once do not pay twice.
+/// Whoever does the attempts: the workers of this machine, or those of a program that embeds okstra.
+pub trait Crew: Sync {
+    fn attempt(
+        &self,
+        task: &Task,
+        begun: &BegunAttempt<Duty>,
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> AttemptEnd;
+    /// Prepares the run that the next cycle needs, and returns the task under it.
+    fn next_run(&self, task: Task, observer: &dyn Observer) -> Result<Task>;
+    /// What the user must know before this worker runs.
+    fn caution(&self, _worker: &Member) -> Option<String> {
+        None
+    }
+}
+
+/// Is told what the workers do. Each method is given the id of its invocation.
+pub trait Observer: Sync {
+    fn begin(&self, _invocation: &str, _worker: &str, _duty: Duty) {}
+    fn update(&self, _invocation: &str, _activity: &str) {}
+    fn end(&self, _invocation: &str, _outcome: &str, _succeeded: bool) {}
+    /// No worker runs any more.
+    fn rest(&self) {}
+    /// Something that the user must know, however quiet the presentation.
+    fn note(&self, message: &str);
+}
+
+/// A task has one at a time, so that two commands at once do not pay for the same work twice.
 pub struct Dispatcher<'a> {
-    task: &'a Task,
-    workers: Workers,
-    progress: &'a dyn Progress,
+    task: Task,
+    crew: &'a dyn Crew,
+    observer: &'a dyn Observer,
     cancelled: &'a AtomicBool,
-    /// Whether a lead is there to run its own native sessions. If not, those are processes too.
-    pub leaves_native: bool,
+    leaves_native_sessions: bool,
     _lock: File,
 }
 
-pub fn spec_of(worker: &Value) -> Spec {
-    Spec { name: worker.text("provider").into(), model: worker.maybe("model").map(String::from) }
+pub struct Dispatched {
+    pub owed: Owed,
+    pub results: Vec<EndedAttempt<Duty>>,
+    /// The invocations that are the lead's to run.
+    pub native_sessions: Vec<OwedInvocation<Duty>>,
 }
 
-pub fn serial(begun: &Value) -> Option<u32> {
-    begun["serial"].as_u64().map(|serial| serial as u32)
+pub struct Researched {
+    pub advanced: Advanced,
+    /// Where there are any, they are all that is still owed, and the action is `dispatch`.
+    pub native_sessions: Vec<OwedInvocation<Duty>>,
 }
 
+/// The end of an attempt that reports no usage, and is not repeated.
 pub fn attempt_end(task: &Task, reply: Result<String, AttemptFailure>, protection: &str) -> AttemptEnd {
     AttemptEnd {
         serial: None,
@@ -61,106 +89,83 @@ pub fn attempt_end(task: &Task, reply: Result<String, AttemptFailure>, protectio
     }
 }
 
-impl From<Failure> for AttemptFailure {
-    fn from(Failure { cause, reason, remedy }: Failure) -> Self {
-        Self {
-            cause: cause.name().into(),
-            reason,
-            remedy,
-            at_start: cause.at_start(),
-            retryable: cause.retryable(),
-        }
-    }
-}
-
-/// A failure is committed with the discussion, where one person's folders mean nothing.
-fn without_folders(task: &Task, failure: Failure) -> AttemptFailure {
-    let folders = [
-        (Some(task.project.root.clone()), "."),
-        (disk::home().ok(), "$OKSTRA_HOME"),
-        (std::env::home_dir(), "~"),
-    ];
-    let shorten = |word: &str| {
-        let below = |(folder, name): &(Option<PathBuf>, &str)| {
-            Some(Path::new(name).join(Path::new(word).strip_prefix(folder.as_ref()?).ok()?))
-        };
-        folders.iter().find_map(below).map_or(word.into(), |short| short.display().to_string())
-    };
-    let shortened = |text: String| text.split(' ').map(shorten).collect::<Vec<_>>().join(" ");
-    Failure { reason: shortened(failure.reason), remedy: shortened(failure.remedy), ..failure }.into()
-}
-
 impl<'a> Dispatcher<'a> {
-    /// Waits for as long as another command dispatches for this task.
-    pub fn new(task: &'a Task, progress: &'a dyn Progress, cancelled: &'a AtomicBool) -> Result<Self> {
-        let (workers, lock) =
-            (Workers::load(&disk::home()?, &task.project.root)?, task.files()?.lock_file(LOCK_FILE)?);
+    /// Waits for as long as another command dispatches for this task, or until it is cancelled.
+    pub fn waiting(
+        task: Task,
+        crew: &'a dyn Crew,
+        observer: &'a dyn Observer,
+        cancelled: &'a AtomicBool,
+    ) -> Result<Self> {
+        let lock = task.files()?.lock_file(LOCK_FILE)?;
         if !disk::try_lock(&lock, LOCK_FILE)? {
-            progress.note("Another okstra command is running this discussion's workers. Waiting for it.");
+            observer.note("Another okstra command is running this discussion's workers. Waiting for it.");
             while !disk::try_lock(&lock, LOCK_FILE)? {
                 if cancelled.load(Ordering::Relaxed) {
-                    return Err(signals::error());
+                    return Err(Error::interrupted());
                 }
                 std::thread::sleep(Duration::from_millis(20));
             }
         }
-        Ok(Self { task, workers, progress, cancelled, leaves_native: true, _lock: lock })
+        Ok(Self { task, crew, observer, cancelled, leaves_native_sessions: false, _lock: lock })
     }
 
-    /// All that a cycle can do without the user. `action` stays `dispatch` when only native sessions remain.
-    pub fn research(&self) -> Result<Value> {
-        let mut task = self.task.clone();
+    /// For a caller that has no way to cancel. It waits only a bounded time for another dispatcher.
+    pub fn uncancellable(task: Task, crew: &'a dyn Crew, observer: &'a dyn Observer) -> Result<Self> {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        let lock = disk::wait_for_lock(task.files()?.lock_file(LOCK_FILE)?, "the workers' lock")?;
+        Ok(Self { task, crew, observer, cancelled: &NEVER, leaves_native_sessions: false, _lock: lock })
+    }
+
+    /// For a command of a lead that runs its own native sessions. Without this, those are run as processes too.
+    pub fn leaving_native_sessions(self) -> Self {
+        Self { leaves_native_sessions: true, ..self }
+    }
+
+    /// Does all that a cycle can do without the user.
+    pub fn research(mut self) -> Result<Researched> {
         loop {
-            let mut step = call!(task.write(), research.call_advance())?;
-            match step.text("action") {
-                "continue" => {
-                    prepare::continuation(&task, Vec::new())?;
-                    task = task.in_run(None);
-                }
-                "dispatch" => {
-                    let mut dispatched = self.run_owed(false)?;
-                    if dispatched.list("results").is_empty() && !dispatched.list("nativeSessions").is_empty()
-                    {
-                        step["nativeSessions"] = dispatched["nativeSessions"].take();
-                        step["next"] = dispatched["next"].take();
-                        return Ok(step);
-                    }
-                }
-                _ => return Ok(step),
+            let advanced = self.task.advance()?;
+            if advanced.more.action == Action::Continue {
+                self.task = self.crew.next_run(self.task.clone(), self.observer)?;
+                continue;
+            }
+            if advanced.more.action != Action::Dispatch {
+                return Ok(Researched { advanced, native_sessions: Vec::new() });
+            }
+            let Dispatched { results, native_sessions, .. } = self.run_owed(Work::Cycle)?;
+            if results.is_empty() && !native_sessions.is_empty() {
+                return Ok(Researched { advanced, native_sessions });
             }
         }
     }
 
-    /// What `owed` answers, with the `results` of the processes and the `nativeSessions` that are the lead's to run.
-    pub fn run_owed(&self, report: bool) -> Result<Value> {
-        let mut owed = call!(self.task.read(), research.call_owed(report))?;
+    pub fn run_owed(&self, work: Work) -> Result<Dispatched> {
+        let owed = self.task.owed(work)?;
         self.task.sync_earlier_writes()?;
-        let is_native = |it: &&Value| {
-            self.leaves_native && [&it["runner"], &it["openAttempt"]].contains(&&"native-session".into())
+        let is_the_leads = |it: &OwedInvocation<Duty>| {
+            self.leaves_native_sessions
+                && (it.runner == Runner::NativeSession || it.open_attempt == Some(Runner::NativeSession))
         };
-        let (native, processes): (Vec<_>, Vec<_>) = owed.list("invocations").iter().partition(is_native);
-        for invocation in processes.iter().filter(|invocation| invocation["duty"] != "verify") {
-            let (worker, spec) = (invocation["worker"].text("id"), spec_of(&invocation["worker"]));
-            if spec.name != SCOUT && self.workers.protection(&spec) == Protection::Audit {
-                self.progress.note(&format!(
-                    "{worker} runs without a sandbox, under the mutation audit. {AUDIT_NOTICE}"
-                ));
-            }
-        }
-        let results = self.run_side_by_side(&processes);
-        self.progress.rest();
-        let next = native.first().map(|first| native::next_command(self.task, first));
-        let native: Value = native.into_iter().cloned().collect();
-        (owed["results"], owed["nativeSessions"], owed["next"]) = (results?.into(), native, next.into());
-        Ok(owed)
+        let (native_sessions, own): (Vec<_>, Vec<_>) =
+            owed.invocations.iter().cloned().partition(is_the_leads);
+        // A verifier has researched just before, and the user was cautioned then.
+        let newcomers = own.iter().filter(|invocation| invocation.duty != Duty::Verify);
+        newcomers
+            .filter_map(|it| self.crew.caution(&it.worker))
+            .for_each(|caution| self.observer.note(&caution));
+        let results = self.run_side_by_side(&own);
+        self.observer.rest();
+        Ok(Dispatched { owed, results: results?, native_sessions })
     }
 
-    /// The first runs on this thread, so a lone worker's calls to the system come in one order.
-    fn run_side_by_side(&self, invocations: &[&Value]) -> Result<Vec<Value>> {
+    /// The first runs on this thread. A lone worker then needs no other, and its system calls come in a fixed order,
+    /// which the fault tests rely on.
+    fn run_side_by_side(&self, invocations: &[OwedInvocation<Duty>]) -> Result<Vec<EndedAttempt<Duty>>> {
         for it in invocations {
-            self.progress.begin(it.text("id"), it["worker"].text("id"), it.text("duty"));
+            self.observer.begin(&it.id, &it.worker.id, it.duty);
         }
-        let run = |invocation: &&Value| self.run_to_the_end(invocation.text("id"));
+        let run = |invocation: &OwedInvocation<Duty>| self.run_to_the_end(&invocation.id);
         std::thread::scope(|scope| {
             let others: Vec<_> = invocations.iter().skip(1).map(|it| scope.spawn(move || run(it))).collect();
             let first = invocations.first().map(run);
@@ -169,86 +174,34 @@ impl<'a> Dispatcher<'a> {
         })
     }
 
-    fn run_to_the_end(&self, invocation: &str) -> Result<Value> {
+    fn run_to_the_end(&self, invocation: &str) -> Result<EndedAttempt<Duty>> {
         loop {
             if self.cancelled.load(Ordering::Relaxed) {
-                return Err(signals::error());
+                return Err(Error::interrupted());
             }
-            let begun = call!(self.task.write(), research.call_begin_attempt(invocation, false))?;
-            let end = AttemptEnd { serial: serial(&begun), ..self.attempt(&begun) };
-            let finished = call!(self.task.write(), research.call_finish_attempt(invocation, &end))?;
-            let outcome = match (finished.text("status"), finished["count"].as_u64()) {
-                ("completed", Some(count)) => {
-                    text::count(count as usize, if begun["duty"] == "verify" { "verdict" } else { "finding" })
-                }
-                ("completed", None) => "answered".into(),
-                _ if finished["fault"].is("isFinal") => {
-                    format!("failed ({})", finished["fault"].text("cause"))
-                }
-                _ => {
-                    self.progress.update(invocation, "trying again");
-                    continue;
-                }
+            let begun = self.task.begin_attempt(invocation, Runner::Process)?;
+            let end = self.crew.attempt(&self.task, &begun, self.observer, self.cancelled);
+            let ended =
+                self.task.finish_attempt(invocation, &AttemptEnd { serial: Some(begun.serial), ..end })?;
+            let Some(outcome) = final_outcome(&ended) else {
+                self.observer.update(invocation, "trying again");
+                continue;
             };
-            self.progress.end(invocation, &outcome, finished["fault"].is_null());
-            return Ok(finished);
+            self.observer.end(invocation, &outcome, ended.fault.is_none());
+            return Ok(ended);
         }
     }
+}
 
-    fn attempt(&self, begun: &Value) -> AttemptEnd {
-        let (spec, started) = (spec_of(&begun["worker"]), Instant::now());
-        let end = if spec.name == SCOUT {
-            // Scout calls no model, so here a zero is known.
-            let end = attempt_end(self.task, scouting::reply(self.task, begun), "in-process");
-            let elapsed_ms = Some(started.elapsed().as_millis() as u64);
-            AttemptEnd {
-                elapsed_ms,
-                input_tokens: Some(0),
-                output_tokens: Some(0),
-                cost_usd: Some(0.0),
-                ..end
-            }
-        } else {
-            let job = Job {
-                spec: &spec,
-                worker_id: begun["worker"].text("id"),
-                duty: begun.text("duty"),
-                attempt: begun["attempt"].as_u64().unwrap_or(1) as u32,
-                instruction: begun.text("instruction"),
-            };
-            let show = |event: &crate::workers::Event| {
-                event.progress().inspect(|line| self.progress.update(begun.text("invocation"), line));
-            };
-            let attempt = self.workers.run(&job, &show, self.cancelled);
-            self.keep(begun, "log", &attempt.log);
-            AttemptEnd {
-                attempt_limit: self.workers.attempts(&spec),
-                elapsed_ms: Some(attempt.elapsed.as_millis() as u64),
-                input_tokens: attempt.usage.input_tokens,
-                output_tokens: attempt.usage.output_tokens,
-                cost_usd: attempt.usage.cost_usd,
-                model: attempt.usage.model,
-                ..attempt_end(
-                    self.task,
-                    attempt.reply.map_err(|failure| without_folders(self.task, failure)),
-                    attempt.protection.name(),
-                )
-            }
-        };
-        if let Ok(reply) = &end.reply {
-            self.keep(begun, "reply.txt", reply);
-        }
-        end
+/// None where another attempt is owed.
+fn final_outcome(ended: &EndedAttempt<Duty>) -> Option<String> {
+    if ended.status != Some(AttemptStatus::Completed) {
+        return ended
+            .fault
+            .as_ref()
+            .filter(|fault| fault.is_final)
+            .map(|fault| format!("failed ({})", fault.cause));
     }
-
-    /// A transcript is for a person who looks into a failure, so losing it must not lose the reply.
-    fn keep(&self, begun: &Value, extension: &str, transcript: &str) {
-        let masked = runtime::pure(|guest, store| guest.views().call_mask_secrets(store, transcript).map(Ok));
-        let path = format!("{LOGS}/{}.{extension}", begun.text("name"));
-        if let Err(error) =
-            masked.and_then(|masked| self.task.files()?.replace(&path, masked.as_bytes(), false))
-        {
-            self.progress.note(&format!("A transcript was not kept. {error}"));
-        }
-    }
+    let noun = if ended.duty == Duty::Verify { "verdict" } else { "finding" };
+    Some(ended.count.map_or("answered".into(), |count| text::count(count, noun)))
 }

@@ -1,42 +1,38 @@
 //! Hands scout the user's own words. It reads no instruction, because it does not reason.
 
-use serde_json::Value;
-
-use crate::client::json::Model;
+use crate::base::error::Result;
+use crate::client::AttemptFailure;
 use crate::client::task::Task;
-use crate::runtime::bindings::exported::research::AttemptFailure;
+use crate::model::{BegunAttempt, Content, Duty};
 use crate::workers::scout::{self, Answer, Request};
 
-pub fn request(draft: &Value) -> Request {
-    let texts = |key: &str| {
-        draft.list(key).iter().map(|it| it.maybe("content").unwrap_or(it.text("text")).to_string()).collect()
-    };
-    let answered = draft
-        .list("questions")
-        .iter()
-        .filter(|question| question["to"] == "user" && question["state"] == "answered");
+pub fn request(draft: &Content) -> Request {
+    let answers = draft
+        .user_answers()
+        .map(|(question, answer)| Answer { question: question.text.clone(), text: answer.text.clone() });
     Request {
-        subject: draft["subject"].text("subject").into(),
-        question: draft["subject"].text("question").into(),
-        descriptions: texts("startInputs"),
-        answers: answered
-            .map(|it| Answer { question: it.text("text").into(), text: it["answer"].text("text").into() })
+        subject: draft.subject_text().into(),
+        question: draft.question_text().into(),
+        descriptions: draft
+            .start_inputs
+            .iter()
+            .map(|it| it.content.as_ref().unwrap_or(&it.text).clone())
             .collect(),
-        materials: texts("materials"),
-        asked: texts("questions"),
+        answers: answers.collect(),
+        materials: draft.materials.iter().map(|it| it.text.clone()).collect(),
+        asked: draft.questions.iter().map(|it| it.text.clone()).collect(),
     }
 }
 
-pub fn reply(task: &Task, begun: &Value) -> Result<String, AttemptFailure> {
-    let root = &task.project.root;
-    let replied = task.draft().and_then(|draft| match begun.text("duty") {
-        "verify" => {
-            Ok(scout::verify(&begun.texts("findings").into_iter().map(String::from).collect::<Vec<_>>()))
-        }
-        "research" => scout::research(root, &request(&draft)),
-        "question" => scout::answer(root, begun.text("question"), &request(&draft)),
-        _ => Ok("Scout searches and does not reason, so it writes no narrative.".into()),
-    });
+pub fn reply(task: &Task, begun: &BegunAttempt<Duty>) -> Result<String, AttemptFailure> {
+    let (root, question) = (&task.project.root, begun.question.as_deref().unwrap_or_default());
+    let replied =
+        task.draft().map(|shown| request(&shown.draft.content)).and_then(|request| match begun.duty {
+            Duty::Research => scout::research(root, &request),
+            Duty::Verify => Ok(scout::verify(&begun.findings)),
+            Duty::Question => scout::answer(root, question, &request),
+            Duty::Report => Ok("Scout searches and does not reason, so it writes no narrative.".into()),
+        });
     let remedy = "Retry once the project can be read.".into();
     replied.map_err(|error| AttemptFailure {
         cause: error.code,

@@ -96,7 +96,7 @@ impl Place {
         let change = match self.survey()? {
             Change::Created => Change::Absent,
             Change::Kept => Change::Kept,
-            _ => Change::Removed,
+            Change::Updated | Change::Unchanged | Change::Removed | Change::Absent => Change::Removed,
         };
         if !dry_run && change == Change::Removed {
             fs::remove_file(&self.path).map_err(Error::io("remove", &self.path))?;

@@ -2,10 +2,10 @@
 
 use minijinja::value::Value as Printed;
 use minijinja::{Environment, Output, State};
-use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::model::Page;
 
 const TEMPLATES: [(&str, &str); 6] = [
     ("page.html", include_str!("templates/page.html")),
@@ -16,7 +16,7 @@ const TEMPLATES: [(&str, &str); 6] = [
     ("page.css", include_str!("templates/page.css")),
 ];
 
-pub fn render(page: &Value) -> Result<String> {
+pub fn render(page: &Page) -> Result<String> {
     let render = || {
         let mut environment = Environment::new();
         environment.set_trim_blocks(true);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::client::project::Project;
 use crate::client::task::Task;
@@ -35,13 +35,28 @@ impl Context {
         Project::find(self.project_root.as_deref())
     }
 
+    /// For a command that works under no run, and so could only ignore the flag.
+    pub fn refuse_run_manifest(&self) -> Result<()> {
+        if self.run_manifest.is_some() {
+            return Err(Error::usage(
+                "This command does not work under a run, so it takes no --run-manifest.",
+            )
+            .hint("Leave --run-manifest out."));
+        }
+        Ok(())
+    }
+
     pub fn task(&self, named: &TaskArg) -> Result<Task> {
         Ok(self.project()?.task(named.task.as_deref())?.in_run(self.run_manifest.as_deref()))
     }
 
-    /// The named task, or else every discussion of the project.
+    /// The named task, or else every discussion of the project. A run belongs to one task, so naming it asks for one.
     pub fn tasks(&self, named: &TaskArg) -> Result<Vec<Task>> {
-        if named.task.is_some() { Ok(vec![self.task(named)?]) } else { self.project()?.discussions() }
+        if named.task.is_some() || self.run_manifest.is_some() {
+            Ok(vec![self.task(named)?])
+        } else {
+            self.project()?.discussions()
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use clap::{Args, Command, ValueEnum};
 use serde_json::json;
 
-use super::output::Output;
+use crate::fronts::terminal::output::Output;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

@@ -6,9 +6,9 @@ use clap::Subcommand;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::output::Output;
 use crate::base::disk;
 use crate::base::error::Result;
+use crate::fronts::terminal::output::Output;
 
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("OKSTRA_WIT_PACKAGE"), ")");
 const WIT_PACKAGE: &str = env!("OKSTRA_WIT_PACKAGE");

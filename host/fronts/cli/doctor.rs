@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::output::Output;
 use crate::base::disk;
 use crate::base::error::Result;
+use crate::fronts::terminal::output::Output;
 use crate::workers::{Cause, Protection, Spec, WorkerCheck, Workers};
 
 const INSTALL_BUBBLEWRAP: &str = "Install bubblewrap (`apt install bubblewrap`, `dnf install bubblewrap`) \
@@ -63,7 +63,7 @@ impl Report {
             probes.iter().find(|(_, probe)| probe.is_ok()).map_or(Protection::Audit, |(kind, _)| *kind);
         match in_force {
             Protection::Audit => self.row("Sandbox", "none; only the audit"),
-            _ => self.row("Sandbox", &format!("{}; a probe write was refused", in_force.name())),
+            sandbox => self.row("Sandbox", &format!("{}; a probe write was refused", sandbox.name())),
         }
         for (kind, probe) in &probes {
             let Err(why) = probe else { break };

@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::Context;
-use super::output::Output;
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::client::json::{self, Model};
-use crate::runtime;
+use crate::client::pure;
+use crate::fronts::terminal::output::Output;
 
 const LOG_LIMIT: u64 = 256 << 20;
 
@@ -23,20 +22,15 @@ pub struct ValidateBrief {
 impl ValidateBrief {
     pub fn run(self, context: &Context) -> Result<Output> {
         let brief = text::read_argument(&context.project()?.locate(&self.path), text::LIMIT)?;
-        let validation = json::parse(&runtime::pure(|guest, store| {
-            guest.follow_ups().call_validate_brief(store, &brief)
-        })?)?;
-        let (ok, path) = (validation.is("ok"), self.path.display());
-        let output = Output::of(validation, |validation| match (ok, validation.is("pending")) {
-            (true, false) => format!("{path} is a valid brief."),
-            (true, true) => {
-                format!("{path} is a valid brief. It is pending until its intent-check rows are confirmed.")
-            }
-            (false, _) => {
-                format!("{path} is not a valid brief.\n  {}", validation.texts("problems").join("\n  "))
-            }
-        });
-        Ok(output.failing_if(!ok))
+        let (validation, path) = (pure::validate_brief(&brief)?, self.path.display());
+        let text = if !validation.ok {
+            format!("{path} is not a valid brief.\n  {}", validation.problems.join("\n  "))
+        } else if validation.pending {
+            format!("{path} is a valid brief. It is pending until its intent-check rows are confirmed.")
+        } else {
+            format!("{path} is a valid brief.")
+        };
+        Ok(Output::of(&validation, text).failing_if(!validation.ok))
     }
 }
 
@@ -69,22 +63,13 @@ impl Replay {
             )));
         }
         let records = String::from_utf8_lossy(&bytes);
-        let replayed = runtime::pure(|guest, store| {
-            guest.revisions().call_replay(store, &records, self.until.as_deref())
-        })?;
-        let replayed = json::parse(&replayed)?;
-        let has_problems = !replayed.list("problems").is_empty();
-        let output = Output::of(replayed, |replayed| {
-            let (draft, revisions) =
-                (&replayed["draft"], text::count(replayed.list("revisions").len(), "revision"));
-            let problems: String =
-                replayed.texts("problems").iter().map(|problem| format!("\n{problem}")).collect();
-            format!(
-                "{}: {}, {revisions}. Add --json for their content.{problems}",
-                draft.text("taskKey"),
-                draft.text("phase")
-            )
-        });
-        Ok(output.failing_if(has_problems))
+        let replayed = pure::replay(&records, self.until.as_deref())?;
+        let (draft, revisions) = (&replayed.draft, text::count(replayed.revisions.len(), "revision"));
+        let problems: String = replayed.problems.iter().map(|problem| format!("\n{problem}")).collect();
+        let text = format!(
+            "{}: {}, {revisions}. Add --json for their content.{problems}",
+            draft.task_key, draft.phase
+        );
+        Ok(Output::of(&replayed, text).failing_if(!replayed.problems.is_empty()))
     }
 }

@@ -4,10 +4,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::Context;
-use super::output::Output;
 use crate::app::install::registration::Registration;
 use crate::app::install::{self, Change};
 use crate::base::error::Result;
+use crate::fronts::terminal::output::Output;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  okstra install\n  okstra install --project --dry-run")]

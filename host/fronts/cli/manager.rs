@@ -6,14 +6,16 @@ use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::arguments::Context;
-use super::output::Output;
 use crate::base::error::{Error, Result};
 use crate::base::{disk, text};
-use crate::client::json::Model;
 use crate::client::project::Project;
-use crate::fronts::changes::{indented, short_revision};
-use crate::home::manager::store::Store;
-use crate::home::manager::{BUCKETS, ManagerTask};
+use crate::fronts::terminal::messages;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::wording::changes::{self, indented, short_revision};
+use crate::home::manager::child::{Child, SeenState};
+use crate::home::manager::store::Managers;
+use crate::home::manager::{LaunchPacket, ManagerTask};
+use crate::model::{ChildState, DraftState, Overview};
 
 #[derive(Subcommand)]
 pub enum Manager {
@@ -77,7 +79,7 @@ impl ChildArg {
 
 impl Manager {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let (Self::Task(verb), store) = (self, Store::at(&disk::home()?));
+        let (Self::Task(verb), store) = (self, Managers::at(&disk::home()?));
         match verb {
             Verb::Create { name } => {
                 let (task, created) = store.create(&name)?;
@@ -106,14 +108,14 @@ impl Manager {
             Verb::Launch(child) => {
                 let packet =
                     store.change(&child.name, |task| task.launch(&child.child, child.root().as_deref()))?;
-                Ok(Output::of(packet, launch))
+                Ok(Output::new(json!(packet), launch(&packet)).next(&packet.next))
             }
-            Verb::List => Ok(list(&store.list()?)),
+            Verb::List => Ok(list(&store.list(&messages::warn)?)),
         }
     }
 }
 
-fn add(context: &Context, store: &Store, named: &ChildArg, brief: Option<&Path>) -> Result<Output> {
+fn add(context: &Context, store: &Managers, named: &ChildArg, brief: Option<&Path>) -> Result<Output> {
     let project = match &named.child_project_root {
         Some(root) => Project::find(Some(root))?,
         None => context.project()?,
@@ -129,77 +131,100 @@ fn add(context: &Context, store: &Store, named: &ChildArg, brief: Option<&Path>)
     };
     let brief = brief.map(in_project).transpose()?;
     store.change(&named.name, |task| {
-        let created = task.add(&child, brief);
+        let created = task.add(&child, brief)?;
         let text = format!("{} {} follows {}.", task.name, if created { "now" } else { "already" }, child.key);
         let added = json!({"name": task.name, "taskKey": child.key, "projectRoot": project.root.to_string_lossy(), "created": created});
         Ok(Output::new(added, text).next(task.command("sync", "")))
     })
 }
 
+/// Each state that a child can be counted under, with its key in the summary.
+const SUMMARY_KEYS: [(ChildState, &str); 6] = [
+    (ChildState::Discussion, "discussion"),
+    (ChildState::NotStarted, "notStarted"),
+    (ChildState::InProgress, "inProgress"),
+    (ChildState::Planned, "planned"),
+    (ChildState::Done, "done"),
+    (ChildState::Unknown, "unknown"),
+];
+
+fn count(task: &ManagerTask, state: ChildState) -> usize {
+    task.children.iter().filter(|child| child.counted_as() == state).count()
+}
+
+fn summary(task: &ManagerTask) -> Value {
+    let counts = SUMMARY_KEYS.into_iter().map(|(state, key)| (key, count(task, state)));
+    counts.chain([("total", task.children.len())]).collect()
+}
+
 /// `otherwise` is suggested where no child is to be added or launched.
 fn status(task: &ManagerTask, otherwise: Option<String>) -> Output {
-    let view = task.view();
-    let counts = BUCKETS.iter().filter(|(key, _)| view["summary"][key] != 0);
-    let counts: Vec<_> = counts.map(|(key, state)| format!("{} {state}", view["summary"][key])).collect();
+    let counts = SUMMARY_KEYS
+        .into_iter()
+        .map(|(state, _)| (count(task, state), state))
+        .filter(|(count, _)| *count > 0);
+    let counts = text::join(counts.map(|(count, state)| format!("{count} {state}")), ", ");
     let synced = task.synced_at.as_ref().map_or("never synced".into(), |at| format!("as of {at}"));
-    let counts = if counts.is_empty() { "no children".into() } else { counts.join(", ") };
-    let head = format!("{}, {synced}: {counts}", task.name);
-    let text: Vec<_> = [head].into_iter().chain(view.list("children").iter().map(child)).collect();
-    let can_start = |it: &&Value| it["state"] == "not-started" && it["briefPath"].is_string();
-    let next = match view.list("children").iter().find(can_start) {
-        Some(it) => {
-            Some(task.command("launch", &format!("--child {}", text::shell_word(it.text("taskKey")))))
-        }
+    let head =
+        format!("{}, {synced}: {}", task.name, if counts.is_empty() { "no children" } else { &counts });
+    let text = text::join([head].into_iter().chain(task.children.iter().map(describe_child)), "\n\n");
+    let can_start = |it: &&Child| it.counted_as() == ChildState::NotStarted && it.seen.brief_path.is_some();
+    let next = match task.children.iter().find(can_start) {
+        Some(it) => Some(task.command("launch", &format!("--child {}", text::shell_word(&it.task_key)))),
         None if task.children.is_empty() => Some(task.command("add", "--child TASK")),
         None => otherwise,
     };
-    next.into_iter().fold(Output::new(view, text.join("\n\n")), Output::next)
+    let json = json!({"name": task.name, "syncedAt": task.synced_at, "children": task.children, "summary": summary(task)});
+    next.into_iter().fold(Output::new(json, text), Output::next)
 }
 
-fn child(child: &Value) -> String {
-    let discussion = &child["discussion"];
-    let kind = if discussion.is_object() { "discussion, " } else { "" };
-    let mut lines = vec![
-        format!("{}: {kind}{}", child.text("taskKey"), child.text("state")),
-        format!("In {}", child.text("projectRoot")),
-    ];
-    lines.extend(child.maybe("reason").map(indented));
-    if child["state"] == "draft" {
-        lines.push(format!("Phase: {}", discussion.text("phase")));
-    }
+fn overview_lines(overview: &Overview) -> Vec<String> {
+    let mut lines =
+        Vec::from_iter((overview.state == DraftState::Draft).then(|| format!("Phase: {}", overview.phase)));
+    lines.extend(overview.reopened.as_ref().map(|it| format!("Reopened: {}", indented(&it.reason))));
     lines.extend(
-        discussion["reopened"].maybe("reason").map(|reason| format!("Reopened: {}", indented(reason))),
+        overview
+            .pending_questions
+            .iter()
+            .map(|it| format!("{} waits for {}: {}", it.id, it.to, indented(&it.text))),
     );
-    lines.extend(
-        discussion.list("pendingQuestions").iter().map(|it| {
-            format!("{} waits for {}: {}", it.text("id"), it.text("to"), indented(it.text("text")))
-        }),
-    );
-    lines.extend(discussion.list("revisions").iter().map(|it| {
-        let reason = it.maybe("changeReason").map(|reason| format!(": {}", indented(reason)));
-        format!("Published {}{}", short_revision(it.text("revisionId")), reason.unwrap_or_default())
+    lines.extend(overview.revisions.iter().map(|it| {
+        let reason = it.change_reason.as_ref().map(|reason| format!(": {}", indented(reason)));
+        format!("Published {}{}", short_revision(&it.revision_id), reason.unwrap_or_default())
     }));
-    lines.extend(
-        discussion.list("links").iter().map(|it| format!("Follow-up {}", super::discussion::headline(it))),
-    );
-    lines.extend(child["discussionRevisionRef"].maybe("revisionId").map(|pinned| {
-        let review = child.maybe("reviewState").map(|state| format!(" ({state})"));
-        format!("Pins {pinned}{}", review.unwrap_or_default())
+    lines.extend(overview.links.iter().map(|it| format!("Follow-up {}", changes::headline(it))));
+    lines
+}
+
+fn describe_child(child: &Child) -> String {
+    let seen = &child.seen;
+    let kind = if child.is_discussion() { "discussion, " } else { "" };
+    let state = match seen.state {
+        SeenState::Discussion(state) => state.to_string(),
+        SeenState::Other(state) => state.to_string(),
+    };
+    let mut lines =
+        vec![format!("{}: {kind}{state}", child.task_key), format!("In {}", child.project_root.display())];
+    lines.extend(seen.reason.as_deref().map(indented));
+    lines.extend(seen.overview().into_iter().flat_map(overview_lines));
+    lines.extend(seen.discussion_revision_ref.as_ref().map(|pin| {
+        let review = seen.review_state.map(|state| format!(" ({state})"));
+        format!("Pins {}{}", pin.revision_id, review.unwrap_or_default())
     }));
-    if child["state"] == "not-started" && child["briefPath"].is_null() {
+    if child.counted_as() == ChildState::NotStarted && seen.brief_path.is_none() {
         lines.push("It has no run and no brief.".into());
     }
     lines.join("\n  ")
 }
 
-fn launch(packet: &Value) -> String {
-    let pin = &packet["discussionRevisionRef"];
-    let mut lines = vec![format!("{} goes on with {}.", packet.text("taskKey"), packet.text("taskType"))];
-    lines.extend(packet.maybe("briefPath").map(|path| format!("Brief  {path}")));
+fn launch(packet: &LaunchPacket) -> String {
+    let mut lines = vec![format!("{} goes on with {}.", packet.task_key, packet.task_type)];
+    lines.extend(packet.brief_path.as_ref().map(|path| format!("Brief  {path}")));
+    let pin = packet.discussion_revision_ref.as_ref();
     lines.extend(
-        pin.maybe("revisionId").map(|id| format!("Pins   {id}: {}", pin.texts("requirementIds").join(", "))),
+        pin.map(|pin| format!("Pins   {}: {}", pin.revision_id, text::join(&pin.requirement_ids, ", "))),
     );
-    if packet.is("briefPending") {
+    if packet.brief_pending {
         lines.push("The brief is pending: `okstra discussion confirm-brief` must come first.".into());
     }
     lines.join("\n  ")
@@ -208,7 +233,7 @@ fn launch(packet: &Value) -> String {
 fn list(tasks: &[ManagerTask]) -> Output {
     let rows: Vec<_> = tasks
         .iter()
-        .map(|it| json!({"name": it.name, "syncedAt": it.synced_at, "summary": it.view()["summary"]}))
+        .map(|it| json!({"name": it.name, "syncedAt": it.synced_at, "summary": summary(it)}))
         .collect();
     let lines: Vec<_> =
         tasks.iter().map(|it| format!("{}: {}", it.name, text::count(it.children.len(), "task"))).collect();

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
-use super::output::Output;
 use crate::base::error::{Error, Result};
 use crate::base::{disk, text};
+use crate::fronts::terminal::output::Output;
 use crate::home::memory::{Book, Entry, Filter, NewEntry};
 
 type SecretKinds<'a> = &'a dyn Fn(&str) -> Result<Vec<String>>;
@@ -139,9 +139,10 @@ fn add(book: &Book, args: AddArgs, secret_kinds: SecretKinds) -> Result<Output> 
     let added = book.add(entry)?;
     let json =
         json!({"id": added.id, "created": added.created, "path": book.path_of(&added.id).to_string_lossy()});
-    let text = match added.created {
-        true => format!("Added {}.", added.id),
-        false => format!("Entry {} already has this source key. Nothing was added.", added.id),
+    let text = if added.created {
+        format!("Added {}.", added.id)
+    } else {
+        format!("Entry {} already has this source key. Nothing was added.", added.id)
     };
     Ok(Output::new(json, text).next(format!("okstra memory show {}", added.id)))
 }

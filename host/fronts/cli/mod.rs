@@ -3,6 +3,7 @@
 mod arguments;
 mod completions;
 mod component;
+mod convergence;
 mod discussion;
 mod doctor;
 mod files;
@@ -10,7 +11,7 @@ mod help;
 mod install;
 mod manager;
 mod memory;
-pub mod output;
+
 mod prepare;
 mod report;
 mod runs;
@@ -26,11 +27,12 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
 
 use self::arguments::Context;
-use self::output::Output;
+use super::terminal::messages;
+use super::terminal::output::Output;
+use super::{discuss, mcp};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::fronts::{discuss, mcp};
-use crate::runtime;
+use crate::client::pure;
 
 /// Settle what to build: agents research and refute, you decide, and follow-ups stay pinned to the result.
 #[derive(Parser)]
@@ -66,7 +68,7 @@ enum Command {
     Prepare(prepare::Arguments),
     /// Record and approve a follow-up's plan
     #[command(subcommand)]
-    Plan(prepare::Plan),
+    Plan(prepare::PlanCommand),
     /// Check a follow-up brief
     ValidateBrief(files::ValidateBrief),
     /// Run workers, or record a lead's own sessions
@@ -74,7 +76,7 @@ enum Command {
     Worker(worker::Worker),
     /// Drive the refutation of a cycle step by step
     #[command(subcommand)]
-    Convergence(worker::Convergence),
+    Convergence(convergence::Convergence),
     /// Assemble a run's final report
     #[command(subcommand)]
     Report(report::Report),
@@ -98,7 +100,25 @@ enum Command {
     Component(component::Component),
 }
 
+impl Command {
+    /// A new command refuses `--run-manifest` until it is listed here.
+    fn works_under_a_run(&self) -> bool {
+        matches!(
+            self,
+            Self::Discussion(_)
+                | Self::Worker(_)
+                | Self::Convergence(_)
+                | Self::Report(_)
+                | Self::ValidateRun(_)
+                | Self::UsageReport(_)
+        )
+    }
+}
+
 fn run(Cli { command, context }: Cli) -> Result<Output> {
+    if !command.works_under_a_run() {
+        context.refuse_run_manifest()?;
+    }
     match command {
         Command::Discuss(arguments) => discuss::run(&context.project()?, arguments, context.json),
         Command::Discussion(verb) => verb.run(&context),
@@ -115,7 +135,7 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Report(command) => command.run(&context),
         Command::ValidateRun(task) => report::validate_run(&context.task(&task)?),
         Command::Manager(command) => command.run(&context),
-        Command::Memory(command) => memory::run(command, &runtime::secret_kinds),
+        Command::Memory(command) => memory::run(command, &pure::secret_kinds),
         Command::Runs(arguments) => runs::run(arguments),
         Command::UsageReport(arguments) => arguments.run(&context),
         Command::Replay(arguments) => arguments.run(&context),
@@ -155,7 +175,7 @@ pub fn main() -> ExitCode {
         Err(error) if as_json => (format!("{}\n", json!({ "error": error })), error.exit_status()),
         Err(error) => {
             let hints: String = error.hints.iter().map(|hint| format!("\nhint: {hint}")).collect();
-            text::tell(&format!("error: {}{hints}", error.message));
+            messages::tell(&format!("error: {}{hints}", error.message));
             (String::new(), error.exit_status())
         }
     };
@@ -163,7 +183,7 @@ pub fn main() -> ExitCode {
     match stdout.write_all(printed.as_bytes()).and_then(|()| stdout.flush()) {
         // A reader such as `head` may leave early.
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            text::tell(&format!("error: Cannot print the answer: {cause}."));
+            messages::tell(&format!("error: Cannot print the answer: {cause}."));
             ExitCode::from(3)
         }
         _ => ExitCode::from(exit_status),

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use serde_json::Value;
 
 use super::arguments::Context;
-use super::output::Output;
-use crate::app::prepare::{self, Roster};
+use crate::app::prepare::{self, Prepared, Roster};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
+use crate::client::task::Task;
+use crate::fronts::terminal::messages;
+use crate::fronts::terminal::output::Output;
+use crate::model::{LinkState, NextStep, PreparedRun, Standing, Step, TaskType};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -49,44 +49,47 @@ impl Arguments {
                 return Err(Error::usage("Name the follow-up's task, as in: okstra prepare limits-api …"));
             }
         };
-        let prepared =
-            match (self.task_type.eq_ignore_ascii_case("discussion"), self.discussion_start, self.task_brief)
-            {
-                (true, Some(start), None) => prepare::discussion(
-                    &task,
-                    &start,
-                    &Roster { workers: self.worker, report_writer: self.report_writer, lead: self.lead },
-                )?,
-                (false, None, Some(brief)) => prepare::follow_up(&task, &self.task_type, &brief)?,
-                (true, ..) => {
-                    return Err(Error::usage("A discussion takes --discussion-start, and no --task-brief."));
-                }
-                (false, ..) => {
-                    return Err(Error::usage("A follow-up takes --task-brief, and no --discussion-start."));
-                }
-            };
-        prepared.texts("warnings").into_iter().for_each(text::warn);
-        Ok(Output::of(prepared, describe))
+        let prepared = match (self.task_type.parse()?, self.discussion_start, self.task_brief) {
+            (TaskType::Discussion, Some(start), None) => {
+                let roster =
+                    Roster { workers: self.worker, report_writer: self.report_writer, lead: self.lead };
+                Prepared::Discussion(prepare::discussion(&task, &start, &roster, &messages::warn)?.into())
+            }
+            (TaskType::Discussion, ..) => {
+                return Err(Error::usage("A discussion takes --discussion-start, and no --task-brief."));
+            }
+            (follow_up @ (TaskType::Discovery | TaskType::Planning), None, Some(brief)) => {
+                Prepared::FollowUp(prepare::follow_up(&task, follow_up, &brief, &messages::warn)?.into())
+            }
+            (TaskType::Discovery | TaskType::Planning, ..) => {
+                return Err(Error::usage("A follow-up takes --task-brief, and no --discussion-start."));
+            }
+        };
+        Ok(output(&prepared))
     }
 }
 
-pub fn describe(run: &Value) -> String {
-    let workers: Vec<_> = run.list("workers").iter().map(|worker| worker.text("id")).collect();
-    let last = match workers.is_empty() {
-        true => "\nNext: hand the input to whoever does the work.".into(),
-        false => format!("  Workers   {}", workers.join(", ")),
+pub fn output(prepared: &Prepared) -> Output {
+    let describe = |PreparedRun { name, input_path, .. }: &PreparedRun| {
+        let (manifest, input) = (&name.run_manifest, input_path.as_deref().unwrap_or_default());
+        format!(
+            "Prepared {} run {} of {}.\n  Manifest  {manifest}\n  Input     {input}",
+            name.task_type, name.sequence, name.task_key
+        )
     };
-    let (manifest, input) = (run.text("runManifest"), run.text("inputPath"));
-    format!(
-        "Prepared {} run {} of {}.\n  Manifest  {manifest}\n  Input     {input}\n{last}",
-        run.text("taskType"),
-        run["sequence"],
-        run.text("taskKey")
-    )
+    match prepared {
+        Prepared::Discussion(it) => {
+            let workers = text::join(it.run.workers.iter().map(|worker| &worker.id), ", ");
+            Output::of(it, format!("{}\n  Workers   {workers}", describe(&it.run))).next_step(&it.next)
+        }
+        Prepared::FollowUp(it) => {
+            Output::of(it, describe(&it.run)).next("hand the input to whoever does the work.")
+        }
+    }
 }
 
 #[derive(Subcommand)]
-pub enum Plan {
+pub enum PlanCommand {
     /// Record a plan, written anywhere, as a new planning run
     #[command(after_help = "Example:\n  okstra plan add limits-api --file plan.md")]
     Add {
@@ -105,38 +108,35 @@ pub enum Plan {
 }
 
 /// The links of this project's readable discussions that have the task as their target.
-fn links_to(task: &Task) -> Result<Vec<Value>> {
+fn links_to(task: &Task) -> Result<Vec<Standing>> {
     let lists = task.project.discussions()?.into_iter().filter_map(|discussion| discussion.links().ok());
-    let links = lists.flat_map(|list| list.list("links").to_vec());
-    Ok(links.filter(|link| text::same_name(link.text("target"), &task.key)).collect())
+    Ok(lists.flat_map(|list| list.links).filter(|link| link.target.as_ref() == Some(&task.key)).collect())
 }
 
-impl Plan {
+impl PlanCommand {
     pub fn run(self, context: &Context) -> Result<Output> {
         let project = context.project()?;
         match self {
             Self::Add { task, file } => {
                 let (task, plan) = (project.task_or_new(&task)?, text::read_argument(&file, text::LIMIT)?);
-                let added = call!(task.write(), tasks.call_add_plan(&plan))?;
-                prepare::index(&task, &added, None);
-                if added["sequence"] == 1 && links_to(&task)?.is_empty() {
-                    text::warn(format!(
+                let added = prepare::add_plan(&task, &plan, &messages::warn)?;
+                if added.run.name.sequence == 1 && links_to(&task)?.is_empty() {
+                    messages::warn(&format!(
                         "No discussion of this project has the follow-up {}. Is the name right?",
                         task.key
                     ));
                 }
-                Ok(Output::of(added, |plan| format!("Recorded {}, not yet approved.", plan.text("planPath")))
-                    .next(format!("okstra plan approve {}", task.shell_word())))
+                Ok(Output::of(&added, format!("Recorded {}, not yet approved.", added.plan_path))
+                    .next(Step::ApprovePlan.of(&task.key).command()))
             }
             Self::Approve { task } => {
                 let task = project.task(Some(&task))?;
-                let approved = call!(task.write_as_user(), tasks.call_approve_plan())?;
-                prepare::index(&task, &approved, Some(true));
-                let output = Output::of(approved, |plan| format!("Approved {}.", plan.text("planPath")));
+                let approved = prepare::approve_plan(&task, &messages::warn)?;
+                let output = Output::of(&approved, format!("Approved {}.", approved.plan_path));
                 let waiting =
-                    links_to(&task)?.into_iter().filter(|link| link["state"] == "amendment-pending");
+                    links_to(&task)?.into_iter().filter(|link| link.state == LinkState::AmendmentPending);
                 Ok(waiting
-                    .filter_map(|link| link["next"][0].as_str().map(String::from))
+                    .filter_map(|link| link.next_steps.first().map(NextStep::command))
                     .fold(output, Output::next))
             }
         }

@@ -3,21 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::arguments::{Context, TaskArg};
-use super::output::Output;
-use crate::app::dispatch::progress::Presentation;
+use crate::app::dispatch::native;
 use crate::app::report;
 use crate::base::error::{Error, Result};
-use crate::base::text;
-use crate::client::json::Model;
+use crate::base::{signals, text};
 use crate::client::task::Task;
-use crate::fronts::changes::{indented, short_revision};
+use crate::fronts::terminal::messages;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::terminal::progress::Presentation;
+use crate::fronts::wording::changes::{indented, short_revision};
+use crate::model::{NextStep, ReportedOutcome, RunProblem, RunValidation};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okstra discussion report limits --output limits.html")]
-pub struct Page {
+pub struct PageCommand {
     #[command(flatten)]
     task: TaskArg,
     /// Where to write it, or - for stdout; by default report.html beside the records
@@ -25,24 +27,28 @@ pub struct Page {
     output: Option<PathBuf>,
 }
 
-fn outcome(report: &Value) -> &str {
-    report["discussion"].maybe("revisionId").map_or("the draft", short_revision)
+fn describe(outcome: &ReportedOutcome) -> &str {
+    match outcome {
+        ReportedOutcome::Revision { revision_id, .. } => short_revision(revision_id),
+        ReportedOutcome::Draft { .. } => "the draft",
+    }
 }
 
-impl Page {
+impl PageCommand {
     pub fn run(self, context: &Context) -> Result<Output> {
         let task = context.task(&self.task)?;
         if self.output.as_deref() == Some(Path::new("-")) {
-            return match context.json {
-                true => Err(Error::usage("--json and --output - both need stdout.")),
-                false => Ok(Output::verbatim(report::page_text(&task)?)),
+            return if context.json {
+                Err(Error::usage("--json and --output - both need stdout."))
+            } else {
+                Ok(Output::verbatim(report::page_text(&task)?))
             };
         }
         let page = report::write_page(&task, self.output.as_deref())?;
-        let (path, of) = (page.text("path"), outcome(&page));
+        let (path, of) = (&page.path, describe(&page.discussion));
         let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
         let file = self.output.unwrap_or_else(|| task.project.root.join(path));
-        let answer = json!({"taskKey": task.key, "path": path, "discussion": page["discussion"]});
+        let answer = json!({"taskKey": task.key, "path": path, "discussion": page.discussion});
         Ok(Output::new(answer, format!("Wrote the report of {of} to {path}"))
             .next(format!("{opener} {}", text::shell_word(&file.to_string_lossy()))))
     }
@@ -63,37 +69,40 @@ pub enum Report {
 impl Report {
     pub fn run(self, context: &Context) -> Result<Output> {
         let Self::Finalize { task, presentation } = self;
-        let report = report::finalize(&context.task(&task)?, &*presentation.progress())?;
-        Ok(Output::of(report, |report| {
-            let narrative = match (report.maybe("narrativeBy"), report.list("nativeSessions")) {
-                (Some(writer), _) => format!("with a narrative by {writer}"),
-                (None, []) => "without a narrative".into(),
-                (None, _) => {
-                    "without a narrative. Run its writer as your own session, then finalize again".into()
-                }
-            };
-            let (of, data, page) = (outcome(report), report.text("dataPath"), report.text("htmlPath"));
-            format!("Finalized the report of {of}, {narrative}.\n  Data  {data}\n  Page  {page}")
-        }))
+        let task = context.task(&task)?;
+        let native_sessions = report::write_narrative(&task, &*presentation.observer(), signals::flag())?;
+        let report = report::assemble(&task)?;
+        let narrative = match &report.narrative_by {
+            Some(writer) => format!("with a narrative by {writer}"),
+            None if native_sessions.is_empty() => "without a narrative".into(),
+            None => "without a narrative. Run its writer as your own session, then finalize again".into(),
+        };
+        let (of, data, page) = (describe(&report.discussion), &report.data_path, &report.html_path);
+        let text = format!("Finalized the report of {of}, {narrative}.\n  Data  {data}\n  Page  {page}");
+        let next = native_sessions
+            .first()
+            .map_or(report.next.clone(), |first| native::next_step(&task, first).into());
+        Ok(Output::of(&report, text).with("nativeSessions", native_sessions).next_step(&next))
     }
 }
 
 pub fn validate_run(task: &Task) -> Result<Output> {
-    let run = report::validate(task)?;
-    let verdict = if run.is("ok") { "passed" } else { "failed" };
-    let mut lines =
-        vec![format!("The {} run {} of {} {verdict}.", run.text("taskType"), run["sequence"], task.key)];
-    let mut next = None;
-    for (key, grade) in [("failures", "failure"), ("advisories", "advisory")] {
-        for finding in run.list(key) {
-            lines.push(format!(
-                "  {grade} ({}): {}",
-                finding.text("code"),
-                indented(finding.text("message"))
-            ));
-            next = next.or(finding.maybe("next"));
-        }
-    }
-    let (next, failed) = (next.unwrap_or("okstra runs").to_string(), !run.is("ok"));
-    Ok(Output::new(run, lines.join("\n")).next(next).failing_if(failed))
+    let validation = report::validate(task, &messages::warn)?;
+    let RunValidation { run, ok, failures, advisories } = &validation;
+    let head = format!(
+        "The {} run {} of {} {}.",
+        run.task_type,
+        run.sequence,
+        task.key,
+        if *ok { "passed" } else { "failed" }
+    );
+    let line = |grade: &str, it: &RunProblem| format!("  {grade} ({}): {}", it.code, indented(&it.message));
+    let lines = [head]
+        .into_iter()
+        .chain(failures.iter().map(|it| line("failure", it)))
+        .chain(advisories.iter().map(|it| line("advisory", it)));
+    let next = failures.iter().chain(advisories).find_map(|it| it.next_step.as_ref());
+    Ok(Output::of(&validation, text::join(lines, "\n"))
+        .next(next.map_or("okstra runs".into(), NextStep::command))
+        .failing_if(!ok))
 }

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::output::Output;
 use crate::base::disk;
 use crate::base::error::Result;
 use crate::base::text::{self, fold_name};
-use crate::home::run_index::{Run, RunIndex, Status};
+use crate::fronts::terminal::output::Output;
+use crate::home::run_index::{Run, RunIndex, RunStatus};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  okstra runs shop/main/limits --status failed")]
@@ -21,7 +21,7 @@ pub struct RunsArgs {
     task_type: Option<String>,
     /// Only runs in this state
     #[arg(long)]
-    status: Option<Status>,
+    status: Option<RunStatus>,
     /// Show at most this many
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: usize,

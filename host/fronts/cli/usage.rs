@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use clap::Args;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::arguments::{Context, TaskArg};
-use super::output::Output;
 use crate::base::error::Result;
-use crate::client::json::Model;
-use crate::client::task::call;
+use crate::base::text;
+use crate::client::task::Task;
+use crate::fronts::terminal::output::Output;
+use crate::model::{Attempt, Ledger, Usage};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okstra usage-report limits")]
@@ -42,20 +43,19 @@ struct Row<'a> {
 }
 
 impl Sums {
-    fn add(&mut self, attempt: &Value) {
+    fn add(&mut self, usage: &Usage) {
         let counts = [
-            (&mut self.input_tokens, "inputTokens"),
-            (&mut self.output_tokens, "outputTokens"),
-            (&mut self.elapsed_ms, "elapsedMs"),
+            (&mut self.input_tokens, usage.input_tokens),
+            (&mut self.output_tokens, usage.output_tokens),
+            (&mut self.elapsed_ms, usage.elapsed_ms),
         ];
-        for (sum, key) in counts {
-            *sum = attempt[key].as_u64().map(|more| sum.unwrap_or(0).saturating_add(more)).or(*sum);
+        for (sum, reported) in counts {
+            *sum = reported.map(|more| sum.unwrap_or(0).saturating_add(more)).or(*sum);
         }
-        self.cost_usd =
-            attempt["costUsd"].as_f64().map(|more| self.cost_usd.unwrap_or(0.0) + more).or(self.cost_usd);
+        self.cost_usd = usage.cost_usd.map(|more| self.cost_usd.unwrap_or(0.0) + more).or(self.cost_usd);
         self.attempts += 1;
-        self.attempts_without_tokens += u64::from(attempt["inputTokens"].is_null());
-        self.attempts_without_cost += u64::from(attempt["costUsd"].is_null());
+        self.attempts_without_tokens += u64::from(usage.input_tokens.is_none());
+        self.attempts_without_cost += u64::from(usage.cost_usd.is_none());
     }
 
     fn describe(&self) -> String {
@@ -68,7 +68,7 @@ impl Sums {
             self.input_tokens.map(|input| format!("{input} in, {} out", self.output_tokens.unwrap_or(0)));
         format!(
             "{}; tokens {}; time {}; cost {}",
-            crate::base::text::count(self.attempts as usize, "attempt"),
+            text::count(self.attempts as usize, "attempt"),
             figure(tokens, self.attempts_without_tokens),
             figure(self.elapsed_ms.map(|ms| format!("{:.1} s", ms as f64 / 1000.0)), 0),
             figure(self.cost_usd.map(|cost| format!("${cost:.4}")), self.attempts_without_cost),
@@ -78,26 +78,24 @@ impl Sums {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let ledgers = context
-            .tasks(&self.task)?
-            .iter()
-            .map(|task| call!(task.read(), views.call_attempts()))
-            .collect::<Result<Vec<_>>>()?;
+        let lists = context.tasks(&self.task)?.iter().map(Task::attempts).collect::<Result<Vec<_>>>()?;
         let (mut groups, mut total) = (BTreeMap::<_, Sums>::new(), Sums::default());
-        for ledger in &ledgers {
-            for invocation in ledger.list("invocations") {
-                for attempt in invocation.list("attempts") {
-                    let (worker, model) = (&invocation["worker"], attempt.maybe("model"));
+        for list in &lists {
+            for Ledger { worker, attempts, .. } in &list.invocations {
+                for Attempt { usage, .. } in attempts {
+                    let model = usage.model.as_deref().or(worker.model.as_deref());
                     groups
-                        .entry((ledger.text("taskKey"), worker.text("id"), model.or(worker.maybe("model"))))
+                        .entry((list.task_key.to_string(), worker.id.as_str(), model))
                         .or_default()
-                        .add(attempt);
-                    total.add(attempt);
+                        .add(usage);
+                    total.add(usage);
                 }
             }
         }
-        let rows: Vec<_> =
-            groups.iter().map(|(&(task, worker, model), sums)| Row { task, worker, model, sums }).collect();
+        let rows: Vec<_> = groups
+            .iter()
+            .map(|((task, worker, model), sums)| Row { task, worker, model: *model, sums })
+            .collect();
         let line = |row: &Row| {
             format!(
                 "{}, {}, model {}\n  {}\n",
@@ -107,9 +105,10 @@ impl Arguments {
                 row.sums.describe()
             )
         };
-        let text = match rows.is_empty() {
-            true => "No worker has run in this project.".into(),
-            false => format!("{}Total\n  {}", rows.iter().map(line).collect::<String>(), total.describe()),
+        let text = if rows.is_empty() {
+            "No worker has run in this project.".into()
+        } else {
+            format!("{}Total\n  {}", rows.iter().map(line).collect::<String>(), total.describe())
         };
         Ok(Output::new(json!({"rows": rows, "total": total}), text))
     }

@@ -1,14 +1,17 @@
 //! `wizard`.
 
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::arguments::Context;
-use super::output::Output;
+use crate::app::prepare::Prepared;
 use crate::base::error::Result;
-use crate::base::text::{self, shell_word};
-use crate::client::json::Model;
-use crate::fronts::wizard::{Reached, Step, TASK_TYPES, Wizard, terminal};
+use crate::base::text::shell_word;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::wizard::{Reached, Wizard};
+use crate::fronts::wizard::{WizardQuestion, interactive};
+use crate::model::TaskType;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  okstra wizard\n  okstra wizard init --task-type discussion --json")]
@@ -16,7 +19,7 @@ pub struct Arguments {
     #[command(subcommand)]
     mode: Option<Mode>,
     /// Skip the question of the run's kind
-    #[arg(long, global = true, ignore_case = true, value_parser = TASK_TYPES)]
+    #[arg(long, global = true, ignore_case = true, value_parser = PossibleValuesParser::new(TaskType::WORDS))]
     task_type: Option<String>,
     /// Who facilitates: terminal, claude-code, codex, gemini or external
     #[arg(long, global = true, value_name = "HOST")]
@@ -41,42 +44,37 @@ enum Mode {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let task_type = self.task_type.map(|typed| typed.to_lowercase());
+        let task_type = self.task_type.map(|typed| typed.parse()).transpose()?;
         let wizard = Wizard { project: context.project()?, task_type, lead: self.lead };
         let answers = match self.mode {
             Some(Mode::Step { answer }) => answer,
             _ if context.json => Vec::new(),
             _ => {
                 let left = || Output::new(Value::Null, "Nothing was prepared.").next("okstra wizard");
-                return Ok(terminal::ask(&wizard)?.map_or_else(left, prepared));
+                return Ok(interactive::ask(&wizard)?.map_or_else(left, prepared));
             }
         };
         Ok(match wizard.walk(&answers)? {
             Reached::Prepared(run) => prepared(run),
-            Reached::Question(step, answers) => question(&wizard, &step, &answers),
+            Reached::Question(asked, answers) => question(&wizard, &asked, &answers),
         })
     }
 }
 
-fn prepared(mut run: Value) -> Output {
-    run.texts("warnings").into_iter().for_each(text::warn);
-    run["done"] = true.into();
-    Output::of(run, super::prepare::describe)
+fn prepared(run: Prepared) -> Output {
+    super::prepare::output(&run).with("done", true)
 }
 
-fn question(wizard: &Wizard, step: &Step, answers: &[String]) -> Output {
+fn question(wizard: &Wizard, asked: &WizardQuestion, answers: &[String]) -> Output {
     let root = wizard.project.root.to_string_lossy().into_owned();
-    let settings = [
-        ("project-root", Some(&root)),
-        ("task-type", wizard.task_type.as_ref()),
-        ("lead", wizard.lead.as_ref()),
-    ];
+    let task_type = wizard.task_type.map(|it| it.to_string());
+    let settings =
+        [("project-root", Some(&root)), ("task-type", task_type.as_ref()), ("lead", wizard.lead.as_ref())];
     let flags: String = (settings.into_iter().chain(answers.iter().map(|answer| ("answer", Some(answer)))))
         .filter_map(|(flag, value)| Some(format!(" --{flag} {}", shell_word(value?))))
         .collect();
     let next = format!("okstra wizard step{flags} --answer 'ANSWER'");
-    let options: String = step.rows().map(|(number, line)| format!("  {number} {line}\n")).collect();
-    Output::of(json!({"done": false, "step": step, "answers": answers, "next": next}), |_| {
-        format!("{}\n{options}{}", step.prompt, step.how_to_answer())
-    })
+    let options: String = asked.rows().map(|(number, line)| format!("  {number} {line}\n")).collect();
+    let text = format!("{}\n{options}{}", asked.prompt, asked.how_to_answer());
+    Output::new(json!({"done": false, "step": asked, "answers": answers}), text).next_command(Some(next))
 }

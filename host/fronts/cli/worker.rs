@@ -1,18 +1,20 @@
-//! `worker` and `convergence`: the steps of a cycle, for a lead that drives them itself.
+//! `worker`: running the invocations of a cycle, for a lead that drives it itself.
 
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use serde_json::Value;
 
 use super::arguments::{Context, TaskArg};
-use super::output::Output;
-use crate::app::dispatch::progress::Presentation;
-use crate::app::dispatch::{AUDIT_NOTICE, Dispatcher, native};
+use crate::app::dispatch::installed::{AUDIT_NOTICE, Installed};
+use crate::app::dispatch::{Dispatched, Dispatcher, native};
 use crate::base::error::Result;
 use crate::base::{signals, text};
-use crate::client::json::Model;
-use crate::client::task::call;
+use crate::client::Work;
+use crate::client::task::Task;
+use crate::fronts::terminal::messages;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::terminal::progress::Presentation;
+use crate::model::{AttemptStatus, Duty, EndedAttempt, OwedInvocation, Step, Versioned};
 
 const REPLY_LIMIT: u64 = 16 << 20;
 
@@ -64,146 +66,76 @@ pub struct Session {
     worker: String,
 }
 
-fn ended(attempt: &Value) -> String {
-    let (worker, fault) = (attempt["worker"].text("id"), &attempt["fault"]);
-    match fault.maybe("reason") {
-        Some(reason) => format!("{worker} failed: {reason}\n  {}", fault.text("remedy")),
-        None => format!("{worker} replied: {}", attempt.text("resultPath")),
+fn ended(attempt: &EndedAttempt<Duty>) -> String {
+    match &attempt.fault {
+        Some(fault) => format!("{} failed: {}\n  {}", attempt.worker.id, fault.reason, fault.remedy),
+        None => format!("{} replied: {}", attempt.worker.id, attempt.result_path),
     }
 }
 
-fn planned(invocation: &Value) -> String {
-    format!(
-        "{} owes a {} reply, as a {}.",
-        invocation["worker"].text("id"),
-        invocation.text("duty"),
-        invocation.text("runner")
-    )
+fn owed_line(invocation: &OwedInvocation<Duty>) -> String {
+    format!("{} owes a {} reply, as a {}.", invocation.worker.id, invocation.duty, invocation.runner)
 }
 
 fn rows_or_nothing(rows: impl Iterator<Item = String>) -> String {
-    Some(rows.collect::<Vec<_>>().join("\n"))
-        .filter(|rows| !rows.is_empty())
-        .unwrap_or("No invocation is owed.".into())
+    Some(text::join(rows, "\n")).filter(|rows| !rows.is_empty()).unwrap_or("No invocation is owed.".into())
+}
+
+fn list_owed(task: &Task) -> Result<Output> {
+    let owed = task.owed(Work::Cycle)?;
+    let next = if owed.invocations.is_empty() {
+        task.key.command("status", "")
+    } else {
+        Step::Dispatch.of(&task.key).command()
+    };
+    Ok(Output::of(&owed, rows_or_nothing(owed.invocations.iter().map(owed_line))).next(next))
+}
+
+fn dispatch(task: &Task, presentation: Presentation) -> Result<Output> {
+    let (crew, observer) = (Installed::load(task)?, presentation.observer());
+    let dispatcher = Dispatcher::waiting(task.clone(), &crew, &*observer, signals::flag())?;
+    let Dispatched { owed, results, native_sessions } =
+        dispatcher.leaving_native_sessions().run_owed(Work::Cycle)?;
+    let text = rows_or_nothing(results.iter().map(ended).chain(native_sessions.iter().map(owed_line)));
+    let next =
+        native_sessions.first().map_or(Step::Research.of(&task.key), |first| native::next_step(task, first));
+    let results: Vec<_> = results.iter().map(Versioned::new).collect();
+    Ok(Output::of(&owed, text)
+        .with("results", results)
+        .with("nativeSessions", native_sessions)
+        .next_step(&next.into()))
+}
+
+fn ended_output(task: &Task, attempt: &EndedAttempt<Duty>) -> Output {
+    Output::of(attempt, ended(attempt)).next(Step::Research.of(&task.key).command())
 }
 
 impl Worker {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let (task, attempt) = match self {
-            Self::Dispatch { task, dry_run: true, .. } => {
-                let task = context.task(&task)?;
-                let owed = call!(task.read(), research.call_owed(false))?;
-                let next = match owed.list("invocations") {
-                    [] => task.command("status", ""),
-                    _ => format!("okstra worker dispatch {}", task.shell_word()),
-                };
-                let listed = |owed: &Value| rows_or_nothing(owed.list("invocations").iter().map(planned));
-                return Ok(Output::of(owed, listed).next(next));
-            }
-            Self::Dispatch { task, presentation, .. } => {
-                let task = context.task(&task)?;
-                let mut dispatched =
-                    Dispatcher::new(&task, &*presentation.progress(), signals::flag())?.run_owed(false)?;
-                if dispatched["next"].is_null() {
-                    dispatched["next"] = task.command("research", "").into();
-                }
-                return Ok(Output::of(dispatched, |it| {
-                    rows_or_nothing(
-                        it.list("results")
-                            .iter()
-                            .map(ended)
-                            .chain(it.list("nativeSessions").iter().map(planned)),
-                    )
-                }));
-            }
+        match self {
+            Self::Dispatch { task, dry_run: true, .. } => list_owed(&context.task(&task)?),
+            Self::Dispatch { task, presentation, .. } => dispatch(&context.task(&task)?, presentation),
             Self::RecordDispatch(session) => {
-                let begun = native::record_dispatch(&context.task(&session.task)?, &session.worker)?;
-                text::warn(format!("A native session has only the mutation audit. {AUDIT_NOTICE}"));
-                return Ok(Output::of(begun, |begun| {
-                    format!("Give the session this instruction: {}", begun.text("instructionPath"))
-                }));
+                let task = context.task(&session.task)?;
+                let begun = native::record_dispatch(&task, &session.worker)?;
+                messages::warn(&format!("A native session has only the mutation audit. {AUDIT_NOTICE}"));
+                let next = Step::LinkResult { invocation: begun.invocation.clone() }.of(&task.key);
+                Ok(Output::of(
+                    &begun,
+                    format!("Give the session this instruction: {}", begun.instruction_path),
+                )
+                .next_step(&next.into()))
             }
             Self::LinkResult { session, file } => {
                 let task = context.task(&session.task)?;
                 let attempt =
                     native::link_result(&task, &session.worker, text::read_argument(&file, REPLY_LIMIT)?)?;
-                let failed = attempt["status"] != "completed";
-                (task, Output::of(attempt, ended).failing_if(failed))
+                Ok(ended_output(&task, &attempt).failing_if(attempt.status != Some(AttemptStatus::Completed)))
             }
             Self::AbandonAttempt { session, reason } => {
                 let task = context.task(&session.task)?;
-                let attempt = native::abandon(&task, &session.worker, reason)?;
-                (task, Output::of(attempt, ended))
+                Ok(ended_output(&task, &native::abandon(&task, &session.worker, reason)?))
             }
-        };
-        Ok(attempt.next(task.command("research", "")))
-    }
-}
-
-#[derive(Subcommand)]
-pub enum Convergence {
-    /// Group the settled findings
-    #[command(after_help = "Example:\n  okstra convergence seed limits --groups groups.json")]
-    Seed {
-        #[command(flatten)]
-        task: TaskArg,
-        /// Your own grouping: {"groups": [["claude-analyser:1", "codex-analyser:3"]]}
-        #[arg(long, value_name = "PATH")]
-        groups: Option<PathBuf>,
-    },
-    /// Show which verifier gets which findings in the next round
-    #[command(after_help = "Example:\n  okstra convergence plan-round limits")]
-    PlanRound(TaskArg),
-    /// Count the verdicts of the round that was dispatched
-    #[command(after_help = "Example:\n  okstra convergence apply-round limits")]
-    ApplyRound(TaskArg),
-    /// End the rounds
-    #[command(after_help = "Example:\n  okstra convergence finalize limits")]
-    Finalize(TaskArg),
-    /// Check the stored state against the workers' stored replies
-    #[command(after_help = "Example:\n  okstra convergence validate limits")]
-    Validate(TaskArg),
-}
-
-impl Convergence {
-    pub fn run(self, context: &Context) -> Result<Output> {
-        let (step, task, groups) = match self {
-            Self::Seed { task, groups } => ("seed", task, groups),
-            Self::PlanRound(task) => ("plan-round", task, None),
-            Self::ApplyRound(task) => ("apply-round", task, None),
-            Self::Finalize(task) => ("finalize", task, None),
-            Self::Validate(task) => ("validate", task, None),
-        };
-        let (task, groups) =
-            (context.task(&task)?, groups.map(|path| text::read_argument(&path, text::LIMIT)).transpose()?);
-        let state = call!(task.write(), research.call_converge(step, groups.as_deref()))?;
-        let failed = state["ok"] == false;
-        let finding = |it: &Value| {
-            format!(
-                "{} {}: {}",
-                it.text("finding"),
-                it.text("classification"),
-                crate::fronts::changes::indented(it.text("summary"))
-            )
-        };
-        let assignment = |it: &Value| {
-            format!(
-                "Round {}: {} verifies {}",
-                it["round"],
-                it.text("verifier"),
-                it.texts("findings").join(", ")
-            )
-        };
-        let output = Output::of(state, |state| {
-            let rows = state
-                .list("findings")
-                .iter()
-                .map(finding)
-                .chain(state.list("assignments").iter().map(assignment));
-            let verdict = state.is("ok").then(|| "The state is valid.".to_string());
-            let rows = rows.chain(state.texts("problems").into_iter().map(String::from)).chain(verdict);
-            rows.chain([format!("State: {}", state.text("statePath"))]).collect::<Vec<_>>().join("\n")
-        });
-        Ok(output.failing_if(failed))
+        }
     }
 }

@@ -4,21 +4,21 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::items::Kind;
+use super::kind::ItemKind;
 use crate::base::error::Result;
-use crate::client::json::Model;
 use crate::client::task::Task;
+use crate::model::{Draft, EndStateKind, FailureId, Phase, QuestionState, RecordId};
 
 const FILE: &str = "discussion/bookmark.json";
 
+/// How far the user has come with the draft. Bookmarks store the names of these variants.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Stage {
+pub enum Position {
     #[default]
     Labels,
     Review,
-    Add(Kind),
+    Add(ItemKind),
     Cycle,
     Direction,
     Confirmation,
@@ -32,46 +32,47 @@ pub struct Bookmark {
     cycles: usize,
     /// How many materials and answers there were, so that a new one brings the offer of a cycle back.
     inputs: usize,
-    pub stage: Stage,
+    #[serde(rename = "stage")]
+    pub position: Position,
     pub subject: Option<String>,
     pub labels: Vec<String>,
     /// The texts of the proposals that have had their answer.
-    pub answered_proposals: Vec<(Kind, String)>,
+    pub answered_proposals: Vec<(ItemKind, String)>,
     /// The ids of the draft's items that are still to be shown for keeping, editing or dropping.
-    pub to_review: Vec<String>,
+    pub to_review: Vec<RecordId>,
     /// `PB` or `EO` by requirement id, where the user chose another end state than `EB`.
-    pub end_states: BTreeMap<String, String>,
+    pub end_states: BTreeMap<RecordId, EndStateKind>,
     pub direction: Option<String>,
-    /// What was shown and what was replied, in a step that has not reached its end.
+    /// What was shown and what was replied, in a turn that has not reached its end.
     pub begun: Vec<(String, String)>,
     /// The worker that takes a failed one's place, by the failure's id.
-    pub replacements: BTreeMap<String, String>,
+    pub replacements: BTreeMap<FailureId, String>,
 }
 
-pub fn item_ids(draft: &Value) -> Vec<String> {
-    draft.list("requirements").iter().chain(draft.list("scope")).map(|item| item.text("id").into()).collect()
+pub fn item_ids(draft: &Draft) -> Vec<RecordId> {
+    draft.content.requirements.iter().chain(&draft.content.scope).map(|item| item.id).collect()
 }
 
 impl Bookmark {
-    pub fn load(task: &Task, draft: &Value) -> Self {
+    pub fn load(task: &Task, draft: &Draft) -> Self {
         let bytes = task.files().and_then(|files| files.read(FILE, 0, u32::MAX)).ok().flatten();
         let stored: Option<Self> = bytes.and_then(|(bytes, _)| serde_json::from_slice(&bytes).ok());
         // A published draft keeps its bookmark, which names the briefs to write.
-        let revisions_before =
-            draft.list("revisions").len().saturating_sub((draft["phase"] == "completed").into());
-        let to_review = if draft["reopened"].is_null() { Vec::new() } else { item_ids(draft) };
+        let revisions_before = draft.revisions.len().saturating_sub((draft.phase == Phase::Completed).into());
+        let to_review = if draft.reopened.is_none() { Vec::new() } else { item_ids(draft) };
         let own = stored.filter(|stored| stored.revisions_before == revisions_before);
         let mut bookmark = own.unwrap_or(Self { revisions_before, to_review, ..Self::default() });
-        if bookmark.cycles != draft.list("cycles").len() {
-            bookmark.cycles = draft.list("cycles").len();
-            bookmark.stage = if bookmark.labels.is_empty() { Stage::Labels } else { Stage::Review };
+        if bookmark.cycles != draft.content.cycles.len() {
+            bookmark.cycles = draft.content.cycles.len();
+            bookmark.position = if bookmark.labels.is_empty() { Position::Labels } else { Position::Review };
         }
-        let answers = draft.list("questions").iter().filter(|question| question["state"] == "answered");
-        let inputs = draft.list("materials").len() + answers.count();
+        let answers =
+            draft.content.questions.iter().filter(|question| question.state == QuestionState::Answered);
+        let inputs = draft.content.materials.len() + answers.count();
         if std::mem::replace(&mut bookmark.inputs, inputs) != inputs
-            && matches!(bookmark.stage, Stage::Direction | Stage::Confirmation)
+            && matches!(bookmark.position, Position::Direction | Position::Confirmation)
         {
-            bookmark.stage = Stage::Cycle;
+            bookmark.position = Position::Cycle;
         }
         bookmark
     }

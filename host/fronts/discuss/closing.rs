@@ -2,68 +2,69 @@
 
 use console::Style;
 
-use super::bookmark::Stage;
-use super::items::Kind;
-use super::review::{self, Row};
-use super::{Facilitator, Step, Stop};
+use super::bookmark::Position;
+use super::kind::ItemKind;
+use super::{Facilitator, Flow, Stop};
 use crate::app::publish;
 use crate::base::text;
-use crate::client::json::Model;
-use crate::runtime::bindings::exported::revisions::Confirmation;
+use crate::fronts::terminal::messages;
+use crate::fronts::wording::review::{self, Section};
+use crate::model::{Channel, Confirmation};
 
 const DEFAULT_DIRECTION: &str = "Left to the follow-up";
 
 impl Facilitator {
-    pub(super) fn choose_direction(&mut self) -> Step {
+    pub(super) fn choose_direction(&mut self) -> Flow {
         // A reopened draft keeps its direction by default, since a new one would affect every follow-up.
-        let earlier = self.bookmark.direction.as_deref().or(self.draft.maybe("confirmedDirection"));
+        let earlier = self.bookmark.direction.as_deref().or(self.draft.confirmed_direction.as_deref());
         let default =
-            earlier.or(self.draft["proposals"].maybe("direction")).unwrap_or(DEFAULT_DIRECTION).to_string();
+            earlier.or(self.draft.proposals.direction.as_deref()).unwrap_or(DEFAULT_DIRECTION).to_string();
         self.screen.heading("Direction: how should it be approached?");
         let direction = self.text_or(&default)?;
         self.remember(|bookmark| {
-            (bookmark.direction, bookmark.stage) = (Some(direction), Stage::Confirmation)
+            (bookmark.direction, bookmark.position) = (Some(direction), Position::Confirmation)
         })
     }
 
-    fn section(&self, (title, rows): (&str, Vec<Row>), colour: Style) {
+    fn show_section(&self, Section { title, rows }: &Section, colour: Style) {
         if !rows.is_empty() {
             self.screen.heading_in(title, colour);
         }
-        rows.iter().for_each(|(id, text)| self.screen.item(id, text));
+        rows.iter().for_each(|row| self.screen.item(&row.id.to_string(), &row.text));
     }
 
-    /// Returns the risks in a sentence, which is what the user's confirmation records.
-    fn show_draft(&self, direction: &str) -> String {
-        let draft = &self.draft;
-        self.screen.heading(&format!("Draft: {}", draft["subject"].text("subject")));
-        self.screen.item("Question: ", draft["subject"].text("question"));
+    fn show_draft(&self, direction: &str) {
+        let (content, yellow) = (&self.draft.content, Style::new().yellow());
+        self.screen.heading(&format!("Draft: {}", content.subject_text()));
+        self.screen.item("Question: ", content.question_text());
         self.screen.item("Direction:", direction);
         if !self.bookmark.labels.is_empty() {
             self.screen.item("Briefs:   ", &self.briefed_labels().join(", "));
         }
-        for section in review::settled(draft) {
-            self.section(section, Style::new());
+        review::settled(content).iter().for_each(|section| self.show_section(section, Style::new()));
+        self.show_section(&review::disagreements(content), yellow.clone());
+        // The unverified claims were shown after the research, so here they are only counted.
+        let Section { title, rows } = review::unverified(content.unverified_beside_claims());
+        if !content.unverified_scope.is_empty() {
+            self.screen.heading_in(title, yellow);
         }
-        self.section(review::disagreements(draft), Style::new().yellow());
-        let (title, unverified) = review::unverified(draft);
-        let (claims, mut rows): (Vec<_>, Vec<_>) =
-            unverified.into_iter().partition(|(id, _)| id.starts_with('K'));
-        if !claims.is_empty() {
-            let findings = text::count(claims.len(), "finding");
-            rows.push(("-", format!("{findings} that no second analyser confirmed (/findings)")));
+        rows.iter().for_each(|row| self.screen.item(&row.id.to_string(), &row.text));
+        let claims = content.unverified_scope.len() - rows.len();
+        if claims > 0 {
+            self.screen.item(
+                "-",
+                &format!("{} that no second analyser confirmed (/findings)", text::count(claims, "finding")),
+            );
         }
-        self.section((title, rows), Style::new().yellow());
-        review::risk_confirmation(draft)
     }
 
-    pub(super) fn confirm(&mut self) -> Step {
-        let Some(direction) = self.bookmark.direction.clone() else { return self.go_to(Stage::Direction) };
+    pub(super) fn confirm(&mut self) -> Flow {
+        let Some(direction) = self.bookmark.direction.clone() else { return self.go_to(Position::Direction) };
         // Another command may have withdrawn something since the items were gone over.
-        if let Some(lacking) = Kind::ALL.into_iter().find(|kind| kind.items(&self.draft).next().is_none()) {
-            return self.go_to(Stage::Add(lacking));
+        if let Some(lacking) = ItemKind::ALL.into_iter().find(|kind| kind.is_needed(&self.draft)) {
+            return self.go_to(Position::Add(lacking));
         }
-        let risk_confirmation = self.show_draft(&direction);
+        self.show_draft(&direction);
         self.screen.heading("Publish this draft, with the risks shown? A revision never changes.");
         if !self
             .prompt("Type confirm to publish · /back: change it · anything else leaves a draft")?
@@ -71,12 +72,14 @@ impl Facilitator {
         {
             return Err(Stop::Done);
         }
-        let draft_version = self.draft.text("draftVersion").into();
-        publish::confirm(
-            &self.task,
-            &Confirmation { draft_version, direction, risk_confirmation, channel: "terminal".into() },
-            None,
-        )?;
+        let confirmation = Confirmation {
+            draft_version: self.draft.draft_version.clone(),
+            direction,
+            risk_confirmation: self.draft.risk_confirmation.clone(),
+            channel: Channel::Terminal,
+        };
+        let concluded = publish::confirm(&self.task, &confirmation, None, &messages::warn)?;
+        messages::warn_of_registrations(&self.task.key, &concluded.memory_registration);
         self.published_now = true;
         Ok(())
     }

@@ -1,34 +1,35 @@
 //! After a publication: the briefs, the follow-ups that a new revision affects, and reopening.
 
 use console::Style;
-use serde_json::Value;
 
-use super::items::labels_of;
+use super::kind::ItemKind;
 use super::prompt::{accepts, declines};
-use super::{Facilitator, Step, Stop, not_a_choice};
+use super::{Facilitator, Flow, Stop, not_a_choice};
 use crate::app::{prepare, report};
 use crate::base::text::{same_name, shell_word};
-use crate::client::json::Model;
-use crate::client::task::call;
-use crate::fronts::changes::{self, short_revision};
-use crate::runtime::bindings::exported::follow_ups::{FollowUp, OtherProject, Rewrite};
+use crate::client::{FollowUp, OtherProject, Rewrite};
+use crate::fronts::terminal::messages;
+use crate::fronts::wording::changes::{self, short_revision};
+use crate::fronts::wording::review;
+use crate::model::{ApplyChoice, LinkState, Name, NextStep, Standing, Step, TaskKey};
 
 impl Facilitator {
-    pub(super) fn after_publication(&mut self) -> Step {
-        let revision = self.draft.list("revisions").last().cloned().unwrap_or_default();
-        let title = if self.published_now { "Published" } else { "Completed as" };
-        self.screen.heading_in(&format!("{title} {}", revision.text("revisionId")), Style::new().green());
-        self.screen.command(revision.text("path"));
+    pub(super) fn after_publication(&mut self) -> Flow {
+        if let Some(revision) = self.draft.revisions.last() {
+            let title = if self.published_now { "Published" } else { "Completed as" };
+            self.screen.heading_in(&format!("{title} {}", revision.revision_id), Style::new().green());
+            self.screen.command(&revision.path);
+        }
         let next = self.write_briefs()?;
-        for link in self.task.links()?.list("links") {
+        for link in &self.task.links()?.links {
             self.review_follow_up(link)?;
         }
-        match report::conclude(&self.task, self.published_now) {
-            Ok(path) => {
+        match report::write_page(&self.task, None) {
+            Ok(page) => {
                 self.screen.heading("Report");
-                self.screen.command(&path);
+                self.screen.command(&page.path);
             }
-            Err(error) => crate::base::text::warn(format!("The report was not written. {error}")),
+            Err(error) => messages::warn(&format!("The report was not written. {error}")),
         }
         if !self.published_now {
             return self.offer_reopening();
@@ -36,53 +37,50 @@ impl Facilitator {
         self.screen.heading("Next");
         let then = if next.is_some() { "Or prepare its run:" } else { "To see where each stands:" };
         self.screen.say(&format!("Commit .okstra/, and hand a brief to whoever does the work. {then}"));
-        self.screen.command(&next.unwrap_or_else(|| self.task.command("links", "")));
+        self.screen.command(&next.unwrap_or_else(|| Step::ShowLinks.of(&self.task.key)).command());
         Err(Stop::Done)
     }
 
     fn rewrite_for(&self, label: &str) -> Rewrite {
         let own = self
             .draft
-            .list("requirements")
+            .content
+            .requirements
             .iter()
-            .filter(|it| it.maybe("appliesTo").is_none_or(|own| same_name(own, label)));
-        let picked = own.filter_map(|it| {
-            Some(format!("{}={}", it.text("id"), self.bookmark.end_states.get(it.text("id"))?))
-        });
+            .filter(|it| it.applies_to.as_ref().is_none_or(|own| same_name(own.as_str(), label)));
+        let picked =
+            own.filter_map(|it| Some(format!("{}={}", it.id, self.bookmark.end_states.get(&it.id)?)));
         Rewrite { end_states: picked.collect(), replace: false }
     }
 
     /// Without labels in the bookmark, the draft was published elsewhere, and nobody has asked us for a brief.
     pub(super) fn briefed_labels(&self) -> Vec<String> {
-        let of_requirements = labels_of(self.draft.list("requirements").iter());
-        match of_requirements.is_empty() || self.bookmark.labels.is_empty() {
-            true => self.bookmark.labels.clone(),
-            false => of_requirements,
+        let of_requirements = Vec::from_iter(self.draft.content.labels().into_iter().map(Name::to_string));
+        if of_requirements.is_empty() || self.bookmark.labels.is_empty() {
+            self.bookmark.labels.clone()
+        } else {
+            of_requirements
         }
     }
 
-    /// Writes a brief for each label that has none, and returns the command that starts the first.
-    fn write_briefs(&self) -> Step<Option<String>> {
-        let (links, labels) = (self.task.links()?, self.briefed_labels());
+    /// Writes a brief for each label that has none, and returns the step that starts the first.
+    fn write_briefs(&self) -> Flow<Option<NextStep>> {
+        let (links, labels) = (self.task.links()?.links, self.briefed_labels());
         let is_among = |label: &str, others: &[&str]| others.iter().any(|other| same_name(other, label));
-        let briefs = links.list("links").iter().filter(|link| link["briefPath"].is_string());
-        let linked: Vec<_> = briefs.map(|link| link.text("followUp")).collect();
+        let briefs = links.iter().filter(|link| link.brief_path.is_some());
+        let linked: Vec<_> = briefs.filter_map(|link| link.follow_up.as_ref()).map(Name::as_str).collect();
         let labels: Vec<_> = labels.iter().map(String::as_str).collect();
         self.screen.heading("Briefs");
         if labels.is_empty() && linked.is_empty() {
             self.screen.say("There is none yet. This shows how to write one:");
-            self.screen.command(&self.task.command("links", ""));
+            self.screen.command(&self.task.key.command("links", ""));
         }
         let mut next = None;
         for label in labels.iter().filter(|label| !is_among(label, &linked)) {
-            let it = FollowUp { label: label.to_string(), target: None, project: None };
-            match call!(
-                self.task.write_brief(&it)?,
-                follow_ups.call_write_brief(&it, None, &self.rewrite_for(label))
-            ) {
+            match self.task.write_brief(&FollowUp::labelled(label), None, &self.rewrite_for(label)) {
                 Ok(written) => {
-                    self.screen.command(written.text("briefPath"));
-                    next.get_or_insert(written.text("next").to_string());
+                    self.screen.command(&written.more.brief_path);
+                    next.get_or_insert(written.next.next_step);
                 }
                 Err(error) => {
                     self.screen.trouble(&format!(
@@ -90,21 +88,19 @@ impl Facilitator {
                         error.hints.join(" ")
                     ));
                     self.screen.command(
-                        &self.task.command("follow-up-brief", &format!("--follow-up {}", shell_word(label))),
+                        &self
+                            .task
+                            .key
+                            .command("follow-up-brief", format!("--follow-up {}", shell_word(label))),
                     );
                 }
             }
         }
-        for link in links.list("links") {
-            let state = if link["state"] == "needs-impact-review" && !link.is("affected") {
-                "not affected"
-            } else {
-                link.text("state")
-            };
-            self.screen.command(&format!(
-                "{} ({state})",
-                link.maybe("briefPath").or(link["paths"][0].as_str()).unwrap_or_default()
-            ));
+        for link in &links {
+            let is_unaffected = link.state == LinkState::NeedsImpactReview && link.affected != Some(true);
+            let state = if is_unaffected { "not affected".into() } else { link.state.to_string() };
+            let path = link.brief_path.as_ref().or(link.paths.first()).map_or("", String::as_str);
+            self.screen.command(&format!("{path} ({state})"));
         }
         for label in
             self.bookmark.labels.iter().filter(|label| !is_among(label, &labels) && !is_among(label, &linked))
@@ -115,21 +111,22 @@ impl Facilitator {
     }
 
     /// DS-38: by default a follow-up stays where it is.
-    fn review_follow_up(&mut self, link: &Value) -> Step {
-        if link["state"] != "needs-impact-review" || !link.is("affected") {
+    fn review_follow_up(&mut self, link: &Standing) -> Flow {
+        if link.state != LinkState::NeedsImpactReview || link.affected != Some(true) {
             return Ok(());
         }
-        let (label, pinned) = (&changes::link_name(link), short_revision(link.text("revisionId")));
+        let (label, pinned) =
+            (&changes::link_name(link), short_revision(link.revision_id.as_deref().unwrap_or_default()));
         self.screen
             .heading_in(&format!("{label} is affected, and still pins {pinned}"), Style::new().yellow());
-        for line in changes::lines(&link["changes"], true) {
+        for line in link.changes.iter().flat_map(|impact| changes::lines(impact, true)) {
             match line.trim_start().split_once(' ').filter(|_| line.starts_with(' ')) {
                 Some((sign @ ("-" | "+"), change)) => self.screen.item(sign, change),
                 Some(_) => self.screen.item(" ", &line),
                 None => self.screen.say(&line),
             }
         }
-        if link["exportFormat"].is_string() {
+        if link.export_format.is_some() {
             self.leave_undecided(link);
             return Ok(());
         }
@@ -138,29 +135,31 @@ impl Facilitator {
             return Ok(());
         };
         let project = link
-            .maybe("targetProjectRoot")
+            .target_project_root
+            .as_ref()
             .map(|root| OtherProject { root: root.into(), name: String::new() });
-        let it = FollowUp { label: label.into(), target: link.maybe("target").map(String::from), project };
+        let it =
+            FollowUp { label: label.into(), target: link.target.as_ref().map(TaskKey::to_string), project };
         let mut rewrite = self.rewrite_for(label);
-        rewrite.end_states.retain(|_| choice == "adopt" && !link.is("hasPlan"));
-        match call!(self.task.write_brief(&it)?, follow_ups.call_apply(&it, choice, &rewrite)) {
+        rewrite.end_states.retain(|_| choice == ApplyChoice::Adopt && link.has_plan != Some(true));
+        match self.task.apply(&it, choice, &rewrite) {
             Ok(applied) => self.screen.say(&changes::applied(&applied)),
             Err(error) => {
                 self.screen.trouble(&format!("{error} {}", error.hints.join(" ")));
-                link.texts("next").into_iter().for_each(|command| self.screen.command(command));
+                link.next.iter().for_each(|command| self.screen.command(command));
             }
         }
         Ok(())
     }
 
     /// None decides later.
-    fn adopt_or_keep(&mut self) -> Step<Option<&'static str>> {
+    fn adopt_or_keep(&mut self) -> Flow<Option<ApplyChoice>> {
         loop {
             let reply =
                 self.prompt("a: adopt the new revision · k: keep the old one · Enter: decide later")?;
             match reply.to_lowercase().as_str() {
-                "a" | "adopt" => return Ok(Some("adopt")),
-                "k" | "keep" => return Ok(Some("keep")),
+                "a" | "adopt" => return Ok(Some(ApplyChoice::Adopt)),
+                "k" | "keep" => return Ok(Some(ApplyChoice::Keep)),
                 later if declines(later) || later == "confirm" => return Ok(None),
                 other if !self.keyboard.is_terminal() => return Err(not_a_choice(other)),
                 _ => {}
@@ -168,12 +167,12 @@ impl Facilitator {
         }
     }
 
-    fn leave_undecided(&self, link: &Value) {
+    fn leave_undecided(&self, link: &Standing) {
         self.screen.say("`okstra discussion check` fails until you have chosen:");
-        link.texts("next").into_iter().for_each(|command| self.screen.command(command));
+        link.next.iter().for_each(|command| self.screen.command(command));
     }
 
-    fn offer_reopening(&mut self) -> Step {
+    fn offer_reopening(&mut self) -> Flow {
         self.screen.heading("Reopen it?");
         self.screen
             .say("A new draft would carry its requirements and scope. The revision itself never changes.");
@@ -187,15 +186,21 @@ impl Facilitator {
             }
             reason => reason,
         };
-        call!(self.task.write_as_user(), revisions.call_reopen(None, &reason))?;
+        self.task.reopen(None, &reason)?;
         if let Some((start, roster)) = self.waiting_start.take() {
-            prepare::discussion(&self.task, &start, &roster)?;
+            prepare::discussion(&self.task, &start, &roster, &messages::warn)?;
         }
         self.screen.heading("Carried into the new draft");
-        for kind in super::items::Kind::ALL {
+        for kind in ItemKind::ALL {
             for item in kind.items(&self.draft) {
-                self.screen
-                    .item(item.text("id"), &format!("{}: {}", kind.title(), super::items::with_label(item)));
+                self.screen.item(
+                    &item.id.to_string(),
+                    &format!(
+                        "{}: {}",
+                        kind.title(),
+                        review::with_label(&item.text, item.applies_to.as_ref())
+                    ),
+                );
             }
         }
         Ok(())

@@ -3,224 +3,192 @@
 use std::collections::BTreeSet;
 
 use console::Style;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use super::bookmark::Stage;
+use super::bookmark::Position;
+use super::kind::ItemKind;
 use super::prompt::{accepts, declines};
-use super::{Facilitator, Step, not_a_choice};
+use super::{Facilitator, Flow, not_a_choice};
 use crate::app::dispatch::scouting;
 use crate::base::error::Result;
 use crate::base::text::{fold_name, same_name};
-use crate::client::json::Model;
-use crate::client::task::call;
+use crate::fronts::wording::changes;
+use crate::fronts::wording::review::with_label;
+use crate::model::{
+    DEFAULT_LABEL, EndStateKind, Item, LinkState, Name, Proposals, ProposedRequirement, RecordId, Recorded,
+    StartForm,
+};
 use crate::workers::{SCOUT, scout};
 
-const DEFAULT_LABEL: &str = "implementation";
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
-    Requirement,
-    InScope,
-    Excluded,
-}
-
-impl Kind {
-    pub const ALL: [Self; 3] = [Self::Requirement, Self::InScope, Self::Excluded];
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Requirement => "Requirement",
-            Self::InScope => "In scope",
-            Self::Excluded => "Excluded",
-        }
-    }
-
-    fn scope_kind(self) -> Option<&'static str> {
-        match self {
-            Self::Requirement => None,
-            Self::InScope => Some("in-scope"),
-            Self::Excluded => Some("excluded"),
-        }
-    }
-
-    pub fn items(self, draft: &Value) -> impl Iterator<Item = &Value> {
-        draft
-            .list("requirements")
-            .iter()
-            .chain(draft.list("scope"))
-            .filter(move |item| item.maybe("kind") == self.scope_kind())
-    }
-
-    /// Each as `{text, verify, appliesTo}`.
-    fn proposed(self, proposals: &Value) -> Vec<Value> {
-        let entries = |key| proposals.texts(key).into_iter().map(|text| json!({ "text": text })).collect();
-        match self {
-            Self::Requirement => proposals.list("requirements").to_vec(),
-            Self::InScope => entries("inScope"),
-            Self::Excluded => entries("excluded"),
-        }
-    }
-}
-
-pub fn labels_of<'a>(items: impl Iterator<Item = &'a Value>) -> Vec<String> {
-    distinct(items.filter_map(|item| item.maybe("appliesTo")))
-}
-
+/// The labels in the order in which they first appear, each in its first spelling.
 fn distinct<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut seen = BTreeSet::new();
     labels.filter(|label| seen.insert(fold_name(label))).map(String::from).collect()
 }
 
-pub fn with_label(item: &Value) -> String {
-    item.maybe("appliesTo")
-        .map_or(item.text("text").into(), |label| format!("{} (for {label})", item.text("text")))
+/// A scope entry is shown and reviewed like a requirement that has only its text.
+fn bare(text: &str) -> ProposedRequirement {
+    ProposedRequirement { text: text.into(), verify: None, applies_to: None }
 }
 
-enum Verdict {
+fn of_kind(proposals: &Proposals, kind: ItemKind) -> Vec<ProposedRequirement> {
+    match kind {
+        ItemKind::Requirement => proposals.requirements.clone(),
+        ItemKind::InScope => proposals.in_scope.iter().map(|text| bare(text)).collect(),
+        ItemKind::Excluded => proposals.excluded.iter().map(|text| bare(text)).collect(),
+    }
+}
+
+enum ItemChoice {
     /// With the end state that the user picked in place of `EB`.
-    Keep(Option<&'static str>),
+    Keep(Option<EndStateKind>),
     Change(String),
     Drop,
 }
 
 impl Facilitator {
     /// Scout proposes from the user's own words, so it is asked again now that there are answers.
-    fn proposals(&self) -> Vec<(Kind, Value)> {
-        let roster = self.draft.list("cycles").last().map_or(&[][..], |cycle| cycle.list("roster"));
+    fn scouts_proposals(&self) -> Proposals {
+        let content = &self.draft.content;
         let has_scout =
-            self.draft["reopened"].is_null() && roster.iter().any(|worker| worker["provider"] == SCOUT);
-        let from_answers =
-            if has_scout { json!(scout::proposals(&scouting::request(&self.draft))) } else { Value::Null };
-        let mut open = Vec::new();
-        for kind in Kind::ALL {
+            content.cycles.last().is_some_and(|cycle| cycle.roster.iter().any(|it| it.provider == SCOUT));
+        if !has_scout || self.draft.reopened.is_some() {
+            return Proposals::default();
+        }
+        let scout::Proposals { requirements, in_scope, excluded } =
+            scout::proposals(&scouting::request(content));
+        let requirements =
+            requirements.into_iter().map(|it| ProposedRequirement { verify: it.verify, ..bare(&it.text) });
+        Proposals { requirements: requirements.collect(), in_scope, excluded, ..Proposals::default() }
+    }
+
+    /// The proposals that the user has not answered yet.
+    fn proposals(&self) -> Vec<(ItemKind, ProposedRequirement)> {
+        let (from_scout, mut open) = (self.scouts_proposals(), Vec::new());
+        for kind in ItemKind::ALL {
             let answered = self.bookmark.answered_proposals.iter().filter(|(of, _)| *of == kind);
-            let own = kind.items(&self.draft).map(|item| item.text("text").to_string());
+            let own = kind.items(&self.draft).map(|item| item.text.clone());
             let mut seen: BTreeSet<_> = answered.map(|(_, text)| text.clone()).chain(own).collect();
-            let proposed = [&from_answers, &self.draft["proposals"]]
-                .into_iter()
-                .flat_map(|source| kind.proposed(source));
-            open.extend(
-                proposed.filter(|it| seen.insert(it.text("text").into())).map(|proposal| (kind, proposal)),
-            );
+            let proposed =
+                [&from_scout, &self.draft.proposals].into_iter().flat_map(|source| of_kind(source, kind));
+            open.extend(proposed.filter(|it| seen.insert(it.text.clone())).map(|proposal| (kind, proposal)));
         }
         open
     }
 
-    pub(super) fn choose_labels(&mut self) -> Step {
-        let (proposals, links) = (self.proposals(), self.task.links()?);
-        let own = labels_of(
-            self.draft.list("requirements").iter().chain(proposals.iter().map(|(_, proposal)| proposal)),
-        );
+    pub(super) fn choose_labels(&mut self) -> Flow {
+        let (proposals, links) = (self.proposals(), self.task.links()?.links);
+        let proposed = proposals.iter().filter_map(|(_, proposal)| proposal.applies_to.as_ref());
         let linked = links
-            .list("links")
             .iter()
-            .filter(|link| link["state"] != "retired")
-            .filter_map(|link| link.maybe("followUp"));
-        let known = distinct(self.bookmark.labels.iter().chain(&own).map(String::as_str).chain(linked));
+            .filter(|link| link.state != LinkState::Retired)
+            .filter_map(|link| link.follow_up.as_ref());
+        let named = self.draft.content.labels().into_iter().chain(proposed).chain(linked).map(Name::as_str);
+        let known = distinct(self.bookmark.labels.iter().map(String::as_str).chain(named));
         self.screen.heading("Follow-ups");
         self.screen.say("Each label gets a brief of its own. To split the work, name several: api docs");
         let typed = self.text_or(&if known.is_empty() { DEFAULT_LABEL.into() } else { known.join(" ") })?;
         let labels = distinct(typed.split([' ', ',']).filter(|label| !label.is_empty()));
         for label in &labels {
             // A label names the follow-up's task, so the rules for a task's name say whether it will do.
-            self.task.project.task_or_new(&format!("{}:any:{label}", self.task.project_id()))?;
+            self.task.project.task_or_new(&format!("{}:any:{label}", self.task.key.project))?;
         }
-        self.remember(|bookmark| (bookmark.labels, bookmark.stage) = (labels, Stage::Review))
+        self.remember(|bookmark| (bookmark.labels, bookmark.position) = (labels, Position::Review))
     }
 
-    pub(super) fn review_items(&mut self) -> Step {
-        let waits = |item: &&Value| self.bookmark.to_review.iter().any(|id| id == item.text("id"));
-        let carried =
-            Kind::ALL.into_iter().find_map(|kind| Some((kind, kind.items(&self.draft).find(waits)?.clone())));
+    pub(super) fn review_items(&mut self) -> Flow {
+        let waits = |item: &&Item| self.bookmark.to_review.contains(&item.id);
+        let carried = ItemKind::ALL
+            .into_iter()
+            .find_map(|kind| Some((kind, kind.items(&self.draft).find(waits)?.clone())));
         match (carried, self.proposals().as_slice()) {
             (Some((kind, item)), _) => self.review_own(kind, &item),
             (None, [(kind, proposal), later @ ..]) => self.review_proposal(*kind, proposal, later.len()),
-            (None, []) => self.go_to(Stage::Add(Kind::Requirement)),
+            (None, []) => self.go_to(Position::Add(ItemKind::Requirement)),
         }
     }
 
-    fn verdict(&mut self, item: &Value, keep: &str) -> Step<Verdict> {
-        self.screen.quote(&with_label(item));
+    fn ask_about(&mut self, item: &ProposedRequirement, keep: &str) -> Flow<ItemChoice> {
+        self.screen.quote(&with_label(&item.text, item.applies_to.as_ref()));
         let is_verified =
-            item.maybe("verify").inspect(|how| self.screen.quote(&format!("Verify: {how}"))).is_some();
+            item.verify.as_ref().inspect(|how| self.screen.quote(&format!("Verify: {how}"))).is_some();
         if is_verified {
             self.screen.faint("It is new behaviour, unless you say p: to be preserved, or o: an outcome");
         }
         let reply = self.prompt(&format!("Enter: {keep} · e: edit · d: drop · or type a new text"))?;
         Ok(match reply.to_lowercase().as_str() {
-            word if accepts(word) || ["a", "k", "keep"].contains(&word) => Verdict::Keep(None),
-            "p" if is_verified => Verdict::Keep(Some("PB")),
-            "o" if is_verified => Verdict::Keep(Some("EO")),
-            "d" | "drop" | "n" | "no" => Verdict::Drop,
-            "e" | "edit" => Verdict::Change(self.edited(item.text("text"))?),
+            word if accepts(word) || ["a", "k", "keep"].contains(&word) => ItemChoice::Keep(None),
+            "p" if is_verified => ItemChoice::Keep(Some(EndStateKind::Preserved)),
+            "o" if is_verified => ItemChoice::Keep(Some(EndStateKind::Outcome)),
+            "d" | "drop" | "n" | "no" => ItemChoice::Drop,
+            "e" | "edit" => ItemChoice::Change(self.edited(&item.text)?),
             word if word.chars().count() == 1 && word.is_ascii() => return Err(not_a_choice(word)),
-            _ => Verdict::Change(reply),
+            _ => ItemChoice::Change(reply),
         })
     }
 
-    fn review_proposal(&mut self, kind: Kind, proposal: &Value, later: usize) -> Step {
+    fn review_proposal(&mut self, kind: ItemKind, proposal: &ProposedRequirement, later: usize) -> Flow {
         let more = if later == 0 { "the last one".into() } else { format!("{later} more after it") };
         self.screen.heading(&format!("Proposed: {} ({more})", kind.title().to_lowercase()));
-        let (text, verify, end_state) = match self.verdict(proposal, "accept")? {
-            Verdict::Keep(end_state) => {
-                (Some(proposal.text("text").to_string()), proposal.maybe("verify"), end_state)
+        match self.ask_about(proposal, "accept")? {
+            ItemChoice::Keep(end_state) => {
+                let id = self.accept(kind, proposal)?;
+                self.bookmark.end_states.extend(end_state.map(|end_state| (id, end_state)));
             }
-            // The proposed way to verify was for the proposed words.
-            Verdict::Change(text) => (Some(text), None, None),
-            Verdict::Drop => (None, None, None),
-        };
-        if let Some(text) = text {
-            let verify = match (verify, proposal.maybe("verify")) {
-                (None, Some(proposed)) => {
+            ItemChoice::Change(text) => {
+                // The proposed way to verify was meant for the proposed words, so the user is asked about it.
+                let ask_how = |proposed: &String| {
                     self.screen.say("How is it verified?");
-                    Some(self.text_or(proposed)?)
-                }
-                (verify, _) => verify.map(String::from),
-            };
-            let label = self.label_for(kind, proposal.maybe("appliesTo"))?;
-            let id = self.record_item(kind, &text, verify.as_deref(), label.as_deref())?["record"]
-                .text("id")
-                .to_string();
-            self.bookmark.end_states.extend(end_state.map(|kind| (id, kind.into())));
+                    self.text_or(proposed)
+                };
+                let verify = proposal.verify.as_ref().map(ask_how).transpose()?;
+                self.accept(kind, &ProposedRequirement { text, verify, ..proposal.clone() })?;
+            }
+            ItemChoice::Drop => {}
         }
-        self.remember(|bookmark| bookmark.answered_proposals.push((kind, proposal.text("text").into())))
+        self.remember(|bookmark| bookmark.answered_proposals.push((kind, proposal.text.clone())))
     }
 
-    fn review_own(&mut self, kind: Kind, item: &Value) -> Step {
-        let id = item.text("id");
+    fn accept(&mut self, kind: ItemKind, item: &ProposedRequirement) -> Flow<RecordId> {
+        let label = self.label_for(kind, item.applies_to.as_ref().map(Name::as_str))?;
+        Ok(self.record_item(kind, &item.text, item.verify.as_deref(), label.as_deref())?.record.header.id)
+    }
+
+    fn review_own(&mut self, kind: ItemKind, item: &Item) -> Flow {
         let carried = item
-            .maybe("carriedFrom")
-            .map(|from| format!(", carried from {}", crate::fronts::changes::short_revision(from)));
-        self.screen.heading(&format!("{} {id}{}", kind.title(), carried.unwrap_or_default()));
-        let verdict = self.verdict(item, "keep")?;
-        if !matches!(&verdict, Verdict::Keep(_))
-            && !matches!(&verdict, Verdict::Change(text) if text == item.text("text").trim())
-        {
-            self.screen.say("Why?");
-            let usual =
-                self.draft["reopened"].maybe("reason").unwrap_or("Changed before publication").to_string();
-            let reason = self.text_or(&usual)?;
-            let mut successor = Value::Null;
-            if let Verdict::Change(text) = verdict {
-                let label = self.label_for(kind, item.maybe("appliesTo"))?;
-                successor = self.record_item(kind, &text, None, label.as_deref())?;
-            }
-            // The component may find that the new words are the old item.
-            if successor["record"]["id"] != id {
-                call!(self.task.write_as_user(), inputs.call_withdraw(id, &reason))?;
-                self.screen.faint(&format!("Withdrew {id}."));
-            }
+            .carried_from
+            .as_ref()
+            .map(|from| format!(", carried from {}", changes::short_revision(from)));
+        self.screen.heading(&format!("{} {}{}", kind.title(), item.id, carried.unwrap_or_default()));
+        let as_proposal =
+            |text: &str| ProposedRequirement { applies_to: item.applies_to.clone(), ..bare(text) };
+        match self.ask_about(&as_proposal(&item.text), "keep")? {
+            ItemChoice::Keep(_) => {}
+            ItemChoice::Change(text) if text == item.text.trim() => {}
+            ItemChoice::Change(text) => self.withdraw(kind, item.id, Some(as_proposal(&text)))?,
+            ItemChoice::Drop => self.withdraw(kind, item.id, None)?,
         }
-        self.remember(|bookmark| bookmark.to_review.retain(|waiting| waiting != id))
+        self.remember(|bookmark| bookmark.to_review.retain(|waiting| *waiting != item.id))
+    }
+
+    fn withdraw(&mut self, kind: ItemKind, id: RecordId, successor: Option<ProposedRequirement>) -> Flow {
+        self.screen.say("Why?");
+        let usual =
+            self.draft.reopened.as_ref().map_or("Changed before publication", |it| &it.reason).to_string();
+        let reason = self.text_or(&usual)?;
+        // The component may find that the new words are the old item.
+        if successor.map(|successor| self.accept(kind, &successor)).transpose()? != Some(id) {
+            self.task.withdraw(&id.to_string(), &reason)?;
+            self.screen.faint(&format!("Withdrew {id}."));
+        }
+        Ok(())
     }
 
     /// None makes it a requirement of every follow-up.
-    fn label_for(&mut self, kind: Kind, suggested: Option<&str>) -> Step<Option<String>> {
+    fn label_for(&mut self, kind: ItemKind, suggested: Option<&str>) -> Flow<Option<String>> {
         let labels = self.bookmark.labels.clone();
         let known = |name: &str| labels.iter().find(|label| same_name(label, name)).cloned();
         let suggested = suggested.and_then(known);
-        if kind != Kind::Requirement || labels.len() < 2 {
+        if kind != ItemKind::Requirement || labels.len() < 2 {
             return Ok(suggested);
         }
         let choices = format!(
@@ -241,43 +209,50 @@ impl Facilitator {
 
     fn record_item(
         &self,
-        kind: Kind,
+        kind: ItemKind,
         text: &str,
         verify: Option<&str>,
         label: Option<&str>,
-    ) -> Result<Value> {
+    ) -> Result<Recorded> {
         let written = match kind.scope_kind() {
-            None => call!(self.task.write_as_user(), inputs.call_add_requirement(text, verify, label)),
-            Some(scope_kind) => call!(self.task.write_as_user(), inputs.call_add_scope(scope_kind, text)),
-        }?;
-        self.screen.faint(&format!("Recorded {}.", written["record"].text("id")));
+            None => self.task.add_requirement(text, verify, label)?,
+            Some(scope_kind) => self.task.add_scope(scope_kind, text)?,
+        };
+        self.screen.faint(&format!("Recorded {}.", written.record.header.id));
         Ok(written)
     }
 
-    fn first_item(&self, kind: Kind) -> String {
-        let start = self.draft.list("startInputs").last().unwrap_or(&self.draft["subject"]);
-        match kind {
-            Kind::Requirement if start["form"] == "link" => {
-                format!("Meet what {} asks for", start.text("text"))
-            }
-            Kind::Requirement if start["form"] == "description" => start.text("text").into(),
-            Kind::Requirement | Kind::InScope => self.draft["subject"].text("subject").into(),
-            Kind::Excluded => "Anything not listed as in scope".into(),
+    /// What is offered where nobody proposed an item of this kind.
+    fn first_item(&self, kind: ItemKind) -> String {
+        let content = &self.draft.content;
+        match (kind, content.start_inputs.last()) {
+            (ItemKind::Requirement, Some(start)) => match start.form {
+                StartForm::Link => format!("Meet what {} asks for", start.text),
+                StartForm::Description => start.text.clone(),
+            },
+            (ItemKind::Requirement, None) | (ItemKind::InScope, _) => content.subject_text().into(),
+            (ItemKind::Excluded, _) => "Anything not listed as in scope".into(),
         }
     }
 
-    pub(super) fn add_item(&mut self, kind: Kind) -> Step {
-        let next = Kind::ALL.into_iter().skip_while(|it| *it != kind).nth(1).map_or(Stage::Cycle, Stage::Add);
-        let text = if kind.items(&self.draft).next().is_none() {
+    pub(super) fn add_item(&mut self, kind: ItemKind) -> Flow {
+        let next = ItemKind::ALL
+            .into_iter()
+            .skip_while(|it| *it != kind)
+            .nth(1)
+            .map_or(Position::Cycle, Position::Add);
+        let text = if kind.is_needed(&self.draft) {
             self.screen.heading(&format!("{}: the draft needs one", kind.title()));
             self.text_or(&self.first_item(kind))?
         } else {
             self.screen.heading(match kind {
-                Kind::Requirement => "Another requirement?",
-                Kind::InScope => "Anything else in scope?",
-                Kind::Excluded => "Anything else to exclude?",
+                ItemKind::Requirement => "Another requirement?",
+                ItemKind::InScope => "Anything else in scope?",
+                ItemKind::Excluded => "Anything else to exclude?",
             });
-            kind.items(&self.draft).for_each(|item| self.screen.item(item.text("id"), &with_label(item)));
+            kind.items(&self.draft).for_each(|item| {
+                self.screen.item(&item.id.to_string(), &with_label(&item.text, item.applies_to.as_ref()))
+            });
             match self.prompt("Type it · Enter: no")? {
                 reply
                     if ["y", "yes"].contains(&reply.to_lowercase().as_str())
@@ -290,7 +265,7 @@ impl Facilitator {
             }
         };
         let label = self.label_for(kind, None)?;
-        if !self.record_item(kind, &text, None, label.as_deref())?.is("created") {
+        if !self.record_item(kind, &text, None, label.as_deref())?.created {
             self.screen.detail("The draft had that already.", Style::new().dim());
             return self.go_to(next);
         }

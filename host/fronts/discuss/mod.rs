@@ -1,6 +1,6 @@
 //! `okstra discuss`: the facilitator in the terminal.
 //!
-//! Each turn reads the draft and takes the one step that its phase calls for. Nothing is kept in memory between
+//! Each turn reads the draft and does the one thing that its phase calls for. Nothing is kept in memory between
 //! turns but what is on the screen, so leaving at any prompt and coming back gives the same prompt.
 
 mod bookmark;
@@ -8,27 +8,26 @@ mod closing;
 mod findings;
 mod follow_ups;
 mod items;
-pub mod keyboard;
+mod kind;
 mod prompt;
 mod questions;
 mod research;
-pub mod review;
-pub mod screen;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use self::bookmark::{Bookmark, Stage};
-use self::keyboard::Keyboard;
-use self::screen::Screen;
-use crate::app::dispatch::progress::Presentation;
+use self::bookmark::{Bookmark, Position};
+use super::terminal::keyboard::Keyboard;
+use super::terminal::messages;
+use super::terminal::output::Output;
+use super::terminal::progress::Presentation;
+use super::terminal::screen::Screen;
 use crate::app::prepare::{self, Roster};
 use crate::app::publish;
 use crate::base::error::{Error, Result};
 use crate::base::{signals, text};
-use crate::client::json::Model;
 use crate::client::project::Project;
 use crate::client::task::Task;
-use crate::fronts::cli::output::Output;
+use crate::model::{Draft, Phase, QuestionState, Registration, RegistrationState, ShownDraft, USER};
 
 /// A script that keeps sending what is refused must still come to an end.
 const MOST_REFUSALS_IN_A_ROW: u32 = 5;
@@ -51,8 +50,8 @@ pub struct Arguments {
     presentation: Presentation,
 }
 
-/// Why a step did not reach its end.
-pub enum Stop {
+/// Why a turn did not reach its end.
+enum Stop {
     /// The user recorded something on the side, so the draft must be read again.
     Again,
     /// The user left at a prompt without replying to it.
@@ -68,14 +67,17 @@ impl From<Error> for Stop {
     }
 }
 
-type Step<T = ()> = Result<T, Stop>;
+/// What a part of a turn gives, unless the turn stops there.
+type Flow<T = ()> = Result<T, Stop>;
 
 struct Facilitator {
     task: Task,
     screen: Screen,
     keyboard: Keyboard,
     presentation: Presentation,
-    draft: Value,
+    draft: Draft,
+    /// The draft as participants read it.
+    draft_text: String,
     bookmark: Bookmark,
     /// A start input for a completed discussion, which waits until the user has reopened it.
     waiting_start: Option<(String, Roster)>,
@@ -97,45 +99,53 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
                 .next("okstra discuss 'THE IDEA'"));
         }
     };
-    let is_completed = task.status()?["phase"] == "completed";
-    let start = start.or((!roster.workers.is_empty()).then(|| task.key.clone()));
+    let ShownDraft { draft, text: draft_text, .. } = task.draft()?;
+    let is_completed = draft.phase == Phase::Completed;
+    let start = start.or((!roster.workers.is_empty()).then(|| task.key.to_string()));
     if let Some(start) = start.as_ref().filter(|_| !is_completed) {
-        prepare::discussion(&task, start, &roster)?;
+        prepare::discussion(&task, start, &roster, &messages::warn)?;
     }
     screen.heading(&format!("Discussion {}", task.key));
     screen.faint("Enter takes the default. /help lists what else you can do, and /leave keeps a draft.");
-    // Refusals were shown when they came; only what is pending can be retried.
-    for other in project.discussions()? {
-        if other
-            .status()
-            .is_ok_and(|status| status.list("memoryRegistration").iter().any(|it| it["state"] == "pending"))
-        {
-            publish::register_pending(&other, None);
-        }
-    }
+    retry_registrations(project)?;
     let mut facilitator = Facilitator {
         waiting_start: start.filter(|_| is_completed).map(|start| (start, roster)),
         task,
         screen,
         keyboard,
         presentation: arguments.presentation,
-        draft: Value::Null,
+        draft,
+        draft_text,
         bookmark: Bookmark::default(),
         replies: Vec::new(),
         shown_findings: false,
         published_now: false,
     };
     let exit_status = facilitator.facilitate()?;
-    let (task, mut status) = (&facilitator.task, facilitator.task.status()?);
-    let resume = format!("okstra discuss --task {}", task.shell_word());
-    let text = if status["phase"] == "completed" {
+    let status = facilitator.task.status()?;
+    let resume = format!("okstra discuss --task {}", status.task_key.shell_word());
+    let text = if status.phase == Phase::Completed {
         String::new()
     } else {
         format!("\nThe draft is kept. Go on with:\n  {resume}")
     };
-    status["resume"] = resume.into();
-    status["revisionId"] = status["latestRevisionId"].clone();
-    Ok(Output { exit_status, ..Output::new(status, text) })
+    let output =
+        Output::of(&status, text).with("resume", resume).with("revisionId", &status.latest_revision_id);
+    Ok(Output { exit_status, ..output })
+}
+
+/// A refused summary was shown when it was refused, and only a pending one can be tried again.
+fn retry_registrations(project: &Project) -> Result<()> {
+    let is_pending = |it: &Registration| it.state == RegistrationState::Pending;
+    for task in project.discussions()? {
+        if task.status().is_ok_and(|status| status.memory_registration.iter().any(is_pending)) {
+            messages::warn_of_registrations(
+                &task.key,
+                &publish::register_pending(&task, None, &messages::warn),
+            );
+        }
+    }
+    Ok(())
 }
 
 fn choose(
@@ -144,7 +154,7 @@ fn choose(
     start: Option<String>,
     screen: &Screen,
     keyboard: &mut Keyboard,
-) -> Step<(Task, Option<String>)> {
+) -> Flow<(Task, Option<String>)> {
     let mut discussions = match (task, &start) {
         (Some(task), Some(_)) => return Ok((project.task_or_new(&task)?, start)),
         (Some(task), None) => return Ok((project.task(Some(&task))?, None)),
@@ -153,22 +163,22 @@ fn choose(
     };
     if discussions.is_empty() {
         screen.say("What would you like to settle? Give a description, a project file or a URL.");
-        let idea = Some(keyboard.read(screen, "")?).filter(|idea| !idea.is_empty()).ok_or(Stop::Leave)?;
+        let idea = keyboard.read(screen, "")?.filter(|idea| !idea.is_empty()).ok_or(Stop::Leave)?;
         return Ok((project.new_task_for(&idea)?, Some(idea)));
     }
     if discussions.len() == 1 {
         return Ok((discussions.remove(0), None));
     }
-    let phase =
-        |task: &Task| task.status().map_or("unreadable".into(), |status| status.text("phase").to_string());
-    let mut rows: Vec<_> = discussions.into_iter().map(|task| (phase(&task), task)).collect();
-    rows.sort_by_key(|(phase, _)| matches!(phase.as_str(), "completed" | "unreadable"));
+    let mut rows: Vec<_> =
+        discussions.into_iter().map(|task| (task.status().ok().map(|it| it.phase), task)).collect();
+    rows.sort_by_key(|(phase, _)| phase.is_none_or(|phase| phase == Phase::Completed));
     screen.heading("Which discussion?");
     for (number, (phase, task)) in (1..).zip(&rows) {
+        let phase = phase.map_or("unreadable".into(), |phase| phase.to_string());
         screen.item(&format!("{number}."), &format!("{} ({phase})", task.key));
     }
     screen.faint("A number or a name. Enter: 1");
-    let reply = keyboard.read(screen, "")?;
+    let reply = keyboard.read(screen, "")?.ok_or(Stop::Leave)?;
     let number = if reply.is_empty() { Some(1) } else { reply.parse::<usize>().ok() };
     match number.and_then(|number| rows.get(number.checked_sub(1)?)) {
         Some((_, task)) => Ok((task.clone(), None)),
@@ -181,7 +191,7 @@ impl Facilitator {
     fn facilitate(&mut self) -> Result<u8> {
         let mut refusals = 0;
         loop {
-            self.draft = self.task.draft()?;
+            self.read_draft()?;
             self.bookmark = Bookmark::load(&self.task, &self.draft);
             let replies_before = self.keyboard.replies;
             self.screen.take_shown();
@@ -207,45 +217,63 @@ impl Facilitator {
                     }
                 }
                 Err(Stop::Failed(error)) => {
-                    return Err(error
-                        .hint(format!("Then go on with: okstra discuss --task {}", self.task.shell_word())));
+                    return Err(error.hint(format!(
+                        "Then go on with: okstra discuss --task {}",
+                        self.task.key.shell_word()
+                    )));
                 }
             }
         }
     }
 
-    fn turn(&mut self) -> Step {
-        let waiting = |to_user: bool| {
-            let mut questions = self.draft.list("questions").iter();
-            questions.find(|it| it["state"] == "open" && (it["to"] == "user") == to_user).cloned()
-        };
-        match (self.draft.text("phase"), waiting(false), waiting(true)) {
-            ("completed", ..) => self.after_publication(),
-            ("framing", ..) => self.frame(),
-            ("awaiting-recovery", ..) => self.recover(),
-            ("researching", ..) => self.research(),
+    fn read_draft(&mut self) -> Result<()> {
+        ShownDraft { draft: self.draft, text: self.draft_text, .. } = self.task.draft()?;
+        Ok(())
+    }
+
+    fn turn(&mut self) -> Flow {
+        let content = &self.draft.content;
+        let direct =
+            content.questions.iter().find(|it| it.state == QuestionState::Open && it.to != USER).cloned();
+        let for_user = content.open_user_questions().next().cloned();
+        match (self.draft.phase, direct, for_user) {
+            (Phase::Completed, ..) => self.after_publication(),
+            (Phase::Framing, ..) => self.frame(),
+            (Phase::AwaitingRecovery, ..) => self.recover(),
+            (Phase::Researching, ..) => self.research(),
+            // A participant's answer may help with the user's, so it comes first.
             (_, Some(direct), _) => self.hear_participant(&direct),
             (_, _, Some(question)) => self.ask(&question),
-            ("awaiting-new-run", ..) => self.agree_on_roster(),
-            _ if self.draft.list("cycles").is_empty() => self.agree_on_roster(),
-            _ => match self.bookmark.stage {
-                Stage::Labels => self.choose_labels(),
-                Stage::Review => self.review_items(),
-                Stage::Add(kind) => self.add_item(kind),
-                Stage::Cycle => self.offer_cycle(),
-                Stage::Direction => self.choose_direction(),
-                Stage::Confirmation => self.confirm(),
-            },
+            (Phase::AwaitingNewRun, ..) => self.agree_on_roster(),
+            _ if content.cycles.is_empty() => self.agree_on_roster(),
+            (
+                Phase::AwaitingUser
+                | Phase::AwaitingParticipant
+                | Phase::ReadyForResearch
+                | Phase::AwaitingChoice,
+                ..,
+            ) => self.go_on_from_bookmark(),
         }
     }
 
-    fn remember(&mut self, change: impl FnOnce(&mut Bookmark)) -> Step {
+    fn go_on_from_bookmark(&mut self) -> Flow {
+        match self.bookmark.position {
+            Position::Labels => self.choose_labels(),
+            Position::Review => self.review_items(),
+            Position::Add(kind) => self.add_item(kind),
+            Position::Cycle => self.offer_cycle(),
+            Position::Direction => self.choose_direction(),
+            Position::Confirmation => self.confirm(),
+        }
+    }
+
+    fn remember(&mut self, change: impl FnOnce(&mut Bookmark)) -> Flow {
         change(&mut self.bookmark);
         Ok(self.bookmark.save(&self.task)?)
     }
 
-    fn go_to(&mut self, stage: Stage) -> Step {
-        self.remember(|bookmark| bookmark.stage = stage)
+    fn go_to(&mut self, position: Position) -> Flow {
+        self.remember(|bookmark| bookmark.position = position)
     }
 }
 

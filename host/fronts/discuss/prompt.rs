@@ -1,11 +1,10 @@
 //! A prompt, and the commands that work at every one.
 
-use super::bookmark::{self, Stage};
-use super::{Facilitator, Step, Stop};
+use super::bookmark::{self, Position};
+use super::{Facilitator, Flow, Stop};
 use crate::base::error::Error;
-use crate::base::text::{near_miss, same_name};
-use crate::client::json::Model;
-use crate::client::task::call;
+use crate::base::text::{self, near_miss, same_name};
+use crate::model::MaterialKind;
 
 const COMMANDS: [(&str, &str); 11] = [
     ("/ask [WORKER] TEXT", "Ask a participant first. This prompt stays open."),
@@ -40,17 +39,17 @@ fn misspelt(word: &str, meant: &str) -> Error {
 
 impl Facilitator {
     /// Anything that is not one of our commands is the reply, also when it begins with a slash.
-    pub(super) fn prompt(&mut self, choices: &str) -> Step<String> {
+    pub(super) fn prompt(&mut self, choices: &str) -> Flow<String> {
         self.prompt_on(choices, "")
     }
 
-    /// A step records nothing until its last prompt. So the replies before are bookmarked, and given again when
+    /// A turn records nothing until its last prompt. So the replies before are bookmarked, and given again when
     /// the same prompts come back, after a command on the side or in the next `discuss`.
-    fn read_reply(&mut self, to_edit: &str) -> Step<String> {
+    fn read_reply(&mut self, to_edit: &str) -> Flow<String> {
         let shown = self.screen.take_shown();
         let reply = match self.bookmark.begun.get(self.replies.len()).filter(|(asked, _)| *asked == shown) {
             Some((_, earlier)) => {
-                self.screen.raw(&format!("> {}\n", crate::base::text::for_terminal(earlier)));
+                self.screen.raw(&format!("> {}\n", text::for_terminal(earlier)));
                 earlier.clone()
             }
             None => {
@@ -58,14 +57,14 @@ impl Facilitator {
                     let begun = self.replies.clone();
                     self.remember(|bookmark| bookmark.begun = begun)?;
                 }
-                self.keyboard.read(&self.screen, to_edit)?
+                self.keyboard.read(&self.screen, to_edit)?.ok_or(Stop::Leave)?
             }
         };
         self.replies.push((shown, reply.clone()));
         Ok(reply)
     }
 
-    fn prompt_on(&mut self, choices: &str, to_edit: &str) -> Step<String> {
+    fn prompt_on(&mut self, choices: &str, to_edit: &str) -> Flow<String> {
         self.screen.faint(choices);
         let reply = self.read_reply(to_edit)?;
         let ((command, text), task) = (first_word(&reply), &self.task);
@@ -84,33 +83,26 @@ impl Facilitator {
             }
             "/draft" => {
                 self.screen.gap();
-                self.screen.quote(self.draft.text("text"));
+                self.screen.quote(&self.draft_text);
                 return Err(Stop::Again);
             }
             "/back" => {
                 let ids = bookmark::item_ids(&self.draft);
                 self.bookmark.begun.clear();
-                self.remember(|bookmark| (bookmark.stage, bookmark.to_review) = (Stage::Labels, ids))?;
+                self.remember(|bookmark| (bookmark.position, bookmark.to_review) = (Position::Labels, ids))?;
                 return Err(Stop::Again);
             }
             "/more" => return self.more_questions(text).and(Err(Stop::Again)),
             "/ask" => {
                 let (worker, question) = self.addressee(text)?;
-                call!(task.write_as_user(), inputs.call_address(&worker, question))
+                task.address(&worker, question)
             }
-            "/material" | "/evidence" => {
-                call!(task.write_as_user(), inputs.call_add_material("evidence", text, None))
-            }
-            "/alternative" => {
-                call!(task.write_as_user(), inputs.call_add_material("alternative", text, None))
-            }
-            "/decide" => call!(task.write_as_user(), inputs.call_decide(text)),
+            "/material" | "/evidence" => task.add_material(MaterialKind::Evidence, text, None),
+            "/alternative" => task.add_material(MaterialKind::Alternative, text, None),
+            "/decide" => task.decide(text),
             "/correct" => {
                 let (id, text) = first_word(text);
-                call!(
-                    task.write_as_user(),
-                    inputs.call_supersede(id, text, "Corrected during the discussion")
-                )
+                task.supersede(id, text, "Corrected during the discussion")
             }
             "/defer" if !choices.contains("defer") => {
                 return Err(Error::usage("Only a question can be deferred.").into());
@@ -125,28 +117,27 @@ impl Facilitator {
                 };
             }
         }?;
-        let record = &written["record"];
-        self.screen.faint(&format!("Recorded {} {}.", record.text("kind"), record.text("id")));
+        let record = written.record.header;
+        self.screen.faint(&format!("Recorded {} {}.", record.kind, record.id));
         Err(Stop::Again)
     }
 
     /// The worker that a question begins by naming, or else the first, and the question itself.
-    fn addressee<'a>(&self, typed: &'a str) -> Step<(String, &'a str)> {
+    fn addressee<'a>(&self, typed: &'a str) -> Flow<(String, &'a str)> {
         let (workers, (named, question)) = (self.roster()?, first_word(typed));
-        let names =
-            || workers.iter().flat_map(|it| [it.text("id"), it.text("provider")].map(|name| (name, it)));
+        let names = || workers.iter().flat_map(|it| [it.id.as_str(), &it.provider].map(|name| (name, it)));
         if let Some((_, worker)) = names().find(|(name, _)| same_name(name, named)) {
-            return Ok((worker.text("id").into(), question));
+            return Ok((worker.id.clone(), question));
         }
         // A short name is one slip away from too many words.
         match near_miss(named, names().map(|(name, _)| name).filter(|name| name.len() > 4)) {
             Some(meant) => Err(misspelt(named, meant).into()),
-            None => Ok((workers.first().map_or("", |it| it.text("id")).into(), typed)),
+            None => Ok((workers.first().map_or("", |it| &it.id).into(), typed)),
         }
     }
 
     /// A text with a default, which can be taken, edited or replaced.
-    pub(super) fn text_or(&mut self, default: &str) -> Step<String> {
+    pub(super) fn text_or(&mut self, default: &str) -> Flow<String> {
         self.screen.quote(default);
         match self.prompt("Enter: accept · e: edit · or type your own")? {
             reply if accepts(&reply) => Ok(default.into()),
@@ -157,7 +148,7 @@ impl Facilitator {
         }
     }
 
-    pub(super) fn edited(&mut self, text: &str) -> Step<String> {
+    pub(super) fn edited(&mut self, text: &str) -> Flow<String> {
         Ok(Some(self.prompt_on("The new text:", text)?).filter(|new| !new.is_empty()).unwrap_or(text.into()))
     }
 }

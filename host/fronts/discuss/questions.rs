@@ -1,34 +1,26 @@
 //! One question at a time.
 
-use serde_json::Value;
-
-use super::{Facilitator, Step, not_a_choice};
+use super::{Facilitator, Flow, not_a_choice};
 use crate::base::error::Error;
 use crate::base::text;
-use crate::client::json::Model;
-use crate::client::task::call;
-use crate::runtime::bindings::exported::inputs::Reply;
+use crate::client::{UserReply, Work};
+use crate::model::Exchange;
 
-fn worded_as(options: &[&str], typed: &str) -> Option<u32> {
+fn worded_as(options: &[String], typed: &str) -> Option<u32> {
     (1..).zip(options).find_map(|(number, option)| (option.trim() == typed).then_some(number))
 }
 
 impl Facilitator {
-    pub(super) fn ask(&mut self, question: &Value) -> Step {
-        let remaining = self
-            .draft
-            .list("questions")
-            .iter()
-            .filter(|it| it["to"] == "user" && it["state"] == "open")
-            .count();
-        if !std::mem::replace(&mut self.shown_findings, true) && !self.draft.list("claims").is_empty() {
+    pub(super) fn ask(&mut self, question: &Exchange) -> Flow {
+        let remaining = self.draft.content.open_user_questions().count();
+        if !std::mem::replace(&mut self.shown_findings, true) && !self.draft.content.claims.is_empty() {
             self.screen.faint("/findings shows what the research found.");
         }
         let place = if remaining == 1 { "the last one".into() } else { format!("{remaining} remain") };
-        self.screen.heading(&format!("Question {} ({place})", question.text("id")));
-        self.screen.quote(question.text("text"));
-        let (options, recommended) = (question.texts("options"), question.maybe("recommended"));
-        for (number, option) in (1..).zip(&options) {
+        self.screen.heading(&format!("Question {} ({place})", question.id));
+        self.screen.quote(&question.text);
+        let (options, recommended) = (&question.options, question.recommended.as_ref());
+        for (number, option) in (1..).zip(options) {
             let mark = if recommended == Some(option) { " (recommended)" } else { "" };
             self.screen.item(&format!("  {number}."), &format!("{option}{mark}"));
         }
@@ -39,11 +31,11 @@ impl Facilitator {
         };
         let typed = self.prompt(choices)?;
         let reply = match typed.trim_end_matches('.').parse::<u32>() {
-            _ if typed.is_empty() && recommended.is_some() => Reply::AcceptedRecommendation,
-            _ if typed.is_empty() || typed.eq_ignore_ascii_case("/defer") => Reply::Deferred,
+            _ if typed.is_empty() && recommended.is_some() => UserReply::AcceptedRecommendation,
+            _ if typed.is_empty() || typed.eq_ignore_ascii_case("/defer") => UserReply::Deferred,
             Ok(number)
                 if (1..=options.len()).contains(&(number as usize))
-                    && let Some(other) = worded_as(&options, &typed)
+                    && let Some(other) = worded_as(options, &typed)
                     && other != number =>
             {
                 let message = format!(
@@ -52,19 +44,20 @@ impl Facilitator {
                 return Err(Error::new("ambiguous", message).into());
             }
             // Any other number is an answer of its own, such as 60.
-            Ok(number) if (1..=options.len()).contains(&(number as usize)) => Reply::ChosenOption(number),
-            _ => Reply::OwnWords(typed),
+            Ok(number) if (1..=options.len()).contains(&(number as usize)) => UserReply::ChosenOption(number),
+            _ => UserReply::OwnWords(typed),
         };
-        let answered =
-            call!(self.task.write_as_user(), inputs.call_answer(question.text("id"), None, &reply))?;
-        let (id, words) = (answered["record"].text("id"), answered["record"].text("text"));
+        let answered = self.task.answer(&question.id.to_string(), None, &reply)?.record;
+        let (id, words) = (answered.header.id, answered.event.answer_text().unwrap_or_default());
         self.screen.faint(&match reply {
-            Reply::Deferred => "Deferred. The revision will list it as unverified.".into(),
-            Reply::AcceptedRecommendation => format!("Recorded {id}, an accepted recommendation: {words}"),
-            Reply::ChosenOption(_) => format!("Recorded {id}: {words}"),
-            Reply::OwnWords(_) => format!("Recorded {id}."),
+            UserReply::Deferred => "Deferred. The revision will list it as unverified.".into(),
+            UserReply::AcceptedRecommendation => {
+                format!("Recorded {id}, an accepted recommendation: {words}")
+            }
+            UserReply::ChosenOption(_) => format!("Recorded {id}: {words}"),
+            UserReply::OwnWords(_) => format!("Recorded {id}."),
         });
-        let unasked = self.draft.list("unaskedQuestions").len();
+        let unasked = self.draft.unasked_questions.len();
         if remaining == 1 && unasked > 0 {
             self.screen.faint(&format!(
                 "The workers had {} more. /more lists them.",
@@ -74,34 +67,32 @@ impl Facilitator {
         Ok(())
     }
 
-    pub(super) fn hear_participant(&mut self, question: &Value) -> Step {
-        self.screen.heading(&format!("Asking {}", question.text("to")));
-        self.dispatch(|dispatcher| dispatcher.run_owed(false))?;
-        let collected = call!(self.task.write(), research.call_collect_answer(question.text("id")))?;
-        collected["record"].maybe("text").inspect(|answer| self.screen.quote(answer));
+    pub(super) fn hear_participant(&mut self, question: &Exchange) -> Flow {
+        self.screen.heading(&format!("Asking {}", question.to));
+        self.dispatch(|dispatcher| dispatcher.run_owed(Work::Cycle))?;
+        let collected = self.task.collect_answer(&question.id.to_string())?;
+        collected.record.event.answer_text().inspect(|answer| self.screen.quote(answer));
         Ok(())
     }
 
-    pub(super) fn more_questions(&self, number: &str) -> Step {
-        let unasked = self.draft.list("unaskedQuestions");
+    pub(super) fn more_questions(&self, number: &str) -> Flow {
+        let unasked = &self.draft.unasked_questions;
         if number.is_empty() {
             self.screen.heading(if unasked.is_empty() {
                 "The workers had no further question"
             } else {
                 "Not asked; /more N takes one"
             });
-            (1..).zip(unasked).for_each(|(number, question)| {
-                self.screen.item(&format!("{number}."), question.text("text"))
-            });
+            (1..)
+                .zip(unasked)
+                .for_each(|(number, question)| self.screen.item(&format!("{number}."), &question.text));
             return Ok(());
         }
         let chosen = number.parse::<usize>().ok().and_then(|number| unasked.get(number.checked_sub(1)?));
         let question = chosen.ok_or_else(|| not_a_choice(number))?;
-        let options: Vec<_> = question.texts("options").into_iter().map(String::from).collect();
-        Ok(call!(
-            self.task.write(),
-            inputs.call_ask(question.text("text"), None, &options, question.maybe("recommended"))
-        )
-        .map(drop)?)
+        Ok(self
+            .task
+            .ask(&question.text, None, &question.options, question.recommended.as_deref())
+            .map(drop)?)
     }
 }

@@ -1,38 +1,33 @@
 //! From the start input to a closed cycle: the subject, the roster, the research and its failures.
 
-use serde_json::Value;
-
-use super::bookmark::Stage;
+use super::bookmark::Position;
 use super::prompt::{accepts, declines};
-use super::{Facilitator, Step, Stop, not_a_choice};
-use crate::app::dispatch::{AUDIT_NOTICE, Dispatcher, spec_of};
+use super::{Facilitator, Flow, Stop, not_a_choice};
+use crate::app::dispatch::Dispatcher;
+use crate::app::dispatch::installed::{AUDIT_NOTICE, Installed};
 use crate::app::prepare;
 use crate::base::error::Result;
-use crate::base::{disk, signals, text};
-use crate::client::json::Model;
-use crate::client::task::call;
+use crate::base::{disk, markdown, signals, text};
+use crate::client::{Replacement, Work};
+use crate::fronts::terminal::messages;
 use crate::home::memory::Book;
-use crate::workers::{Protection, SCOUT, Workers};
+use crate::model::{Action, Draft, FailureId, Member, PendingFailure, Phase, RecoveryChoice, frontmatter};
+use crate::workers::{Protection, SCOUT, Spec};
 
 const DEFAULT_QUESTION: &str = "What should change, and what should not?";
 const SUBJECT_WIDTH: usize = 160;
 
 /// The first line of the description or of the start file, past any frontmatter.
-fn suggested_subject(draft: &Value) -> String {
-    let start = draft
-        .list("startInputs")
-        .last()
-        .map_or("", |start| start.maybe("content").unwrap_or(start.text("text")));
-    let body = start
-        .strip_prefix("---\n")
-        .and_then(|rest| rest.split_once("\n---\n"))
-        .map_or(start, |(_, body)| body);
-    let line = body.lines().map(|line| line.trim_start_matches('#').trim()).find(|line| !line.is_empty());
-    console::truncate_str(line.unwrap_or(draft.text("taskKey")), SUBJECT_WIDTH, "…").into()
+fn suggested_subject(draft: &Draft) -> String {
+    let start =
+        draft.content.start_inputs.last().map_or("", |start| start.content.as_ref().unwrap_or(&start.text));
+    let line = markdown::opening(frontmatter::split(start).map_or(start, |parts| parts.body)).words;
+    let subject = if line.is_empty() { draft.task_key.to_string() } else { line.into() };
+    console::truncate_str(&subject, SUBJECT_WIDTH, "…").into()
 }
 
 impl Facilitator {
-    pub(super) fn frame(&mut self) -> Step {
+    pub(super) fn frame(&mut self) -> Flow {
         let Some(subject) = self.bookmark.subject.clone() else {
             self.screen.heading("Subject");
             let subject = self.text_or(&suggested_subject(&self.draft))?;
@@ -40,7 +35,7 @@ impl Facilitator {
         };
         self.screen.heading("The question to settle");
         let question = self.text_or(if subject.ends_with('?') { &subject } else { DEFAULT_QUESTION })?;
-        call!(self.task.write_as_user(), inputs.call_confirm_subject(&subject, &question))?;
+        self.task.confirm_subject(&subject, &question)?;
         self.recall(&subject);
         Ok(())
     }
@@ -48,7 +43,7 @@ impl Facilitator {
     /// Earlier decisions are a courtesy, so a Memory Book that cannot be read is passed over.
     fn recall(&self, subject: &str) {
         let earlier = disk::home()
-            .and_then(|home| Book::at(&home).resembling(self.task.project_id(), subject))
+            .and_then(|home| Book::at(&home).resembling(self.task.key.project.as_str(), subject))
             .unwrap_or_default();
         if !earlier.is_empty() {
             self.screen.heading("Decided before in this project");
@@ -60,16 +55,16 @@ impl Facilitator {
         }
     }
 
-    pub(super) fn roster(&self) -> Result<Vec<Value>> {
-        Ok(call!(self.task.read(), research.call_owed(false))?.list("workers").to_vec())
+    pub(super) fn roster(&self) -> Result<Vec<Member>> {
+        Ok(self.task.owed(Work::Cycle)?.workers)
     }
 
-    fn show_roster(&self) -> Result<Vec<Value>> {
-        let (roster, known) = (self.roster()?, Workers::load(&disk::home()?, &self.task.project.root)?);
+    fn show_roster(&self) -> Result<Vec<Member>> {
+        let (roster, known) = (self.roster()?, Installed::load(&self.task)?.0);
         self.screen.heading("Who researches");
         let mut is_audited = false;
         for worker in &roster {
-            let spec = spec_of(worker);
+            let spec = Spec::from(worker);
             let about = match (spec.name != SCOUT).then(|| known.protection(&spec)) {
                 None => "built in: it searches the code and does not reason".into(),
                 Some(Protection::Audit) => {
@@ -78,9 +73,9 @@ impl Facilitator {
                 }
                 Some(sandbox) => format!("{spec}, kept read-only by {}", sandbox.name()),
             };
-            self.screen.item(&format!("{:<20}", worker.text("id")), &about);
+            self.screen.item(&format!("{:<20}", worker.id), &about);
         }
-        let callers = roster.iter().filter(|worker| worker["provider"] != SCOUT).count();
+        let callers = roster.iter().filter(|worker| worker.provider != SCOUT).count();
         let checks = if roster.len() > 1 { callers * known.rounds() as usize } else { 0 };
         self.screen.say(&match callers {
             0 => "No model is called. With Claude Code, Codex or Gemini CLI installed, several agents can research and refute each other.".into(),
@@ -92,97 +87,92 @@ impl Facilitator {
         Ok(roster)
     }
 
-    pub(super) fn agree_on_roster(&mut self) -> Step {
+    pub(super) fn agree_on_roster(&mut self) -> Flow {
         let roster = self.show_roster()?;
         let reply = self.prompt("Enter: start · or name other workers, as in: claude codex:MODEL scout")?;
         if !accepts(&reply) {
             let named = reply.split([' ', ',']).filter(|spec| !spec.is_empty()).map(String::from).collect();
-            return Ok(prepare::continuation(&self.task, named).map(drop)?);
+            return Ok(self.prepare_run(named)?);
         }
         // A replacement always needs a run of its own, even where the user keeps the roster after all.
-        if call!(self.task.write(), research.call_cycle_open())?["action"] == "prepare-run" {
-            prepare::continuation(
-                &self.task,
-                roster.iter().map(|worker| spec_of(worker).to_string()).collect(),
-            )?;
+        if self.task.open_cycle()?.more.action == Action::PrepareRun {
+            self.prepare_run(roster.iter().map(|worker| Spec::from(worker).to_string()).collect())?;
         }
         self.research()
     }
 
-    pub(super) fn dispatch<T>(&self, work: impl FnOnce(&Dispatcher) -> Result<T>) -> Result<T> {
-        let progress = self.presentation.progress();
-        let mut dispatcher = Dispatcher::new(&self.task, &*progress, signals::flag())?;
-        dispatcher.leaves_native = false;
-        work(&dispatcher)
+    pub(super) fn dispatch<T>(&self, work: impl FnOnce(Dispatcher) -> Result<T>) -> Result<T> {
+        let (crew, observer) = (Installed::load(&self.task)?, self.presentation.observer());
+        work(Dispatcher::waiting(self.task.clone(), &crew, &*observer, signals::flag())?)
     }
 
-    pub(super) fn research(&mut self) -> Step {
+    pub(super) fn research(&mut self) -> Flow {
         self.screen.heading("Research");
-        if self.dispatch(|dispatcher| dispatcher.research())?["action"] == "closed" {
-            self.draft = self.task.draft()?;
+        if self.dispatch(|dispatcher| dispatcher.research())?.advanced.more.action == Action::Closed {
+            self.read_draft()?;
             self.show_findings(super::findings::MOST_SHOWN);
         }
         Ok(())
     }
 
-    pub(super) fn recover(&mut self) -> Step {
-        let failure = self.draft["pendingFailures"][0].clone();
-        self.screen.heading_in(&format!("{} failed", failure.text("worker")), console::Style::new().red());
-        self.screen.quote(failure.text("reason"));
-        self.screen.quote(failure.text("remedy"));
+    pub(super) fn recover(&mut self) -> Flow {
+        let Some(PendingFailure { id, failure, choices }) = self.draft.pending_failures.first().cloned()
+        else {
+            return Err(Stop::Done);
+        };
+        self.screen.heading_in(&format!("{} failed", failure.worker), console::Style::new().red());
+        self.screen.quote(&failure.reason);
+        self.screen.quote(&failure.remedy);
         self.screen.say("What the others finished is kept.");
-        let choices = failure.texts("choices");
+
         for (number, choice) in (1..).zip(&choices) {
             let meaning = match *choice {
-                "retry" => "call it again",
-                "replace" => "let another worker take its place",
-                _ => "go on without it; the revision will say so",
+                RecoveryChoice::Retry => "call it again",
+                RecoveryChoice::Replace => "let another worker take its place",
+                RecoveryChoice::Reduce => "go on without it; the revision will say so",
             };
             self.screen.item(&format!("{number}."), &format!("{choice}: {meaning}"));
         }
         let reply = Some(self.prompt("A number · Enter: leave a draft")?)
             .filter(|reply| !reply.is_empty())
             .ok_or(Stop::Done)?;
-        let chosen = (1..)
-            .zip(&choices)
-            .find(|(number, choice)| reply == number.to_string() || reply.eq_ignore_ascii_case(choice));
+        let chosen = (1..).zip(&choices).find(|(number, choice)| {
+            reply == number.to_string() || reply.eq_ignore_ascii_case(&choice.to_string())
+        });
         let (_, choice) = chosen.ok_or_else(|| not_a_choice(&reply))?;
-        if *choice == "replace" {
+        if *choice == RecoveryChoice::Replace {
             self.screen.say(
                 "Who takes its place? Name claude, codex, gemini, scout or one of your own, as NAME[:MODEL].",
             );
             let named =
                 Some(self.prompt("Enter: scout")?).filter(|named| !named.is_empty()).unwrap_or(SCOUT.into());
-            Workers::load(&disk::home()?, &self.task.project.root)?.spec(&named)?;
-            self.remember(|bookmark| drop(bookmark.replacements.insert(failure.text("id").into(), named)))?;
+            Installed::load(&self.task)?.0.spec(&named)?;
+            self.remember(|bookmark| drop(bookmark.replacements.insert(id, named)))?;
         }
-        if call!(self.task.write_as_user(), research.call_recover(failure.text("id"), choice))?["phase"]
-            == "awaiting-new-run"
-        {
-            prepare::continuation(&self.task, self.roster_after_failures(&self.task.draft()?))?;
+        if self.task.recover(&id.to_string(), *choice)?.phase == Phase::AwaitingNewRun {
+            self.prepare_with_successors()?;
         }
         Ok(())
     }
 
-    /// The last cycle's roster, once every one of its failures has had its choice.
-    fn roster_after_failures(&self, draft: &Value) -> Vec<String> {
-        let cycle = draft.list("cycles").last().unwrap_or(&Value::Null);
-        let successor = |worker: &Value| {
-            let mut failures = draft.list("failures").iter();
-            match failures
-                .rfind(|failure| failure["cycle"] == cycle["id"] && failure["worker"] == worker["id"])
-            {
-                Some(failure) if failure["choice"] != "retry" => {
-                    self.bookmark.replacements.get(failure.text("id")).cloned()
-                }
-                _ => Some(spec_of(worker).to_string()),
-            }
+    /// Hands the component the successors that the user named, and lets it say who researches next.
+    fn prepare_with_successors(&self) -> Result<()> {
+        let known = Installed::load(&self.task)?.0;
+        let replacement = |(failure, named): (&FailureId, &String)| {
+            let spec = known.spec(named)?;
+            Ok(Replacement { failure: failure.to_string(), provider: spec.name, model: spec.model })
         };
-        cycle.list("roster").iter().filter_map(successor).collect()
+        let replacements = self.bookmark.replacements.iter().map(replacement).collect::<Result<Vec<_>>>()?;
+        let roster = self.task.roster_after_failures(&replacements)?.workers.into_iter();
+        self.prepare_run(roster.map(|it| Spec { name: it.provider, model: it.model }.to_string()).collect())
     }
 
-    pub(super) fn offer_cycle(&mut self) -> Step {
-        if self.draft["phase"] == "ready-for-research" {
+    fn prepare_run(&self, workers: Vec<String>) -> Result<()> {
+        prepare::continuation(self.task.clone(), workers, &messages::warn).map(drop)
+    }
+
+    pub(super) fn offer_cycle(&mut self) -> Flow {
+        if self.draft.phase == Phase::ReadyForResearch {
             self.screen.heading("Research again?");
             self.screen.say("There are answers or material that the research has not seen.");
             let reply = self.prompt("y: research again · Enter: no")?.to_lowercase();
@@ -193,6 +183,6 @@ impl Facilitator {
                 return Err(not_a_choice(&reply));
             }
         }
-        self.go_to(Stage::Direction)
+        self.go_to(Position::Direction)
     }
 }

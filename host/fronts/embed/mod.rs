@@ -7,18 +7,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use serde_json::Value;
+use crate::base::error::{Error, Result};
+use crate::client::project::Project;
+use crate::client::task::{Signature, Task};
+use crate::client::{FollowUp, Rewrite, UserReply};
+use crate::model::{Channel, Confirmation, NewRevision, Phase, Recorded, ScopeKind};
 
 pub use self::types::{Draft, Duty, Failure, Job, Question, Recovery, Revision, Scope};
-use crate::base::error::{Error, Result};
-use crate::client::json::{self, Model};
-use crate::client::project::Project;
-use crate::client::task::{Access, Task};
-use crate::runtime::bindings::exported::follow_ups::{FollowUp, Rewrite};
-use crate::runtime::bindings::exported::inputs::Reply;
-use crate::runtime::bindings::exported::revisions::Confirmation;
-use crate::runtime::bindings::{Call, Discussion as Guest};
-use crate::runtime::{Called, Store};
 
 /// One discussion in a project.
 ///
@@ -56,13 +51,14 @@ use crate::runtime::{Called, Store};
 #[derive(Clone)]
 pub struct Discussion {
     task: Task,
+    key: String,
     time: Option<SystemTime>,
     user_name: Option<String>,
 }
 
 impl fmt::Debug for Discussion {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Discussion").field("key", &self.task.key).finish_non_exhaustive()
+        formatter.debug_struct("Discussion").field("key", &self.key).finish_non_exhaustive()
     }
 }
 
@@ -72,12 +68,12 @@ impl Discussion {
     /// `task` is `project:group:task`, `group:task` or `task`.
     pub fn open(project_root: impl AsRef<Path>, task: &str) -> Result<Self> {
         let task = Project::find(Some(project_root.as_ref()))?.task_or_new(task)?;
-        Ok(Self { task, time: None, user_name: None })
+        Ok(Self { key: task.key.to_string(), task, time: None, user_name: None })
     }
 
     /// The task's full key, `project:group:task`.
     pub fn key(&self) -> &str {
-        &self.task.key
+        &self.key
     }
 
     /// Sets the time that the next calls record, to the second. With `None`, the default, they read the clock.
@@ -92,20 +88,17 @@ impl Discussion {
 
     /// Records what the discussion is about, and the question that it must settle.
     pub fn confirm_subject(&self, subject: &str, question: &str) -> Result<()> {
-        self.record(|guest, store, call| guest.inputs().call_confirm_subject(store, call, subject, question))
-            .map(drop)
+        self.signed()?.confirm_subject(subject, question).map(drop)
     }
 
     /// Records the user's own words as the answer to a [`Question`].
     pub fn answer(&self, question_id: &str, text: &str) -> Result<()> {
-        let reply = Reply::OwnWords(text.into());
-        self.record(|guest, store, call| guest.inputs().call_answer(store, call, question_id, None, &reply))
-            .map(drop)
+        self.signed()?.answer(question_id, None, &UserReply::OwnWords(text.into())).map(drop)
     }
 
     /// Records a decision of the user's, and returns its id.
     pub fn decide(&self, text: &str) -> Result<String> {
-        self.record(|guest, store, call| guest.inputs().call_decide(store, call, text))
+        self.signed()?.decide(text).map(id_of)
     }
 
     /// Adds a requirement, and returns its id.
@@ -118,23 +111,21 @@ impl Discussion {
         verify: Option<&str>,
         follow_up: Option<&str>,
     ) -> Result<String> {
-        self.record(|guest, store, call| {
-            guest.inputs().call_add_requirement(store, call, text, verify, follow_up)
-        })
+        self.signed()?.add_requirement(text, verify, follow_up).map(id_of)
     }
 
     /// Adds a scope entry, and returns its id. A complete draft has one on each side.
     pub fn add_scope(&self, scope: Scope, text: &str) -> Result<String> {
         let kind = match scope {
-            Scope::InScope => "in-scope",
-            Scope::Excluded => "excluded",
+            Scope::InScope => ScopeKind::InScope,
+            Scope::Excluded => ScopeKind::Excluded,
         };
-        self.record(|guest, store, call| guest.inputs().call_add_scope(store, call, kind, text))
+        self.signed()?.add_scope(kind, text).map(id_of)
     }
 
     /// Takes a requirement or a scope entry out of the draft.
     pub fn withdraw(&self, item_id: &str, reason: &str) -> Result<()> {
-        self.record(|guest, store, call| guest.inputs().call_withdraw(store, call, item_id, reason)).map(drop)
+        self.signed()?.withdraw(item_id, reason).map(drop)
     }
 
     /// Reads the draft as it is now.
@@ -144,57 +135,46 @@ impl Discussion {
 
     /// Publishes the draft that the user saw and confirmed, with their direction and their words on its risks.
     ///
-    /// It is refused with `stale-draft` when a record has come since `draft_version`, and with `incomplete` while
+    /// It also stores the run's final report. It is refused with `stale-draft` when a record has come since `draft_version`, and with `incomplete` while
     /// [`Draft::completion_errors`] has an entry.
     pub fn confirm(&self, draft_version: &str, direction: &str, risk_confirmation: &str) -> Result<Revision> {
         let confirmation = Confirmation {
             draft_version: draft_version.into(),
             direction: direction.into(),
             risk_confirmation: risk_confirmation.into(),
-            channel: "command".into(),
+            channel: Channel::Command,
         };
-        let published = self.call(self.task.write(), |guest, store, call| {
-            guest.revisions().call_confirm_completion(store, call, &confirmation)
-        })?;
-        Ok(Revision {
-            id: published.text("revisionId").into(),
-            digest: published.text("contentDigest").into(),
-            path: self.task.project.root.join(published.text("path")),
-        })
+        let task = self.signed()?;
+        let published = task.confirm_completion(&confirmation)?;
+        if published.phase == Phase::Completed {
+            // The revision is published, so this must not fail the call. `okstra validate-run` names a missing report.
+            let _ = task.finalize_report();
+        }
+        let NewRevision { revision_id, content_digest, path } = published.more;
+        Ok(Revision { id: revision_id, digest: content_digest, path: task.project.root.join(path) })
     }
 
     /// Starts a new draft from the latest revision.
     pub fn reopen(&self, reason: &str) -> Result<()> {
-        self.record(|guest, store, call| guest.revisions().call_reopen(store, call, None, reason)).map(drop)
+        self.signed()?.reopen(None, reason).map(drop)
     }
 
     /// Writes a follow-up's brief, pinned to the latest revision, and returns its absolute path.
     ///
     /// A follow-up that is pinned to an earlier revision is refused with `pinned`.
     pub fn write_brief(&self, follow_up: &str) -> Result<PathBuf> {
-        let follow_up = FollowUp { label: follow_up.into(), target: None, project: None };
-        let rewrite = Rewrite { end_states: Vec::new(), replace: false };
-        let written = self.call(self.task.write_brief(&follow_up)?, |guest, store, call| {
-            guest.follow_ups().call_write_brief(store, call, &follow_up, None, &rewrite)
-        })?;
-        Ok(self.task.project.root.join(written.text("briefPath")))
+        let written = self.signed()?.write_brief(&FollowUp::labelled(follow_up), None, &Rewrite::PLAIN)?;
+        Ok(self.task.project.root.join(written.more.brief_path))
     }
 
-    /// Calls an export that records one thing, and returns the record's id.
-    fn record(&self, export: impl FnOnce(&Guest, &mut Store, &Call) -> Called<String>) -> Result<String> {
-        Ok(self.call(self.task.write(), export)?["record"].text("id").into())
-    }
-
-    fn call(
-        &self,
-        access: Access<'_>,
-        export: impl FnOnce(&Guest, &mut Store, &Call) -> Called<String>,
-    ) -> Result<Value> {
+    /// The task, with the time and the name that its next records carry.
+    fn signed(&self) -> Result<Task> {
         let time = self.time.map(jiff::Timestamp::try_from).transpose();
         let time = time.map_err(|cause| Error::usage(format!("That time cannot be recorded: {cause}.")))?;
-        json::parse(&access.call(|guest, store, call| {
-            let now = time.map_or(call.now.clone(), |time| format!("{time:.0}"));
-            export(guest, store, &Call { now, user_name: self.user_name.clone(), ..call.clone() })
-        })?)
+        Ok(self.task.clone().signed(Signature { time, user_name: self.user_name.clone() }))
     }
+}
+
+fn id_of(recorded: Recorded) -> String {
+    recorded.record.header.id.to_string()
 }

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::Value;
-
-use crate::client::json::Model;
+use crate::model::{Exchange, PendingFailure, ShownDraft, Versioned};
 
 /// One reply that a worker owes.
 #[derive(Clone, Debug)]
@@ -112,32 +110,28 @@ pub struct Revision {
     pub path: PathBuf,
 }
 
-fn owned(model: &Value, key: &str) -> Vec<String> {
-    model.texts(key).into_iter().map(String::from).collect()
-}
-
 impl Draft {
-    pub(super) fn of(model: &Value) -> Self {
-        let question = |it: &Value| Question {
-            id: it.text("id").into(),
-            text: it.text("text").into(),
-            options: owned(it, "options"),
-            recommended: it.maybe("recommended").map(String::from),
+    pub(super) fn of(shown: &ShownDraft) -> Self {
+        let question = |it: &Exchange| Question {
+            id: it.id.to_string(),
+            text: it.text.clone(),
+            options: it.options.clone(),
+            recommended: it.recommended.clone(),
         };
-        let failure = |it: &Value| Failure {
-            id: it.text("id").into(),
-            worker_id: it.text("worker").into(),
-            reason: it.text("reason").into(),
+        let failure = |it: &PendingFailure| Failure {
+            id: it.id.to_string(),
+            worker_id: it.failure.worker.clone(),
+            reason: it.failure.reason.clone(),
         };
-        let waits_for_user = |it: &&Value| it["state"] == "open" && it["to"] == "user";
+        let draft = &shown.draft;
         Self {
-            version: model.text("draftVersion").into(),
-            phase: model.text("phase").into(),
-            text: model.text("text").into(),
-            questions: model.list("questions").iter().filter(waits_for_user).map(question).collect(),
-            failures: model.list("pendingFailures").iter().map(failure).collect(),
-            completion_errors: owned(model, "completionErrors"),
-            json: model.to_string(),
+            version: draft.draft_version.clone(),
+            phase: draft.phase.to_string(),
+            text: shown.text.clone(),
+            questions: draft.content.open_user_questions().map(question).collect(),
+            failures: draft.pending_failures.iter().map(failure).collect(),
+            completion_errors: draft.completion_errors.clone(),
+            json: serde_json::json!(Versioned::new(shown)).to_string(),
         }
     }
 }

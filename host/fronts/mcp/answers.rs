@@ -1,17 +1,17 @@
 //! What the tools answer: the part of each read model that a lead needs. The output schemas come from these types.
 
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
 
-use crate::base::error::{Error, Result};
-use crate::client::json::Model;
+use crate::base::error::Result;
 use crate::client::task::Task;
+use crate::model::{
+    self, Entry, FailureId, Header, Member, Next, PreparedDiscussion, Recorded, ShownDraft, Step,
+};
 
 macro_rules! answers {
     ($($item:item)*) => {
-        $(#[derive(Deserialize, Serialize, JsonSchema)]
+        $(#[derive( Serialize, JsonSchema)]
         #[serde(rename_all = "camelCase")]
         $item)*
     };
@@ -25,153 +25,255 @@ answers! {
     #[derive(Default)]
     #[serde(default)]
     pub struct Status {
-        task_key: String,
+        pub task_key: String,
         /// `unknown` for a discussion that cannot be read; `reason` then says why.
-        phase: String,
-        reason: Option<String>,
-        subject: Option<String>,
+        pub phase: String,
+        pub reason: Option<String>,
+        pub subject: Option<String>,
         /// The one question to put to the user now.
-        next_question: Option<Question>,
-        open_questions: u32,
+        pub next_question: Option<Question>,
+        pub open_questions: u32,
         /// What is missing before the draft can be published.
-        completion_errors: Vec<String>,
-        latest_revision_id: Option<String>,
-        next_tool: Option<String>,
+        pub completion_errors: Vec<String>,
+        pub latest_revision_id: Option<String>,
+        pub next_tool: Option<String>,
     }
 
     pub struct Question {
-        id: String,
-        text: String,
-        options: Vec<String>,
-        recommended: Option<String>,
+        pub id: String,
+        pub text: String,
+        pub options: Vec<String>,
+        pub recommended: Option<String>,
     }
 
     pub struct Draft {
-        task_key: String,
-        phase: String,
-        draft_version: String,
+        pub task_key: String,
+        pub phase: String,
+        pub draft_version: String,
         /// The whole draft as Markdown, with every claim and its evidence.
-        text: String,
+        pub text: String,
         /// The workers' suggestions. None is in the draft until the user accepts it and you record it.
-        proposals: Proposals,
-        pending_failures: Vec<Failure>,
-        completion_errors: Vec<String>,
-        next_tool: Option<String>,
+        pub proposals: Proposals,
+        pub pending_failures: Vec<Failure>,
+        pub completion_errors: Vec<String>,
+        pub next_tool: Option<String>,
     }
 
     pub struct Proposals {
-        requirements: Vec<ProposedRequirement>,
-        in_scope: Vec<String>,
-        excluded: Vec<String>,
-        alternatives: Vec<String>,
-        direction: Option<String>,
+        pub requirements: Vec<ProposedRequirement>,
+        pub in_scope: Vec<String>,
+        pub excluded: Vec<String>,
+        pub alternatives: Vec<String>,
+        pub direction: Option<String>,
     }
 
     pub struct ProposedRequirement {
-        text: String,
-        verify: Option<String>,
-        applies_to: Option<String>,
+        pub text: String,
+        pub verify: Option<String>,
+        pub applies_to: Option<String>,
     }
 
     pub struct Failure {
-        id: String,
-        worker: String,
-        reason: String,
-        remedy: String,
+        pub id: String,
+        pub worker: String,
+        pub reason: String,
+        /// What the user can do about it. Pass it on, and run nothing that it names.
+pub remedy: String,
     }
 
     pub struct Started {
-        task_key: String,
-        phase: String,
-        run_manifest: String,
-        workers: Vec<Worker>,
-        next_tool: Option<String>,
+        pub task_key: String,
+        pub phase: String,
+        pub run_manifest: String,
+        pub workers: Vec<Worker>,
+        pub next_tool: Option<String>,
     }
 
     pub struct Worker {
-        id: String,
-        provider: String,
-        model: Option<String>,
+        pub id: String,
+        pub provider: String,
+        pub model: Option<String>,
     }
 
     pub struct Written {
-        record: Record,
+        pub record: Record,
         /// False when the same thing was recorded before.
-        created: bool,
-        phase: String,
+        pub created: bool,
+        pub phase: String,
         /// The one question to put to the user now.
-        next_question: Option<Question>,
-        next_tool: Option<String>,
+        pub next_question: Option<Question>,
+        pub next_tool: Option<String>,
     }
 
     pub struct Record {
-        id: String,
-        kind: String,
-        author: String,
+        pub id: String,
+        pub kind: String,
+        pub author: String,
     }
 
     pub struct Researched {
         /// `closed` when the cycle is done; else why it stopped, such as `await-user` or `await-recovery`.
-        action: String,
-        phase: String,
+        pub action: String,
+        pub phase: String,
         /// Each waits for the user's choice.
-        failures: Vec<Failure>,
+        pub failures: Vec<Failure>,
         /// Warnings to pass on to the user.
-        notes: Vec<String>,
-        next_question: Option<Question>,
-        next_tool: Option<String>,
+        pub notes: Vec<String>,
+        pub next_question: Option<Question>,
+        pub next_tool: Option<String>,
     }
 
-    pub struct Publication {
-        published: bool,
+    #[derive(Default)]
+pub struct Publication {
+        pub published: bool,
         /// What happened, and what to tell the user.
-        message: String,
-        revision_id: Option<String>,
-        content_digest: Option<String>,
-        path: Option<String>,
+        pub message: String,
+        pub revision_id: Option<String>,
+        pub content_digest: Option<String>,
+        pub path: Option<String>,
         /// The revision as a resource.
-        uri: Option<String>,
+        pub uri: Option<String>,
         /// When the user could not be asked: the text to show them.
-        review: Option<String>,
+        pub review: Option<String>,
         /// When the user could not be asked: the command for them, and never you, to run.
-        command: Option<String>,
-        next_tool: Option<String>,
+        pub command: Option<String>,
+        pub next_tool: Option<String>,
     }
 
     pub struct Brief {
-        brief_path: String,
+        pub brief_path: String,
         /// The brief as a resource.
-        uri: String,
+        pub uri: String,
         /// The follow-up's task.
-        target: String,
-        revision_id: String,
-        created: bool,
+        pub target: String,
+        pub revision_id: String,
+        pub created: bool,
     }
 }
 
-/// The component names the next step as a command. A lead gets the tool in its place, and so is never handed
-/// `confirm-completion` as the thing to run.
-fn tool_for(command: &str) -> Option<&'static str> {
-    Some(match command.strip_prefix("okstra discussion ")?.split(' ').next()? {
-        "confirm-subject" => "confirm_subject",
-        "research" | "recover" => "research",
-        "answer" => "answer",
-        "add-requirement" | "add-scope" => "record",
-        "confirm-completion" => "publish",
-        "follow-up-brief" => "write_brief",
-        _ => return None,
-    })
+/// The component's next step, as the tool that takes it. None where no tool does, so a lead is never handed a command.
+pub fn tool_for(next: &Next) -> Option<String> {
+    let tool = match next.next_step.step {
+        Step::ConfirmSubject => "confirm_subject",
+        Step::Research | Step::NameWorkers | Step::Recover { .. } => "research",
+        // `research` does all the steps of a cycle that a lead in a terminal can take one by one.
+        Step::PrepareContinuation
+        | Step::Dispatch
+        | Step::RecordDispatch { .. }
+        | Step::LinkResult { .. }
+        | Step::Converge { .. }
+        | Step::CloseCycle => "research",
+        Step::Answer { .. } => "answer",
+        Step::AddRequirement | Step::AddScope { .. } => "record",
+        Step::Confirm { .. } => "publish",
+        Step::ShowDraft => "draft",
+        Step::WriteBrief { .. } => "write_brief",
+        Step::ShowLinks
+        | Step::Verify
+        | Step::FinalizeReport { .. }
+        | Step::ValidateRun
+        | Step::RewriteBrief { .. }
+        | Step::ConfirmBrief { .. }
+        | Step::RewriteExport { .. }
+        | Step::Apply { .. }
+        | Step::CompleteAmendment { .. }
+        | Step::Retire { .. }
+        | Step::PrepareFollowUp { .. }
+        | Step::AddPlan { .. }
+        | Step::ApprovePlan => return None,
+    };
+    Some(tool.into())
 }
 
-pub fn of<Answer: DeserializeOwned>(mut model: Value) -> Result<Answer> {
-    model["nextTool"] = tool_for(model.text("next")).into();
-    serde_json::from_value(model).map_err(|cause| {
-        Error::new("component", format!("The component's answer has another shape: {cause}."))
-    })
+/// Each answer carries the waiting question, which saves the lead a call to `status`.
+pub fn waiting_question(task: &Task) -> Result<Option<Question>> {
+    Ok(task.status()?.next_question.map(Question::from))
 }
 
-/// Adds the waiting question, which saves the lead a call to `status` after every step.
-pub fn with_question<Answer: DeserializeOwned>(task: &Task, mut model: Value) -> Result<Answer> {
-    model["nextQuestion"] = task.status()?["nextQuestion"].take();
-    of(model)
+impl From<Entry<'Q', model::Question>> for Question {
+    fn from(Entry { id, body, .. }: Entry<'Q', model::Question>) -> Self {
+        Self { id: id.to_string(), text: body.text, options: body.options, recommended: body.recommended }
+    }
+}
+
+impl Failure {
+    pub fn of(id: FailureId, model::Failure { worker, reason, remedy, .. }: model::Failure) -> Self {
+        Self { id: id.to_string(), worker, reason, remedy }
+    }
+}
+
+impl From<model::Status> for Status {
+    fn from(status: model::Status) -> Self {
+        Self {
+            task_key: status.task_key.to_string(),
+            phase: status.phase.to_string(),
+            reason: None,
+            subject: status.subject,
+            next_question: status.next_question.map(Question::from),
+            open_questions: status.open_questions as u32,
+            completion_errors: status.completion_errors,
+            latest_revision_id: status.latest_revision_id,
+            next_tool: tool_for(&status.next),
+        }
+    }
+}
+
+impl From<ShownDraft> for Draft {
+    fn from(ShownDraft { draft, text, .. }: ShownDraft) -> Self {
+        let model::Proposals { requirements, in_scope, excluded, alternatives, direction } = draft.proposals;
+        let requirements = requirements.into_iter().map(|it| ProposedRequirement {
+            text: it.text,
+            verify: it.verify,
+            applies_to: it.applies_to.map(|label| label.to_string()),
+        });
+        Self {
+            task_key: draft.task_key.to_string(),
+            phase: draft.phase.to_string(),
+            draft_version: draft.draft_version,
+            text,
+            proposals: Proposals {
+                requirements: requirements.collect(),
+                in_scope,
+                excluded,
+                alternatives,
+                direction,
+            },
+            pending_failures: draft
+                .pending_failures
+                .into_iter()
+                .map(|it| Failure::of(it.id, it.failure))
+                .collect(),
+            completion_errors: draft.completion_errors,
+            next_tool: tool_for(&draft.next),
+        }
+    }
+}
+
+impl From<PreparedDiscussion> for Started {
+    fn from(PreparedDiscussion { run, phase, next, .. }: PreparedDiscussion) -> Self {
+        Self {
+            task_key: run.name.task_key.to_string(),
+            phase: phase.to_string(),
+            run_manifest: run.name.run_manifest,
+            workers: run
+                .workers
+                .into_iter()
+                .map(|Member { id, provider, model }| Worker { id, provider, model })
+                .collect(),
+            next_tool: tool_for(&next),
+        }
+    }
+}
+
+impl Written {
+    pub fn of(task: &Task, recorded: Recorded) -> Result<Self> {
+        let Header { id, kind, author, .. } = recorded.record.header;
+        Ok(Self {
+            record: Record { id: id.to_string(), kind, author },
+            created: recorded.created,
+            phase: recorded.phase.to_string(),
+            next_question: waiting_question(task)?,
+            next_tool: tool_for(&recorded.next),
+        })
+    }
 }

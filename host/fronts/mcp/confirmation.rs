@@ -1,20 +1,20 @@
 //! What `publish` puts to the user, and what becomes of their answer (DS-7).
 
-use serde_json::{Value, json};
+use std::cell::RefCell;
 
 use super::answers::{self, Publication};
+use super::calls::arguments;
 use super::inputs::{self, TaskName};
 use super::resources;
-use super::tools::arguments;
-use crate::app::publish;
-use crate::base::error::{Error, Result};
-use crate::base::text::{for_terminal, shell_word};
-use crate::client::json::Model;
+use crate::app::publish::{self, Concluded};
+use crate::base::error::Result;
+use crate::base::text::{self, for_terminal, shell_word};
 use crate::client::project::Project;
 use crate::client::task::Task;
-use crate::fronts::changes::indented;
-use crate::fronts::discuss::review;
-use crate::runtime::bindings::exported::revisions::Confirmation;
+use crate::fronts::terminal::messages;
+use crate::fronts::wording::changes::indented;
+use crate::fronts::wording::review;
+use crate::model::{Channel, Confirmation, ConfirmationPreview, Draft, NewRevision};
 
 arguments! {
     pub struct Publish {
@@ -32,7 +32,7 @@ pub struct Proposal {
     pub review: String,
 }
 
-pub enum Reply {
+pub enum FormReply {
     Confirmed,
     NotConfirmed,
     /// The client shows no forms, or failed to show this one.
@@ -40,47 +40,33 @@ pub enum Reply {
 }
 
 impl Publish {
-    /// The component would refuse the same, but only after the user had read it all and agreed.
     pub fn propose(self, project: &Project) -> Result<Proposal> {
         let task = inputs::find(project, &self.task)?;
-        let (draft, direction) = (task.draft()?, self.direction.trim());
-        let missing = draft.texts("completionErrors").join(" ");
-        if draft["phase"] == "completed" {
-            let latest = draft.list("revisions").last().map_or("", |it| it.text("revisionId"));
-            return Err(Error::new("completed", format!("The draft is already published, as {latest}."))
-                .hint("Call write_brief, or reopen if the user wants a change."));
-        } else if !missing.is_empty() {
-            return Err(Error::new("incomplete", format!("The draft is not complete. {missing}"))
-                .hint("Call status, and follow its nextTool."));
-        } else if direction.is_empty() {
-            return Err(Error::new("empty-text", "The direction is empty.").hint("Ask the user for one."));
-        }
-        let confirmation = Confirmation {
-            draft_version: draft.text("draftVersion").into(),
-            direction: direction.into(),
-            risk_confirmation: review::risk_confirmation(&draft),
-            channel: "elicitation".into(),
-        };
-        Ok(Proposal { review: describe(&draft, &confirmation), task, confirmation })
+        let ConfirmationPreview { direction, draft } = task.preview_confirmation(&self.direction)?;
+        let review = describe(&draft, &direction);
+        let Draft { draft_version, risk_confirmation, .. } = draft;
+        let confirmation =
+            Confirmation { draft_version, direction, risk_confirmation, channel: Channel::Elicitation };
+        Ok(Proposal { task, confirmation, review })
     }
 }
 
-fn describe(draft: &Value, confirmation: &Confirmation) -> String {
-    let subject = &draft["subject"];
+fn describe(draft: &Draft, direction: &str) -> String {
+    let content = &draft.content;
+    let [subject, question, direction] =
+        [content.subject_text(), content.question_text(), direction].map(indented);
     let mut page = format!(
-        "Publish {}? A revision never changes.\n\nSubject: {}\nQuestion: {}\nDirection: {}\n",
-        draft.text("taskKey"),
-        indented(subject.text("subject")),
-        indented(subject.text("question")),
-        indented(&confirmation.direction)
+        "Publish {}? A revision never changes.\n\nSubject: {subject}\nQuestion: {question}\nDirection: {direction}\n",
+        draft.task_key
     );
-    let risks = [review::disagreements(draft), review::unverified(draft)];
-    for (title, rows) in review::settled(draft).into_iter().chain(risks).filter(|(_, rows)| !rows.is_empty())
+    let risks = [review::disagreements(content), review::unverified(content.unverified_scope.iter())];
+    for section in
+        review::settled(content).into_iter().chain(risks).filter(|section| !section.rows.is_empty())
     {
-        page += &format!("\n{title}\n");
-        page.extend(rows.iter().map(|(id, text)| format!("  {id} {}\n", indented(text))));
+        page += &format!("\n{}\n", section.title);
+        page.extend(section.rows.iter().map(|row| format!("  {} {}\n", row.id, indented(&row.text))));
     }
-    for_terminal(&format!("{page}\nYour confirmation is recorded as: {}", confirmation.risk_confirmation))
+    for_terminal(&format!("{page}\nYour confirmation is recorded as: {}", draft.risk_confirmation))
 }
 
 impl Proposal {
@@ -92,41 +78,55 @@ impl Proposal {
             shell_word(direction),
             shell_word(risk_confirmation)
         );
-        self.task.command("confirm-completion", &flags)
+        self.task.key.command("confirm-completion", &flags)
     }
 
-    fn publish(&self) -> Result<Value> {
-        let mut published = publish::confirm(&self.task, &self.confirmation, None)?;
-        let registrations = published.list("memoryRegistration").iter();
-        let troubles = registrations.filter_map(|it| publish::registration_trouble(&self.task, it));
-        let said: Vec<_> = ["The user confirmed, and the revision is published.".into()]
-            .into_iter()
-            .chain(troubles)
-            .collect();
-        published["uri"] = resources::revision_uri(published.text("revisionId")).into();
-        (published["published"], published["message"]) = (true.into(), said.join(" ").into());
-        Ok(published)
+    fn publish(&self) -> Result<Publication> {
+        let warnings = RefCell::new(Vec::new());
+        let warn = |warning: &str| warnings.borrow_mut().push(warning.to_string());
+        let Concluded { published, memory_registration } =
+            publish::confirm(&self.task, &self.confirmation, None, &warn)?;
+        let troubles =
+            memory_registration.iter().filter_map(|it| messages::registration_trouble(&self.task.key, it));
+        let for_user = text::join(warnings.take().into_iter().chain(troubles), " ");
+        let mut message = String::from("The user confirmed, and the revision is published.");
+        if !for_user.is_empty() {
+            message += &format!(" Pass this on to the user, and run nothing yourself: {for_user}");
+        }
+        let NewRevision { revision_id, content_digest, path } = published.more;
+        Ok(Publication {
+            published: true,
+            message,
+            uri: Some(resources::revision_uri(&revision_id)),
+            revision_id: Some(revision_id),
+            content_digest: Some(content_digest),
+            path: Some(path),
+            next_tool: answers::tool_for(&published.next),
+            ..Publication::default()
+        })
     }
 
-    pub fn conclude(self, reply: Reply) -> Result<Publication> {
-        answers::of(match reply {
-            Reply::Confirmed => self.publish()?,
+    pub fn conclude(self, reply: FormReply) -> Result<Publication> {
+        Ok(match reply {
+            FormReply::Confirmed => self.publish()?,
             // Some clients decline for the user when they run unattended.
-            Reply::NotConfirmed => json!({
-                "published": false,
-                "message": format!(
+            FormReply::NotConfirmed => Publication {
+                message: format!(
                     "The user did not confirm, so the draft is kept. Ask what should change. If they saw no form, \
                      they can confirm in their own terminal with: okstra discuss --task {}",
-                    self.task.shell_word()
+                    self.task.key.shell_word()
                 ),
-            }),
-            Reply::NotAsked => json!({
-                "published": false,
-                "message": "This client could not ask the user, so nothing is published. Show them the review, and \
-                            give them the command to run in their own terminal. Do not run it yourself.",
-                "review": self.review,
-                "command": self.command(),
-            }),
+                ..Publication::default()
+            },
+            FormReply::NotAsked => Publication {
+                message:
+                    "This client could not ask the user, so nothing is published. Show them the review, and \
+                          give them the command to run in their own terminal. Do not run it yourself."
+                        .into(),
+                command: Some(self.command()),
+                review: Some(self.review),
+                ..Publication::default()
+            },
         })
     }
 }

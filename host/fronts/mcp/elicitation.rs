@@ -5,19 +5,21 @@
 //! a model writes can carry it.
 
 use std::collections::VecDeque;
-use std::hash::{BuildHasher, RandomState};
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CancelledNotificationParam, ClientResult, ElicitRequest,
-    InputRequest, InputRequiredResult, ServerRequest,
+    CallToolResponse, CancelledNotificationParam, ClientResult, ElicitRequest, InputRequest,
+    InputRequiredResult, ServerRequest,
 };
 use rmcp::service::PeerRequestOptions;
 use serde_json::{Value, json};
 
-use super::confirmation::{Proposal, Publish, Reply};
-use super::{Request, Server, tools};
+use super::Request;
+use super::calls::{self, ToolCall};
+use super::confirmation::{FormReply, Proposal, Publish};
 use crate::base::error::{Error, Result};
+use crate::base::random;
 
 const FORM: &str = "confirmation";
 const MOST_OPEN_FORMS: usize = 16;
@@ -31,20 +33,19 @@ impl OpenForms {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn open(&self, proposal: Proposal) -> String {
-        let (handle, mut forms) =
-            (format!("{:016x}", RandomState::new().hash_one(&proposal.review)), self.lock());
+    fn open(&self, proposal: Proposal) -> Result<String> {
+        let (handle, mut forms) = (random::random_hex()?, self.lock());
         forms.truncate(MOST_OPEN_FORMS - 1);
         forms.push_front((handle.clone(), proposal));
-        handle
+        Ok(handle)
     }
 
     fn take(&self, handle: &str) -> Result<Proposal> {
         let mut forms = self.lock();
         let found = forms.iter().position(|(open, _)| open == handle).and_then(|index| forms.remove(index));
-        found.map(|(_, proposal)| proposal).ok_or_else(|| {
-            Error::new("stale-draft", "That form is no longer open.").hint("Call publish again.")
-        })
+        found
+            .map(|(_, proposal)| proposal)
+            .ok_or_else(|| Error::new("stale-draft", "That form is no longer open."))
     }
 }
 
@@ -57,54 +58,53 @@ fn form(proposal: &Proposal) -> ElicitRequest {
     ElicitRequest::new(serde_json::from_value(form).expect("the form is valid"))
 }
 
-fn reply_in(result: &Value) -> Reply {
+fn reply_in(result: &Value) -> FormReply {
     match (result["action"].as_str(), result["content"]["confirm"].as_bool()) {
-        (Some("accept"), Some(true)) => Reply::Confirmed,
-        (Some("accept"), Some(false)) | (Some("decline" | "cancel"), _) => Reply::NotConfirmed,
-        _ => Reply::NotAsked,
+        (Some("accept"), Some(true)) => FormReply::Confirmed,
+        (Some("accept"), Some(false)) | (Some("decline" | "cancel"), _) => FormReply::NotConfirmed,
+        _ => FormReply::NotAsked,
     }
 }
 
-async fn ask_during_the_call(proposal: &Proposal, request: &Request) -> Reply {
+async fn ask_during_the_call(proposal: &Proposal, request: &Request) -> FormReply {
     let (peer, form) = (&request.peer, ServerRequest::ElicitRequest(form(proposal)));
     let Ok(asked) = peer.send_cancellable_request(form, PeerRequestOptions::no_options()).await else {
-        return Reply::NotAsked;
+        return FormReply::NotAsked;
     };
     let withdrawal = CancelledNotificationParam::new(Some(asked.id.clone()), None);
     tokio::select! {
         biased;
         () = request.ct.cancelled() => {
             let _ = peer.notify_cancelled(withdrawal).await;
-            Reply::NotConfirmed
+            FormReply::NotConfirmed
         }
         result = asked.await_response() => match result {
             Ok(ClientResult::ElicitResult(result)) => reply_in(&json!(result)),
-            _ => Reply::NotAsked,
+            _ => FormReply::NotAsked,
         },
     }
 }
 
-pub async fn publish(
-    server: &Server,
-    call: &CallToolRequestParams,
-    request: &Request,
-) -> Result<CallToolResponse> {
+pub async fn publish(call: ToolCall<'_>) -> Result<CallToolResponse> {
+    let (server, request) = (call.service, &call.request_context);
     let (proposal, reply) = if let Some(handle) = &call.request_state {
         let result = call.input_responses.as_ref().and_then(|results| results.get(FORM));
-        (server.forms.take(handle)?, result.map_or(Reply::NotAsked, reply_in))
+        (server.forms.take(handle)?, result.map_or(FormReply::NotAsked, reply_in))
     } else {
-        let arguments: Publish = tools::read(call)?;
+        let arguments: Publish = calls::read(&call)?;
         let proposal = server.blocking(move |project| arguments.propose(project)).await?;
         let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
         let reply = if !elicitation.is_some_and(|it| it.supports_form()) {
-            Reply::NotAsked
+            FormReply::NotAsked
         } else if request.protocol_version().is_none_or(|version| version.has_initialize()) {
             ask_during_the_call(&proposal, request).await
         } else {
             let forms = [(FORM.into(), InputRequest::Elicitation(form(&proposal)))];
-            return Ok(InputRequiredResult::new(Some(forms.into()), Some(server.forms.open(proposal))).into());
+            return Ok(
+                InputRequiredResult::new(Some(forms.into()), Some(server.forms.open(proposal)?)).into()
+            );
         };
         (proposal, reply)
     };
-    server.blocking(move |_| proposal.conclude(reply)).await.map(tools::answered)
+    server.blocking(move |_| proposal.conclude(reply)).await.map(calls::answered)
 }

@@ -1,19 +1,19 @@
 //! The tools that answer at once: they read a discussion, or record one thing.
 
+use rmcp::model::CallToolResponse;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::answers::{self, Written};
+use super::calls::{self, ToolCall, arguments};
 use super::resources;
-use super::tools::arguments;
 use crate::app::prepare::{self, Roster};
 use crate::base::error::{Error, Result};
-use crate::client::json::Model;
 use crate::client::project::Project;
-use crate::client::task::{Task, call};
-use crate::runtime::bindings::exported::follow_ups::{FollowUp, Rewrite};
-use crate::runtime::bindings::exported::inputs::Reply;
+use crate::client::task::Task;
+use crate::client::{FollowUp, Rewrite, UserReply};
+use crate::fronts::terminal::messages;
+use crate::model::{Lead, MaterialKind, Recorded, ScopeKind, WrittenBrief};
 
 /// The discussion's taskKey or name. Needed only where the project has several.
 #[derive(Deserialize, JsonSchema)]
@@ -125,63 +125,63 @@ fn given(text: &Option<String>) -> Option<&str> {
 fn write(
     project: &Project,
     name: &Option<TaskName>,
-    record: impl FnOnce(&Task) -> Result<Value>,
+    record: impl FnOnce(&Task) -> Result<Recorded>,
 ) -> Result<Written> {
     let task = find(project, name)?;
-    answers::with_question(&task, record(&task)?)
+    Written::of(&task, record(&task)?)
 }
 
 impl Which {
     pub fn status(self, project: &Project) -> Result<answers::Statuses> {
-        let or_unknown = |task: &Task| {
-            let unknown =
-                |error: Error| json!({"taskKey": task.key, "phase": "unknown", "reason": error.message});
-            task.status().unwrap_or_else(unknown)
+        let or_unknown = |task: &Task| match task.status() {
+            Ok(status) => status.into(),
+            Err(error) => answers::Status {
+                task_key: task.key.to_string(),
+                phase: "unknown".into(),
+                reason: Some(error.message),
+                ..Default::default()
+            },
         };
-        let statuses = match self.task {
-            Some(_) => vec![find(project, &self.task)?.status()?],
+        let discussions = match self.task {
+            Some(_) => vec![find(project, &self.task)?.status()?.into()],
             None => project.discussions()?.iter().map(or_unknown).collect(),
         };
-        Ok(answers::Statuses { discussions: statuses.into_iter().map(answers::of).collect::<Result<_>>()? })
+        Ok(answers::Statuses { discussions })
     }
 
     pub fn draft(self, project: &Project) -> Result<answers::Draft> {
-        answers::of(find(project, &self.task)?.draft()?)
+        Ok(find(project, &self.task)?.draft()?.into())
     }
 }
 
-impl Start {
-    /// `client` is the name that the MCP client gave itself.
-    pub fn run(self, project: &Project, client: &str) -> Result<answers::Started> {
-        let task = given(&self.task)
-            .map_or_else(|| project.new_task_for(&self.start), |name| project.task_or_new(name))?;
-        let lead = ["claude-code", "codex", "gemini"].into_iter().find(|lead| client.starts_with(lead));
-        let roster = Roster {
-            workers: self.workers,
-            lead: Some(lead.unwrap_or("external").into()),
-            ..Roster::default()
-        };
-        answers::of(prepare::discussion(&task, &self.start, &roster)?)
-    }
+/// The lead is known by the name that the MCP client gave itself.
+pub async fn start(call: ToolCall<'_>) -> Result<CallToolResponse> {
+    let Start { start, task, workers } = calls::read(&call)?;
+    let client = call.request_context.client_info().map(|client| client.name).unwrap_or_default();
+    let lead = [Lead::ClaudeCode, Lead::Codex, Lead::Gemini]
+        .into_iter()
+        .find(|lead| client.starts_with(&lead.to_string()));
+    let roster =
+        Roster { workers, lead: Some(lead.unwrap_or(Lead::External).to_string()), report_writer: None };
+    let prepare = move |project: &Project| {
+        let task =
+            given(&task).map_or_else(|| project.new_task_for(&start), |name| project.task_or_new(name))?;
+        prepare::discussion(&task, &start, &roster, &messages::warn).map(answers::Started::from)
+    };
+    call.service.blocking(prepare).await.map(calls::answered)
 }
 
 impl ConfirmSubject {
     pub fn run(self, project: &Project) -> Result<Written> {
-        write(project, &self.task, |task| {
-            call!(task.write_as_user(), inputs.call_confirm_subject(&self.subject, &self.question))
-        })
+        write(project, &self.task, |task| task.confirm_subject(&self.subject, &self.question))
     }
 }
 
 impl Ask {
     pub fn run(self, project: &Project) -> Result<Written> {
         write(project, &self.task, |task| match (given(&self.to), given(&self.recommended)) {
-            (None, recommended) => {
-                call!(task.write(), inputs.call_ask(&self.text, None, &self.options, recommended))
-            }
-            (Some(worker), None) if self.options.is_empty() => {
-                call!(task.write_as_user(), inputs.call_address(worker, &self.text))
-            }
+            (None, recommended) => task.ask(&self.text, None, &self.options, recommended),
+            (Some(worker), None) if self.options.is_empty() => task.address(worker, &self.text),
             _ => Err(Error::usage("A question to a worker has no options.")),
         })
     }
@@ -190,36 +190,31 @@ impl Ask {
 impl Answer {
     pub fn run(self, project: &Project) -> Result<Written> {
         let replies = [
-            given(&self.text).map(|text| Reply::OwnWords(text.into())),
-            self.option.map(Reply::ChosenOption),
-            self.accept_recommendation.then_some(Reply::AcceptedRecommendation),
-            self.defer.then_some(Reply::Deferred),
+            given(&self.text).map(|text| UserReply::OwnWords(text.into())),
+            self.option.map(UserReply::ChosenOption),
+            self.accept_recommendation.then_some(UserReply::AcceptedRecommendation),
+            self.defer.then_some(UserReply::Deferred),
         ];
         let [reply] = &replies.into_iter().flatten().collect::<Vec<_>>()[..] else {
             return Err(Error::usage("Give exactly one of text, option, acceptRecommendation and defer."));
         };
-        write(project, &self.task, |task| {
-            call!(task.write_as_user(), inputs.call_answer(&self.question, None, reply))
-        })
+        write(project, &self.task, |task| task.answer(&self.question, None, reply))
     }
 }
 
 impl Record {
     pub fn run(self, project: &Project) -> Result<Written> {
         let (text, verify, label) = (&self.text, given(&self.verify), given(&self.applies_to));
-        write(project, &self.task, |task| {
-            let access = task.write_as_user();
-            match self.kind {
-                Kind::Requirement => call!(access, inputs.call_add_requirement(text, verify, label)),
-                _ if verify.or(label).is_some() => {
-                    Err(Error::usage("Only a requirement has verify and appliesTo."))
-                }
-                Kind::Decision => call!(access, inputs.call_decide(text)),
-                Kind::InScope => call!(access, inputs.call_add_scope("in-scope", text)),
-                Kind::Excluded => call!(access, inputs.call_add_scope("excluded", text)),
-                Kind::Evidence => call!(access, inputs.call_add_material("evidence", text, None)),
-                Kind::Alternative => call!(access, inputs.call_add_material("alternative", text, None)),
+        write(project, &self.task, |task| match self.kind {
+            Kind::Requirement => task.add_requirement(text, verify, label),
+            _ if verify.or(label).is_some() => {
+                Err(Error::usage("Only a requirement has verify and appliesTo."))
             }
+            Kind::Decision => task.decide(text),
+            Kind::InScope => task.add_scope(ScopeKind::InScope, text),
+            Kind::Excluded => task.add_scope(ScopeKind::Excluded, text),
+            Kind::Evidence => task.add_material(MaterialKind::Evidence, text, None),
+            Kind::Alternative => task.add_material(MaterialKind::Alternative, text, None),
         })
     }
 }
@@ -227,27 +222,27 @@ impl Record {
 impl Correct {
     pub fn run(self, project: &Project) -> Result<Written> {
         write(project, &self.task, |task| match given(&self.text) {
-            Some(text) => call!(task.write_as_user(), inputs.call_supersede(&self.id, text, &self.reason)),
-            None => call!(task.write_as_user(), inputs.call_withdraw(&self.id, &self.reason)),
+            Some(text) => task.supersede(&self.id, text, &self.reason),
+            None => task.withdraw(&self.id, &self.reason),
         })
     }
 }
 
 impl WriteBrief {
     pub fn run(self, project: &Project) -> Result<answers::Brief> {
-        let task = find(project, &self.task)?;
-        let it = FollowUp { label: self.follow_up, target: None, project: None };
-        let rewrite = Rewrite { end_states: Vec::new(), replace: false };
-        let mut written = call!(task.write_brief(&it)?, follow_ups.call_write_brief(&it, None, &rewrite))?;
-        written["uri"] = resources::brief_uri(written.text("briefPath")).into();
-        answers::of(written)
+        let written = find(project, &self.task)?.write_brief(
+            &FollowUp::labelled(self.follow_up),
+            None,
+            &Rewrite::PLAIN,
+        )?;
+        let WrittenBrief { brief_path, target, revision_id, .. } = written.more;
+        let (uri, target) = (resources::brief_uri(&brief_path), target.to_string());
+        Ok(answers::Brief { brief_path, uri, target, revision_id, created: written.created })
     }
 }
 
 impl Reopen {
     pub fn run(self, project: &Project) -> Result<Written> {
-        write(project, &self.task, |task| {
-            call!(task.write_as_user(), revisions.call_reopen(None, &self.reason))
-        })
+        write(project, &self.task, |task| task.reopen(None, &self.reason))
     }
 }

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use rmcp::model::{CallToolRequestParams, CallToolResponse, ProgressNotificationParam};
+use rmcp::model::{CallToolResponse, ProgressNotificationParam};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
+use super::calls::{self, ToolCall, arguments};
 use super::inputs::{self, TaskName};
-use super::tools::{self, arguments};
-use super::{Request, Server, answers};
-use crate::app::dispatch::Dispatcher;
-use crate::app::dispatch::progress::Progress;
+use super::{Request, answers};
+use crate::app::dispatch::installed::Installed;
+use crate::app::dispatch::{Dispatcher, Observer};
 use crate::app::prepare;
-use crate::base::error::Result;
-use crate::base::{signals, text};
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::client::project::Project;
-use crate::client::task::{Task, call};
+use crate::model::Duty;
 
 /// A model can think for minutes without a sign, and clients give up on a silent call.
 const HEARTBEAT: Duration = Duration::from_secs(10);
@@ -57,8 +57,8 @@ impl Relay {
     }
 }
 
-impl Progress for Relay {
-    fn begin(&self, invocation: &str, worker: &str, duty: &str) {
+impl Observer for Relay {
+    fn begin(&self, invocation: &str, worker: &str, duty: Duty) {
         self.send(Event::Began { invocation: invocation.into(), who: format!("{worker}, {duty}") });
     }
 
@@ -86,43 +86,43 @@ impl Drop for CancelOnDrop {
 }
 
 impl Research {
-    fn run(
-        self,
-        project: &Project,
-        progress: &Relay,
-        cancelled: &AtomicBool,
-    ) -> Result<(Task, serde_json::Value)> {
+    fn run(self, project: &Project, relay: &Relay, cancelled: &AtomicBool) -> Result<answers::Researched> {
         let task = inputs::find(project, &self.task)?;
-        let mut dispatcher = Dispatcher::new(&task, progress, cancelled)?;
-        dispatcher.leaves_native = false;
+        let crew = Installed::load(&task)?;
+        // The dispatcher comes first, so that no roster changes under another command's workers.
+        let dispatcher = Dispatcher::waiting(task.clone(), &crew, relay, cancelled)?;
         for Recovery { failure, choice } in &self.recover {
-            call!(task.write_as_user(), research.call_recover(failure, choice))?;
+            task.recover(failure, choice.parse()?)?;
         }
         if !self.workers.is_empty() {
-            prepare::continuation(&task, self.workers)?;
+            prepare::continuation(task.clone(), self.workers, &|warning| relay.note(warning))?;
         }
-        Ok((task.clone(), dispatcher.research()?))
+        let advanced = dispatcher.research()?.advanced;
+        Ok(answers::Researched {
+            action: advanced.more.action.to_string(),
+            phase: advanced.phase.to_string(),
+            failures: advanced
+                .more
+                .failures
+                .into_iter()
+                .map(|it| answers::Failure::of(it.id, it.body))
+                .collect(),
+            notes: Vec::new(),
+            next_question: answers::waiting_question(&task)?,
+            next_tool: answers::tool_for(&advanced.next),
+        })
     }
 }
 
-pub async fn run(
-    server: &Server,
-    call: &CallToolRequestParams,
-    request: &Request,
-) -> Result<CallToolResponse> {
-    let (research, cancel): (Research, _) = (tools::read(call)?, CancelOnDrop::default());
+pub async fn run(call: ToolCall<'_>) -> Result<CallToolResponse> {
+    let (research, cancel): (Research, _) = (calls::read(&call)?, CancelOnDrop::default());
     let ((sender, events), cancelled) = (mpsc::unbounded_channel(), cancel.0.clone());
-    let work = server.blocking(move |project| research.run(project, &Relay(sender), &cancelled));
-    let (ended, notes) = tokio::select! {
-        both = async { tokio::join!(work, report(events, request)) } => both,
-        () = request.ct.cancelled() => return Err(signals::error()),
+    let work = call.service.blocking(move |project| research.run(project, &Relay(sender), &cancelled));
+    let (researched, notes) = tokio::select! {
+        both = async { tokio::join!(work, report(events, &call.request_context)) } => both,
+        () = call.request_context.ct.cancelled() => return Err(Error::interrupted()),
     };
-    let (task, mut step) = ended?;
-    step["notes"] = notes.into();
-    server
-        .blocking(move |_| answers::with_question::<answers::Researched>(&task, step))
-        .await
-        .map(tools::answered)
+    Ok(calls::answered(answers::Researched { notes, ..researched? }))
 }
 
 /// Turns events into notifications until the work ends. Returns the notes among them.

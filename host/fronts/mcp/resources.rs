@@ -4,9 +4,8 @@ use rmcp::model::{ReadResourceResult, Resource, ResourceContents};
 
 use crate::base::error::Result;
 use crate::client::briefs::{self, Brief};
-use crate::client::json::Model;
 use crate::client::project::Project;
-use crate::client::task::{Task, call};
+use crate::client::task::Task;
 use crate::runtime::folder::STORE;
 
 enum Source {
@@ -15,9 +14,12 @@ enum Source {
 }
 
 fn uri(kind: &str, name: &str) -> String {
-    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~:/".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
+    let encode = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"-._~:/".contains(&byte) {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
     };
     format!("okstra://{kind}/{}", name.bytes().map(encode).collect::<String>())
 }
@@ -34,8 +36,8 @@ fn all(project: &Project) -> Result<Vec<(Resource, Source)>> {
     let mut found = Vec::new();
     for task in project.discussions()? {
         // One discussion's damage does not hide the others. `status` reports it.
-        let listed = call!(task.read(), revisions.call_list_revisions()).unwrap_or_default();
-        for id in listed.list("revisions").iter().map(|revision| revision.text("revisionId")) {
+        let revisions = task.revisions().map(|list| list.revisions).unwrap_or_default();
+        for id in revisions.iter().map(|revision| &revision.revision_id) {
             let resource = Resource::new(revision_uri(id), id)
                 .with_description("What the user confirmed. It never changes.")
                 .with_mime_type("application/json");
@@ -61,9 +63,7 @@ pub fn read(project: &Project, uri: &str) -> Result<Option<ReadResourceResult>> 
     };
     let text = match source {
         Source::Brief(brief) => brief.read(project)?,
-        Source::Revision(task) => task.read().call(|guest, store, call| {
-            guest.revisions().call_show_revision(store, call, Some(&resource.name))
-        })?,
+        Source::Revision(task) => task.revision_text(Some(&resource.name))?,
     };
     let contents = ResourceContents::text(text, uri).with_mime_type(resource.mime_type.unwrap_or_default());
     Ok(Some(ReadResourceResult::new(vec![contents])))

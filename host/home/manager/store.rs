@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::ManagerTask;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, Warn};
 use crate::base::{disk, text};
 use crate::home::run_index;
 
 pub const FORMAT: u64 = 1;
 const LONGEST_NAME: usize = 120;
 
-pub struct Store {
+pub struct Managers {
     folder: PathBuf,
 }
 
-impl Store {
+impl Managers {
     pub fn at(home: &Path) -> Self {
         Self { folder: home.join("managers") }
     }
@@ -73,7 +73,7 @@ impl Store {
     }
 
     /// One file's damage does not hide the others.
-    pub fn list(&self) -> Result<Vec<ManagerTask>> {
+    pub fn list(&self, warn: Warn) -> Result<Vec<ManagerTask>> {
         let entries = match fs::read_dir(&self.folder) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.map_err(Error::io("read", &self.folder))?,
@@ -81,7 +81,7 @@ impl Store {
         let files = entries.flatten().map(|entry| entry.path());
         let mut tasks: Vec<_> = files
             .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
-            .filter_map(|file| read(&file).inspect_err(|error| text::warn(&error.message)).ok().flatten())
+            .filter_map(|file| read(&file).inspect_err(|error| warn(&error.message)).ok().flatten())
             .collect();
         tasks.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(tasks)

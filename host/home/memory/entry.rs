@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 
 use super::words::fold;
 use crate::base::error::{Error, Result};
+use crate::base::markdown::opening;
 use crate::base::text;
+use crate::model::frontmatter;
 
 const LONGEST_HEADING: usize = 200;
 
@@ -98,9 +100,8 @@ impl Entry {
 
     pub(super) fn is_named(&self, folded_name: &str) -> bool {
         let names = [Some(self.id.as_str()), self.source_key.as_deref(), self.revision_id()];
-        names.into_iter().flatten().any(|name| match name.is_ascii() {
-            true => name.eq_ignore_ascii_case(folded_name),
-            false => fold(name) == folded_name,
+        names.into_iter().flatten().any(|name| {
+            if name.is_ascii() { name.eq_ignore_ascii_case(folded_name) } else { fold(name) == folded_name }
         })
     }
 
@@ -113,13 +114,15 @@ impl Entry {
 pub fn read(path: &Path, id: &str) -> io::Result<(Entry, String)> {
     let bytes = fs::read(path)?;
     let (markdown, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let (fields, body) = split_frontmatter(&markdown).unwrap_or((HashMap::new(), &markdown));
+    let (fields, body) = fields_and_body(&markdown);
     let field = |name| fields.get(name).map(|value| unquoted(value));
     let tags = fields.get("tags").copied().unwrap_or_default();
     let entry = Entry {
         id: id.into(),
         title: field("title").unwrap_or_else(|| default_title(body)),
-        heading: first_line(body).strip_prefix('#').and_then(after_space).map(shortened),
+        heading: Some(opening(body))
+            .filter(|it| it.is_top_heading && !it.words.is_empty())
+            .map(|it| shortened(it.words)),
         source_key: field("sourceKey"),
         kind: field("type").unwrap_or_default(),
         source: field("source").unwrap_or_default(),
@@ -132,16 +135,11 @@ pub fn read(path: &Path, id: &str) -> io::Result<(Entry, String)> {
     Ok((entry, body.into()))
 }
 
-fn split_frontmatter(markdown: &str) -> Option<(HashMap<&str, &str>, &str)> {
-    let mut rest = markdown.split_once('\n').filter(|(first, _)| first.trim_end() == "---")?.1;
-    let mut fields = HashMap::new();
-    loop {
-        let (line, after) = rest.split_once('\n')?;
-        if line.trim_end() == "---" {
-            return Some((fields, after));
-        }
-        fields.extend(line.split_once(':'));
-        rest = after;
+/// The fields of the frontmatter, and the body. A file without frontmatter is all body.
+fn fields_and_body(markdown: &str) -> (HashMap<&str, &str>, &str) {
+    match frontmatter::split(markdown) {
+        Some(parts) => (parts.yaml.lines().filter_map(|line| line.split_once(':')).collect(), parts.body),
+        None => (HashMap::new(), markdown),
     }
 }
 
@@ -162,17 +160,8 @@ fn one_yaml_line(value: &Value) -> String {
     line
 }
 
-fn first_line(body: &str) -> &str {
-    body.trim_start().split(['\n', '\r']).next().unwrap_or_default()
-}
-
 fn default_title(body: &str) -> String {
-    let line = first_line(body);
-    shortened(after_space(line.trim_start_matches('#')).unwrap_or(line))
-}
-
-fn after_space(text: &str) -> Option<&str> {
-    text.strip_prefix(char::is_whitespace)
+    shortened(opening(body).words)
 }
 
 fn shortened(line: &str) -> String {

@@ -3,9 +3,6 @@
 use std::os::unix::fs::symlink;
 
 use super::*;
-use crate::client::project::Project;
-use crate::client::task::Task;
-use crate::runtime::bindings::exported::tasks;
 
 const WRITES: [&str; 6] = ["append", "truncate", "create", "replace", "rename-from", "rename-to"];
 const READS: [&str; 2] = ["read", "entries"];
@@ -185,16 +182,5 @@ fn no_git_repository_can_be_planted() {
     let scene = Scene::new();
     for path in [".git", ".git/config", "new/.GIT/config"] {
         scene.assert_refuses(scene.writer(), ("create", &Scope::Briefs(None), path), ("io", "git's own"));
-    }
-}
-
-#[test]
-fn the_component_cannot_name_a_wider_folder_as_its_task() {
-    let scene = Scene::new();
-    let project = Project::find(Some(&scene.at("shop"))).unwrap();
-    for folder in ["", "briefs", "tasks/main", "tasks//", "tasks/./.", "tasks/../..", "/tasks/main/limits"] {
-        let task = Task::new(&project, tasks::Task { key: "shop:main:limits".into(), folder: folder.into() });
-        let written = scene.assert_unharmed(|| task?.files()?.append("own.txt", "spoilt"));
-        assert!(written.is_err(), "{folder:?}");
     }
 }

@@ -112,7 +112,11 @@ impl<'a> Trial<'a> {
             let is_personal = |path: &str| {
                 path.starts_with(self.shop.home.to_str().unwrap()) || path.contains("/discussion/memory")
             };
-            let is_excused = |path: &str| ran.stderr.contains("warning") && is_personal(path);
+            // So may the final report behind a revision. The resend below has to make up for both.
+            let is_excused = |path: &str| {
+                ran.stderr.contains("warning") && is_personal(path)
+                    || ran.stderr.contains("final report was not written") && path.contains("/runs/discussion")
+            };
             let mut missing = differences(&left, &ends.after);
             missing.extend(at_risk.unwrap().iter().map(|path| format!("{} is not synced", path.display())));
             missing.retain(|path| !is_excused(path));
@@ -157,9 +161,12 @@ impl<'a> Trial<'a> {
         static ATTEMPTS: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"\{[^{}]*"status": "interrupted"[^{}]*\},\s*"#).unwrap());
         static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\d+").unwrap());
-        let settle = |text: &str| match self.is_new_each_time {
-            true => NUMBERS.replace_all(text, "#").into_owned(),
-            false => ATTEMPTS.replace_all(text, "").into_owned(),
+        let settle = |text: &str| {
+            if self.is_new_each_time {
+                NUMBERS.replace_all(text, "#").into_owned()
+            } else {
+                ATTEMPTS.replace_all(text, "").into_owned()
+            }
         };
         let file = |(path, text): (&String, &String)| {
             let mut lines: Vec<_> = settle(text).lines().map(String::from).collect();

@@ -16,10 +16,7 @@ use crate::store::io::{Folder, Host, STORED_LIMIT};
 use crate::store::tasks::task_folder;
 
 fn target(which: &WhichExport) -> Result<ExportTarget> {
-    Ok(ExportTarget {
-        export_format: which.format.parse()?,
-        follow_up: which.label.as_deref().map(Name::parse).transpose()?,
-    })
+    Ok(ExportTarget::parse(&which.format, which.label.as_deref())?)
 }
 
 fn recorded<'a>(linking: &'a Linking, which: &WhichExport) -> Result<&'a Export> {

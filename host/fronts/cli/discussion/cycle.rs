@@ -1,18 +1,19 @@
 //! The verbs of a research cycle.
 
 use clap::Subcommand;
-use serde_json::Value;
 
-use super::recorded;
-use crate::app::dispatch::Dispatcher;
-use crate::app::dispatch::progress::Presentation;
+use super::{recorded, recorded_output};
+use crate::app::dispatch::installed::Installed;
+use crate::app::dispatch::{Dispatcher, Researched, native};
 use crate::app::prepare;
 use crate::base::error::Result;
 use crate::base::{signals, text};
-use crate::client::json::Model;
-use crate::client::task::call;
+use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
-use crate::fronts::cli::output::Output;
+use crate::fronts::terminal::messages;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::terminal::progress::Presentation;
+use crate::model::{Action, Entry, Event, Failure, Recorded, Settlement};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -57,78 +58,79 @@ pub enum Verb {
     },
 }
 
-fn failures(step: &Value) -> String {
-    let line = |it: &Value| {
-        format!(
-            "\n{}: {} failed. {}\n  {}",
-            it.text("id"),
-            it.text("worker"),
-            it.text("reason"),
-            it.text("remedy")
-        )
-    };
-    step.list("failures").iter().map(line).collect()
+fn failure_lines(failures: &[Entry<'X', Failure>]) -> String {
+    failures
+        .iter()
+        .map(|it| format!("\n{}: {} failed. {}\n  {}", it.id, it.worker, it.reason, it.remedy))
+        .collect()
 }
 
-fn action(step: &Value) -> String {
-    let said = match step.text("action") {
-        "closed" => "The cycle is closed. `okstra discussion draft` shows its claims.",
-        "dispatch" => "The cycle is open, and its workers owe their replies.",
-        "await-user" => "A question waits for your answer.",
-        "await-participant" => "A question waits for a participant's answer.",
-        "await-recovery" => "A failure waits for your choice: retry, replace or reduce.",
-        "present-options" => "Nothing has changed since the last cycle, so nothing is researched again.",
-        "prepare-run" => "The next cycle needs a new run.",
-        _ => "The discussion is completed.",
+fn describe(action: Action) -> &'static str {
+    match action {
+        Action::Closed => "The cycle is closed. `okstra discussion draft` shows its claims.",
+        Action::Dispatch => "The cycle is open, and its workers owe their replies.",
+        Action::AwaitUser => "A question waits for your answer.",
+        Action::AwaitParticipant => "A question waits for a participant's answer.",
+        Action::AwaitRecovery => "A failure waits for your choice: retry, replace or reduce.",
+        Action::PresentOptions => "Nothing has changed since the last cycle, so nothing is researched again.",
+        Action::PrepareRun | Action::Continue => "The next cycle needs a new run.",
+        Action::Completed => "The discussion is completed.",
+    }
+}
+
+fn research(mut task: Task, workers: Vec<String>, presentation: Presentation) -> Result<Output> {
+    if !workers.is_empty() {
+        task = prepare::continuation(task, workers, &messages::warn)?;
+    }
+    let (crew, observer) = (Installed::load(&task)?, presentation.observer());
+    let dispatcher = Dispatcher::waiting(task.clone(), &crew, &*observer, signals::flag())?;
+    let Researched { advanced, native_sessions } = dispatcher.leaving_native_sessions().research()?;
+    let text = format!("{}{}", describe(advanced.more.action), failure_lines(&advanced.more.failures));
+    Ok(match native_sessions.first() {
+        Some(first) => Output::of(&advanced, text)
+            .with("nativeSessions", &native_sessions)
+            .next_step(&native::next_step(&task, first).into()),
+        None => Output::written(&advanced, text),
+    })
+}
+
+fn collected(written: &Recorded) -> String {
+    let said = if let Event::Failed(failure) = &written.record.event {
+        &failure.reason
+    } else {
+        written.record.event.answer_text().unwrap_or_default()
     };
-    format!("{said}{}", failures(step))
+    format!("{}\n\n{said}", recorded(written, &written.record.header))
 }
 
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
             Self::Research { task, worker, presentation } => {
-                let mut task = context.task(&task)?;
-                if !worker.is_empty() {
-                    prepare::continuation(&task, worker)?;
-                    task = task.in_run(None);
-                }
-                Output::of(
-                    Dispatcher::new(&task, &*presentation.progress(), signals::flag())?.research()?,
-                    action,
-                )
+                research(context.task(&task)?, worker, presentation)?
             }
             Self::CycleOpen(task) => {
-                Output::of(call!(context.task(&task)?.write(), research.call_cycle_open())?, action)
+                let opened = context.task(&task)?.open_cycle()?;
+                Output::written(&opened, describe(opened.more.action))
             }
             Self::Settle(task) => {
-                Output::of(call!(context.task(&task)?.write(), research.call_settle())?, |settled| {
-                    format!(
-                        "{} has {}.{}",
-                        settled.text("cycle"),
-                        text::count(settled.list("results").len(), "result"),
-                        failures(settled)
-                    )
-                })
+                let settled = context.task(&task)?.settle()?;
+                let Settlement { cycle, results, failures } = &settled.more;
+                let results = text::count(results.len(), "result");
+                Output::written(&settled, format!("{cycle} has {results}.{}", failure_lines(failures)))
             }
-            Self::CollectAnswer { task, question } => Output::of(
-                call!(context.task(&task)?.write(), research.call_collect_answer(&question))?,
-                |collected| {
-                    let record = &collected["record"];
-                    format!(
-                        "{}\n\n{}",
-                        recorded(collected),
-                        record.maybe("text").unwrap_or(record.text("reason"))
-                    )
-                },
-            ),
+            Self::CollectAnswer { task, question } => {
+                let written = context.task(&task)?.collect_answer(&question)?;
+                Output::written(&written, collected(&written))
+            }
             Self::CycleClose(task) => {
-                Output::of(call!(context.task(&task)?.write(), research.call_cycle_close())?, recorded)
+                let closed = context.task(&task)?.close_cycle()?;
+                let text = closed.record.as_ref().map(|record| recorded(&closed, &record.header));
+                Output::written(&closed, text.unwrap_or_default())
             }
-            Self::Recover { task, failure, choice } => Output::of(
-                call!(context.task(&task)?.write_as_user(), research.call_recover(&failure, &choice))?,
-                recorded,
-            ),
+            Self::Recover { task, failure, choice } => {
+                recorded_output(&context.task(&task)?.recover(&failure, choice.parse()?)?)
+            }
         })
     }
 }

@@ -1,16 +1,14 @@
 //! The verb that exports a revision, and what `apply` and `retire` do to an export.
 
 use clap::Subcommand;
-use serde_json::Value;
 
-use crate::app::export::export;
+use crate::app::export::{Exported, export};
 use crate::base::error::Result;
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
-use crate::fronts::changes::short_revision;
+use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
-use crate::fronts::cli::output::Output;
-use crate::runtime::bindings::exported::follow_ups::Export;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::wording::changes::short_revision;
+use crate::model::{ApplyChoice, ApplyResult, ExportChoice, ExportTarget, KeptExport, RecordedExport};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -34,36 +32,29 @@ pub enum Verb {
     },
 }
 
-fn exported(export: &Value) -> String {
-    let verb = if export.list("written").is_empty() { "Already exported" } else { "Exported" };
-    format!("{verb} {}:\n  {}", export.text("revisionId"), export.texts("paths").join("\n  "))
+fn exported(export: &Exported) -> Output {
+    let verb = if export.written.is_empty() { "Already exported" } else { "Exported" };
+    let RecordedExport { revision_id, paths, .. } = &export.recorded.more;
+    Output::of(export, format!("{verb} {revision_id}:\n  {}", paths.join("\n  ")))
+        .next_step(&export.recorded.next)
 }
 
-fn kept(keep: &Value) -> String {
-    format!("The {} export stays on {}.", keep.text("format"), short_revision(keep.text("revisionId")))
-}
-
-pub fn apply(task: &Task, which: &Export, choice: &str, replace: bool) -> Result<Output> {
-    let applied = call!(task.write_as_user(), follow_ups.call_apply_export(which, choice))?;
-    if applied["result"] != "export" {
-        return Ok(Output::of(applied, kept));
-    }
-    let mut adopted = export(task, which, applied.maybe("revisionId"), replace)?;
-    adopted["result"] = "adopted".into();
-    Ok(Output::of(adopted, exported))
-}
-
-pub fn retire(task: &Task, which: &Export, reason: &str) -> Result<Output> {
-    Ok(Output::of(
-        call!(task.write_as_user(), follow_ups.call_retire_export(which, reason))?,
-        super::recorded,
-    ))
+pub fn apply(task: &Task, which: &ExportTarget, choice: ApplyChoice, replace: bool) -> Result<Output> {
+    Ok(match task.apply_export(which, choice)? {
+        ExportChoice::Kept(kept) => {
+            let KeptExport { format, revision_id, .. } = &kept.more;
+            Output::written(&kept, format!("The {format} export stays on {}.", short_revision(revision_id)))
+        }
+        ExportChoice::Adopted { revision_id, .. } => {
+            exported(&export(task, which, Some(&revision_id), replace)?).with("result", ApplyResult::Adopted)
+        }
+    })
 }
 
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         let Self::Export { task, format, follow_up, revision, replace } = self;
-        let (task, which) = (context.task(&task)?, Export { format, label: follow_up });
-        Ok(Output::of(export(&task, &which, revision.as_deref(), replace)?, exported))
+        let (task, which) = (context.task(&task)?, ExportTarget::parse(&format, follow_up.as_deref())?);
+        Ok(exported(&export(&task, &which, revision.as_deref(), replace)?))
     }
 }

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use serde_json::Value;
 
-use super::{export, recorded};
-use crate::base::error::Result;
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
+use super::export;
+use super::recorded_output;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::client::task::Task;
+use crate::client::{FollowUp, Rewrite};
 use crate::fronts::cli::arguments::{Context, TaskArg};
-use crate::fronts::cli::output::Output;
-use crate::runtime::bindings::exported::follow_ups::{Export, FollowUp, Rewrite};
+use crate::fronts::terminal::output::Output;
+use crate::fronts::wording::changes;
+use crate::model::{ApplyChoice, CompletedAmendment, ExportTarget, LinkEvent, LinkRecorded, WrittenBrief};
 
 #[derive(Args)]
 pub struct Which {
@@ -47,12 +49,13 @@ pub struct Pinned {
 }
 
 impl Pinned {
-    fn export(&self, context: &Context) -> Result<Option<(Task, Export)>> {
-        let (task, label, format) =
-            (context.task(&self.which.task)?, self.which.follow_up.as_deref(), self.format.as_deref());
-        let found = task
-            .read()
-            .call(|guest, store, call| guest.follow_ups().call_find_export(store, call, label, format))?;
+    /// None where a brief is meant. Only a brief has a target, so naming one rules an export out.
+    fn export(&self, context: &Context) -> Result<Option<(Task, ExportTarget)>> {
+        if self.which.target.is_some() || self.which.target_project_root.is_some() {
+            return Ok(None);
+        }
+        let task = context.task(&self.which.task)?;
+        let found = task.find_export(self.which.follow_up.as_deref(), self.format.as_deref())?;
         Ok(found.map(|export| (task, export)))
     }
 }
@@ -123,73 +126,68 @@ pub enum Verb {
     },
 }
 
-fn brief(written: &Value) -> String {
-    let verb = if written.is("created") { "Wrote" } else { "Already written:" };
-    let pending = if written.is("pending") {
-        "\nIt is pending: read its intent-check rows, and confirm them."
-    } else {
-        ""
-    };
-    format!(
-        "{verb} {}\nIt pins {} for {}.{pending}",
-        written.text("briefPath"),
-        written.text("revisionId"),
-        written.text("target")
-    )
+fn brief(written: &LinkRecorded<WrittenBrief>) -> Output {
+    let WrittenBrief { brief_path, target, revision_id, pending } = &written.more;
+    let verb = if written.created { "Wrote" } else { "Already written:" };
+    let pending =
+        if *pending { "\nIt is pending: read its intent-check rows, and confirm them." } else { "" };
+    Output::written(written, format!("{verb} {brief_path}\nIt pins {revision_id} for {target}.{pending}"))
 }
 
-fn amended(amendment: &Value) -> String {
-    let moved =
-        format!("{} now pins {}.", amendment.text("briefPath"), amendment["record"].text("revisionId"));
-    match amendment.texts("unmentionedRequirements").join(", ") {
-        none if none.is_empty() => moved,
-        ids => format!(
-            "{moved}\nThe approved plan does not mention these changed requirements: {ids}. Check that it covers them."
-        ),
+fn amended(written: &LinkRecorded<CompletedAmendment>) -> Output {
+    let CompletedAmendment { brief_path, unmentioned_requirements } = &written.more;
+    let mut lines = Vec::new();
+    if let LinkEvent::Amended(amendment) = &written.record.event {
+        lines.push(format!("{brief_path} now pins {}.", amendment.revision_id));
     }
+    if !unmentioned_requirements.is_empty() {
+        let ids = text::join(unmentioned_requirements, ", ");
+        lines.push(format!(
+            "The approved plan does not mention these changed requirements: {ids}. Check that it covers them."
+        ));
+    }
+    Output::written(written, lines.join("\n"))
+}
+
+fn apply(context: &Context, pinned: Pinned, choice: ApplyChoice, how: How) -> Result<Output> {
+    if let Some((task, which)) = pinned.export(context)? {
+        if !how.end_state.is_empty() {
+            return Err(Error::new(
+                "invalid-end-state",
+                "An export has no end states. Only a brief takes --end-state.",
+            )
+            .hint("Leave --end-state out."));
+        }
+        return export::apply(&task, &which, choice, how.replace);
+    }
+    let (task, which) = pinned.which.resolve(context)?;
+    let applied = task.apply(&which, choice, &how.into())?;
+    Ok(Output::written(&applied, changes::applied(&applied)))
 }
 
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
             Self::FollowUpBrief { which, revision, how } => {
-                let (task, it) = which.resolve(context)?;
-                Output::of(
-                    call!(
-                        task.write_brief(&it)?,
-                        follow_ups.call_write_brief(&it, revision.as_deref(), &how.into())
-                    )?,
-                    brief,
-                )
+                let (task, which) = which.resolve(context)?;
+                brief(&task.write_brief(&which, revision.as_deref(), &how.into())?)
             }
             Self::ConfirmBrief { which, replace } => {
-                let (task, it) = which.resolve(context)?;
-                Output::of(call!(task.write_brief(&it)?, follow_ups.call_confirm_brief(&it, replace))?, brief)
+                let (task, which) = which.resolve(context)?;
+                brief(&task.confirm_brief(&which, replace)?)
             }
-            Self::Apply { pinned, choice, how } => {
-                if let Some((task, it)) = pinned.export(context)? {
-                    return export::apply(&task, &it, &choice, how.replace);
-                }
-                let (task, it) = pinned.which.resolve(context)?;
-                Output::of(
-                    call!(task.write_brief(&it)?, follow_ups.call_apply(&it, &choice, &how.into()))?,
-                    crate::fronts::changes::applied,
-                )
-            }
+            Self::Apply { pinned, choice, how } => apply(context, pinned, choice.parse()?, how)?,
             Self::CompleteAmendment { which, how } => {
-                let (task, it) = which.resolve(context)?;
-                Output::of(
-                    call!(task.write_brief(&it)?, follow_ups.call_complete_amendment(&it, &how.into()))?,
-                    amended,
-                )
+                let (task, which) = which.resolve(context)?;
+                amended(&task.complete_amendment(&which, &how.into())?)
             }
-            Self::Retire { pinned, reason } => {
-                if let Some((task, it)) = pinned.export(context)? {
-                    return export::retire(&task, &it, &reason);
+            Self::Retire { pinned, reason } => recorded_output(&match pinned.export(context)? {
+                Some((task, which)) => task.retire_export(&which, &reason)?,
+                None => {
+                    let (task, which) = pinned.which.resolve(context)?;
+                    task.retire(&which, &reason)?
                 }
-                let (task, it) = pinned.which.resolve(context)?;
-                Output::of(call!(task.write_as_user(), follow_ups.call_retire(&it, &reason))?, recorded)
-            }
+            }),
         })
     }
 }

@@ -2,12 +2,11 @@
 
 use clap::{ArgGroup, Subcommand};
 
-use super::recorded;
+use super::recorded_output;
 use crate::base::error::Result;
-use crate::client::task::call;
+use crate::client::UserReply;
 use crate::fronts::cli::arguments::{Context, TaskArg, TextArg};
-use crate::fronts::cli::output::Output;
-use crate::runtime::bindings::exported::inputs::Reply;
+use crate::fronts::terminal::output::Output;
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -161,61 +160,36 @@ impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         let written = match self {
             Self::ConfirmSubject { task, subject, question } => {
-                call!(context.task(&task)?.write_as_user(), inputs.call_confirm_subject(&subject, &question))
+                context.task(&task)?.confirm_subject(&subject, &question)
             }
             Self::Ask { task, text, author, option, recommended } => {
-                let text = text.read()?;
-                call!(
-                    context.task(&task)?.write(),
-                    inputs.call_ask(&text, author.as_deref(), &option, recommended.as_deref())
-                )
+                context.task(&task)?.ask(&text.read()?, author.as_deref(), &option, recommended.as_deref())
             }
-            Self::Address { task, to, text } => {
-                let text = text.read()?;
-                call!(context.task(&task)?.write_as_user(), inputs.call_address(&to, &text))
-            }
+            Self::Address { task, to, text } => context.task(&task)?.address(&to, &text.read()?),
             Self::Answer { task, question, text, defer, option, accept_recommendation, author } => {
                 let reply = match option {
-                    Some(number) => Reply::ChosenOption(number),
-                    None if defer => Reply::Deferred,
-                    None if accept_recommendation => Reply::AcceptedRecommendation,
-                    None => Reply::OwnWords(text.read()?),
+                    Some(number) => UserReply::ChosenOption(number),
+                    None if defer => UserReply::Deferred,
+                    None if accept_recommendation => UserReply::AcceptedRecommendation,
+                    None => UserReply::OwnWords(text.read()?),
                 };
-                call!(
-                    context.task(&task)?.write_as_user(),
-                    inputs.call_answer(&question, author.as_deref(), &reply)
-                )
+                context.task(&task)?.answer(&question, author.as_deref(), &reply)
             }
-            Self::Decide { task, text } => {
-                let text = text.read()?;
-                call!(context.task(&task)?.write_as_user(), inputs.call_decide(&text))
-            }
+            Self::Decide { task, text } => context.task(&task)?.decide(&text.read()?),
             Self::Supersede { task, record, text, reason } => {
-                let text = text.read()?;
-                call!(context.task(&task)?.write_as_user(), inputs.call_supersede(&record, &text, &reason))
+                context.task(&task)?.supersede(&record, &text.read()?, &reason)
             }
             Self::AddMaterial { task, kind, text, author } => {
-                let text = text.read()?;
-                call!(
-                    context.task(&task)?.write_as_user(),
-                    inputs.call_add_material(&kind, &text, author.as_deref())
-                )
+                context.task(&task)?.add_material(kind.parse()?, &text.read()?, author.as_deref())
             }
             Self::AddRequirement { task, text, applies_to, verify } => {
-                let text = text.read()?;
-                call!(
-                    context.task(&task)?.write_as_user(),
-                    inputs.call_add_requirement(&text, verify.as_deref(), applies_to.as_deref())
-                )
+                context.task(&task)?.add_requirement(&text.read()?, verify.as_deref(), applies_to.as_deref())
             }
             Self::AddScope { task, kind, text } => {
-                let text = text.read()?;
-                call!(context.task(&task)?.write_as_user(), inputs.call_add_scope(&kind, &text))
+                context.task(&task)?.add_scope(kind.parse()?, &text.read()?)
             }
-            Self::Withdraw { task, item, reason } => {
-                call!(context.task(&task)?.write_as_user(), inputs.call_withdraw(&item, &reason))
-            }
+            Self::Withdraw { task, item, reason } => context.task(&task)?.withdraw(&item, &reason),
         };
-        Ok(Output::of(written?, recorded))
+        Ok(recorded_output(&written?))
     }
 }

@@ -1,15 +1,15 @@
 //! The verbs that show what a newer revision means for the follow-ups.
 
 use clap::Subcommand;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
-use crate::fronts::changes::{self, indented, short_revision};
+use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
-use crate::fronts::cli::output::Output;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::wording::changes::{self, indented, short_revision};
+use crate::model::{CheckReport, DEFAULT_LABEL, Impact, LinkList, Standing, Versioned};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -42,99 +42,71 @@ pub enum Verb {
     },
 }
 
-pub fn headline(link: &Value) -> String {
-    let pinned =
-        link.maybe("revisionId").map(|id| format!(", pinned to {}", short_revision(id))).unwrap_or_default();
-    let affected = match (link["state"] == "needs-impact-review", link.is("affected")) {
-        (false, _) => "",
-        (true, true) => ", affected",
-        (true, false) => ", not affected",
+fn standing(link: &Standing, with_changes: bool) -> String {
+    let project = link.target_project_root.as_ref().map(|root| format!(" in {root}")).unwrap_or_default();
+    let place = match link.target.as_ref().zip(link.brief_path.as_ref()) {
+        Some((target, brief)) => format!("Task {target}, brief {brief}{project}"),
+        None => link.paths.join("\n  "),
     };
-    format!("{}: {}{pinned}{affected}", changes::link_name(link), link.text("state"))
-}
-
-fn standing(link: &Value, with_changes: bool) -> String {
-    let project = link.maybe("targetProjectRoot").map(|root| format!(" in {root}")).unwrap_or_default();
-    let place = match link.maybe("briefPath") {
-        Some(brief) => format!("Task {}, brief {brief}{project}", link.text("target")),
-        None => link.texts("paths").join("\n  "),
-    };
-    let mut lines = vec![headline(link), place];
-    lines.extend(link.maybe("reason").map(indented));
-    if with_changes {
-        lines.extend(changes::lines(&link["changes"], true));
-    }
-    let next = link.texts("next");
-    lines.extend(
-        next.iter()
-            .enumerate()
-            .map(|(place, command)| format!("{} {command}", if place == 0 { "Next:" } else { "     " })),
-    );
+    let mut lines = vec![changes::headline(link), place];
+    lines.extend(link.reason.as_deref().map(indented));
+    lines
+        .extend(link.changes.iter().filter(|_| with_changes).flat_map(|impact| changes::lines(impact, true)));
+    let labels = ["Next:"].into_iter().chain(std::iter::repeat("     "));
+    lines.extend(labels.zip(&link.next).map(|(label, command)| format!("{label} {command}")));
     lines.join("\n  ") + "\n"
 }
 
-fn links(task: &Task, model: &Value) -> String {
-    let unlinked = |label: &&str| {
-        format!(
-            "{label}: no brief yet\n  Next: {}\n",
-            task.command("follow-up-brief", &format!("--follow-up {}", text::shell_word(label)))
-        )
-    };
-    let rows: Vec<_> = model
-        .list("links")
+fn links(list: &LinkList) -> String {
+    let task = &list.task_key;
+    let brief_for =
+        |label: &str| task.command("follow-up-brief", format!("--follow-up {}", text::shell_word(label)));
+    let unlinked = list
+        .unlinked
         .iter()
-        .map(|link| standing(link, false))
-        .chain(model.texts("unlinked").iter().map(unlinked))
-        .collect();
-    match (rows.is_empty(), model["latestRevisionId"].is_null()) {
-        (false, _) => rows.join("\n"),
-        (true, true) => format!("{} has no revision yet.\n\nNext: {}", task.key, task.command("status", "")),
-        (true, false) => format!(
-            "{} has no follow-up.\n\nNext: {}",
-            task.key,
-            task.command("follow-up-brief", "--follow-up implementation")
-        ),
+        .map(|label| format!("{label}: no brief yet\n  Next: {}\n", brief_for(label.as_str())));
+    let rows: Vec<_> = list.links.iter().map(|link| standing(link, false)).chain(unlinked).collect();
+    if !rows.is_empty() {
+        rows.join("\n")
+    } else if list.latest_revision_id.is_none() {
+        format!("{task} has no revision yet.\n\nNext: {}", task.command("status", ""))
+    } else {
+        format!("{task} has no follow-up.\n\nNext: {}", brief_for(DEFAULT_LABEL))
     }
 }
 
-fn impact(impact: &Value) -> String {
-    let (from, to) = (short_revision(impact.text("from")), short_revision(impact.text("to")));
-    let whom = impact
-        .maybe("followUp")
-        .map(|label| format!(": {label} is {}affected", if impact.is("affected") { "" } else { "not " }));
+fn describe_impact(impact: &Impact) -> String {
+    let (from, to) = (short_revision(&impact.from), short_revision(&impact.to));
+    let not = if impact.affected { "" } else { "not " };
+    let whom =
+        impact.follow_up.as_ref().map(|label| format!(": {label} is {not}affected")).unwrap_or_default();
     let lines = Some(changes::lines(impact, false).join("\n")).filter(|lines| !lines.is_empty());
-    format!(
-        "From {from} to {to}{}\n\n{}",
-        whom.unwrap_or_default(),
-        lines.as_deref().unwrap_or("Nothing changed.")
-    )
+    format!("From {from} to {to}{whom}\n\n{}", lines.as_deref().unwrap_or("Nothing changed."))
 }
 
 /// A discussion that cannot be read fails the gate, and the others are still checked.
 fn check(tasks: &[Task], local: bool) -> Output {
     let checked = |task: &Task| {
-        let access = task.read().with_linked_projects();
-        access.and_then(|access| call!(access, follow_ups.call_check(local))).unwrap_or_else(|error| {
-            let problems: Vec<_> = [error.message].into_iter().chain(error.hints).collect();
-            json!({"taskKey": task.key, "ok": false, "problems": problems, "failing": [], "passing": 0})
+        task.check(local).unwrap_or_else(|error| {
+            let problems = [error.message].into_iter().chain(error.hints).collect();
+            CheckReport { task_key: task.key.clone(), ok: false, problems, failing: Vec::new(), passing: 0 }
         })
     };
-    let results: Vec<_> = tasks.iter().map(checked).collect();
-    let failure = |result: &Value| {
-        let problems = result.texts("problems").into_iter().map(|problem| format!("{problem}\n"));
-        let rows: Vec<_> =
-            problems.chain(result.list("failing").iter().map(|link| standing(link, true))).collect();
-        format!("FAILED {}\n{}\n", result.text("taskKey"), rows.join("\n"))
+    let reports: Vec<_> = tasks.iter().map(checked).collect();
+    let failure = |report: &CheckReport| {
+        let problems = report.problems.iter().map(|problem| format!("{problem}\n"));
+        let rows = problems.chain(report.failing.iter().map(|link| standing(link, true)));
+        format!("FAILED {}\n{}\n", report.task_key, text::join(rows, "\n"))
     };
-    let failures: Vec<_> = results.iter().filter(|result| !result.is("ok")).map(failure).collect();
-    let passing = results.iter().filter_map(|result| result["passing"].as_u64()).sum::<u64>() as usize;
+    let failures: Vec<_> = reports.iter().filter(|report| !report.ok).map(failure).collect();
     let summary = format!(
         "Checked {}: {} failed. {} in order.",
         text::count(tasks.len(), "discussion"),
         failures.len(),
-        text::count(passing, "follow-up")
+        text::count(reports.iter().map(|report| report.passing).sum(), "follow-up")
     );
-    Output::new(json!({"ok": failures.is_empty(), "discussions": results}), failures.concat() + &summary)
+    let discussions: Vec<_> = reports.iter().map(Versioned::new).collect();
+    Output::new(json!({"ok": failures.is_empty(), "discussions": discussions}), failures.concat() + &summary)
         .failing_if(!failures.is_empty())
 }
 
@@ -142,16 +114,13 @@ impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
             Self::Links(task) => {
-                let task = context.task(&task)?;
-                Output::of(task.links()?, |model| links(&task, model))
+                let list = context.task(&task)?.links()?;
+                Output::of(&list, links(&list))
             }
             Self::Impact { task, from, to, follow_up } => {
                 let task = context.task(&task)?;
-                let model = call!(
-                    task.read(),
-                    follow_ups.call_impact(from.as_deref(), to.as_deref(), follow_up.as_deref())
-                )?;
-                Output::of(model, impact).next(task.command("links", ""))
+                let impact = task.impact(from.as_deref(), to.as_deref(), follow_up.as_deref())?;
+                Output::of(&impact, describe_impact(&impact)).next(task.key.command("links", ""))
             }
             Self::Check { task, local } => check(&context.tasks(&task)?, local),
         })

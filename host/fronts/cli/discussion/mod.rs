@@ -10,13 +10,12 @@ mod revisions;
 mod views;
 
 use clap::Subcommand;
-use serde_json::Value;
+use serde::Serialize;
 
-pub(super) use self::links::headline;
 use super::arguments::Context;
-use super::output::Output;
 use crate::base::error::Result;
-use crate::client::json::Model;
+use crate::fronts::terminal::output::Output;
+use crate::model::{Header, NothingMore, StoredRecord, Written};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -37,7 +36,7 @@ pub enum Verb {
     #[command(flatten)]
     Export(export::Verb),
     /// Write the discussion as one self-contained HTML page
-    Report(super::report::Page),
+    Report(super::report::PageCommand),
 }
 
 impl Verb {
@@ -57,13 +56,11 @@ impl Verb {
 }
 
 /// What a command that records one thing says.
-fn recorded(written: &Value) -> String {
-    let (record, verb) =
-        (&written["record"], if written.is("created") { "Recorded" } else { "Already recorded:" });
-    format!(
-        "{verb} {} {}. The discussion is {}.",
-        record.text("kind"),
-        record.text("id"),
-        written.text("phase")
-    )
+fn recorded<R, More>(written: &Written<R, More>, record: &Header) -> String {
+    let verb = if written.created { "Recorded" } else { "Already recorded:" };
+    format!("{verb} {} {}. The discussion is {}.", record.kind, record.id, written.phase)
+}
+
+fn recorded_output<E: Serialize>(written: &Written<StoredRecord<E>, NothingMore>) -> Output {
+    Output::written(written, recorded(written, &written.record.header))
 }

@@ -1,14 +1,13 @@
 //! The verb that mends a task after a git merge.
 
 use clap::Subcommand;
-use serde_json::{Value, json};
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
+use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
-use crate::fronts::cli::output::Output;
+use crate::fronts::terminal::output::Output;
+use crate::model::{Fate, LinkState, Repaired, RepairedFile, RepairedLog};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -23,59 +22,57 @@ pub enum Verb {
     },
 }
 
-const FATES: [(&str, &str, &str); 3] = [
-    ("carried", "Recorded again", "->"),
-    ("duplicates", "Already there", "="),
-    ("notCarried", "Not carried over", ""),
-];
-
-fn fate(record: &Value, sign: &str) -> Vec<String> {
-    let new_id = record.maybe("newId").map(|id| format!(" {sign} {id}")).unwrap_or_default();
-    let about = format!("{} by {}: {}", record.text("kind"), record.text("author"), record.text("text"));
-    let reason = record.maybe("reason").map(|reason| format!("      {reason}"));
-    let hints = record.texts("hints").into_iter().map(|hint| format!("      To have it instead: {hint}"));
-    let row = format!("    {}{new_id}, {}", record.text("id"), about.trim_end_matches([':', ' ']));
+fn fate(record: &Fate, sign: &str) -> Vec<String> {
+    let new_id = record.new_id.map(|id| format!(" {sign} {id}")).unwrap_or_default();
+    let about = format!("{} by {}: {}", record.kind, record.author, record.text);
+    let reason = record.reason.as_ref().map(|reason| format!("      {reason}"));
+    let hints = record.hints.iter().map(|hint| format!("      To have it instead: {hint}"));
+    let row = format!("    {}{new_id}, {}", record.id, about.trim_end_matches([':', ' ']));
     [row].into_iter().chain(reason).chain(hints).collect()
 }
 
-fn log(log: &Value) -> String {
-    let kept = text::count(log["keptRecords"].as_u64().unwrap_or_default() as usize, "record");
-    let side = log.maybe("keptSide").map(|side| format!(" ({side})")).unwrap_or_default();
-    let mut lines = vec![log.text("path").into(), format!("  Kept byte for byte: {kept}{side}")];
-    lines.extend(log.maybe("reopened").map(|id| format!("  Reopened by {id}, to take the other records")));
-    for (key, heading, sign) in FATES.into_iter().filter(|(key, ..)| !log.list(key).is_empty()) {
+fn log(RepairedLog { file, report }: &RepairedLog) -> String {
+    let kept = text::count(report.kept_records as usize, "record");
+    let side = report.kept_side.map(|side| format!(" ({side})")).unwrap_or_default();
+    let mut lines = vec![file.path.clone(), format!("  Kept byte for byte: {kept}{side}")];
+    lines.extend(report.reopened.map(|id| format!("  Reopened by {id}, to take the other records")));
+    let fates = [
+        (&report.carried, "Recorded again", "->"),
+        (&report.duplicates, "Already there", "="),
+        (&report.not_carried, "Not carried over", ""),
+    ];
+    for (records, heading, sign) in fates.into_iter().filter(|(records, ..)| !records.is_empty()) {
         lines.push(format!("  {heading}:"));
-        lines.extend(log.list(key).iter().flat_map(|record| fate(record, sign)));
+        lines.extend(records.iter().flat_map(|record| fate(record, sign)));
     }
-    lines.push(format!("  Original: {}", log.text("savedAs")));
+    lines.push(format!("  Original: {}", file.saved_as));
     lines.join("\n")
 }
 
-fn describe(model: &Value) -> String {
-    let headline = match (model.is("sound"), model.is("dryRun")) {
-        (true, _) => format!("The logs and runs of {} need no repair.", model.text("taskKey")),
-        (false, true) => "Nothing was written. This is what repair would do.".into(),
-        (false, false) => format!("Repaired {}.", model.text("taskKey")),
+fn describe(repaired: &Repaired, left_to_do: &[String]) -> String {
+    let headline = if repaired.sound {
+        format!("The logs and runs of {} need no repair.", repaired.task_key)
+    } else if repaired.dry_run {
+        "Nothing was written. This is what repair would do.".into()
+    } else {
+        format!("Repaired {}.", repaired.task_key)
     };
-    let file = |file: &Value| {
-        format!("{}\n  Kept one branch's version\n  Original: {}", file.text("path"), file.text("savedAs"))
+    let file = |file: &RepairedFile| {
+        format!("{}\n  Kept one branch's version\n  Original: {}", file.path, file.saved_as)
     };
-    let steps = Some(model.texts("steps")).filter(|steps| !steps.is_empty());
-    let parts = [headline]
-        .into_iter()
-        .chain(model.list("logs").iter().map(log))
-        .chain(model.list("files").iter().map(file))
-        .chain(steps.map(|steps| format!("Left to do:\n  {}", steps.join("\n  "))));
-    parts.collect::<Vec<_>>().join("\n\n")
+    let left = (!left_to_do.is_empty()).then(|| format!("Left to do:\n  {}", left_to_do.join("\n  ")));
+    let parts =
+        [headline].into_iter().chain(repaired.logs.iter().map(log)).chain(repaired.files.iter().map(file));
+    text::join(parts.chain(left), "\n\n")
 }
 
-/// The first way on for each follow-up whose pin the merge broke, and then what git must be told.
-fn steps(task: &Task, is_sound: bool) -> Result<Vec<String>> {
-    let links = task.links()?;
-    let unknown: Vec<_> = links.list("links").iter().filter(|link| link["state"] == "unknown").collect();
-    let rewrites = unknown.iter().filter_map(|link| Some(link.texts("next").first()?.to_string()));
-    let exported = unknown.iter().flat_map(|link| link.texts("paths"));
-    let exported = exported.filter(|path| task.project.root.join(path).exists());
+/// The first remedy for each follow-up whose pin the merge broke, and then what git must be told.
+fn left_to_do(task: &Task, is_sound: bool) -> Result<Vec<String>> {
+    let links = task.links()?.links;
+    let unknown = || links.iter().filter(|link| link.state == LinkState::Unknown);
+    let rewrites = unknown().filter_map(|link| link.next.first().cloned());
+    let exported =
+        unknown().flat_map(|link| &link.paths).filter(|path| task.project.root.join(path).exists());
     let paths: String = exported.map(|path| format!(" {}", text::shell_word(path))).collect();
     Ok(rewrites.chain((!is_sound).then(|| format!("git add -- .okstra{paths}"))).collect())
 }
@@ -83,12 +80,12 @@ fn steps(task: &Task, is_sound: bool) -> Result<Vec<String>> {
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         let Self::Repair { task, dry_run } = self;
+        context.refuse_run_manifest()?;
         let task = context.task(&task)?;
-        let access = if dry_run { task.read() } else { task.write_as_user() };
-        let mut model = call!(access, revisions.call_repair(dry_run))?;
-        let is_pending = dry_run && !model.is("sound");
-        model["steps"] = json!(if is_pending { Vec::new() } else { steps(&task, model.is("sound"))? });
-        model["next"] = task.command(if is_pending { "repair" } else { "status" }, "").into();
-        Ok(Output::of(model, describe))
+        let repaired = task.repair(dry_run)?;
+        let is_pending = dry_run && !repaired.sound;
+        let steps = if is_pending { Vec::new() } else { left_to_do(&task, repaired.sound)? };
+        let next = task.key.command(if is_pending { "repair" } else { "status" }, "");
+        Ok(Output::of(&repaired, describe(&repaired, &steps)).with("steps", steps).next_command(Some(next)))
     }
 }

@@ -3,18 +3,20 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use serde_json::Value;
 
-use super::recorded;
+use super::recorded_output;
 use crate::app::publish;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::client::json::Model;
-use crate::client::task::call;
-use crate::fronts::changes::{indented, short_revision};
+use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
-use crate::fronts::cli::output::Output;
-use crate::runtime::bindings::exported::revisions::Confirmation;
+use crate::fronts::terminal::messages;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::wording::changes::{indented, short_revision};
+use crate::model::{
+    Channel, Confirmation, Drift, DriftReport, MemorySync, NewRevision, RecheckedCitation, Registration,
+    RegistrationState, RevisionList, Step, Verification, Written,
+};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -82,39 +84,71 @@ pub enum Verb {
     },
 }
 
-fn soundness(verified: &Value) -> String {
-    match verified.is("ok") {
-        true => format!(
-            "{} is sound. Records: {}. Revisions rebuilt byte for byte: {}.",
-            verified.text("taskKey"),
-            verified["records"],
-            verified["revisions"]
-        ),
-        false => verified.texts("problems").join("\n") + "\nRestore those files from git.",
+fn confirm(task: &Task, confirmation: &Confirmation, okstra_cli: Option<PathBuf>) -> Result<Output> {
+    let concluded = publish::confirm(task, confirmation, okstra_cli, &messages::warn)?;
+    messages::warn_of_registrations(&task.key, &concluded.memory_registration);
+    let Written { created, next, more: NewRevision { revision_id, path, content_digest }, .. } =
+        &concluded.published;
+    let verb = if *created { "Published" } else { "Already published:" };
+    Ok(Output::of(&concluded, format!("{verb} {revision_id}\n  {path}\n  {content_digest}")).next_step(next))
+}
+
+fn revisions(list: &RevisionList) -> Output {
+    let task = &list.task_key;
+    if list.revisions.is_empty() {
+        return Output::of(list, format!("{task} has no revision yet.")).next(task.command("status", ""));
+    }
+    let lines = list
+        .revisions
+        .iter()
+        .map(|it| format!("{}  {}\n  {}\n", it.revision_id, it.origin.at, it.content_digest));
+    Output::of(list, lines.collect::<String>()).next(task.command("revision-show", ""))
+}
+
+fn verified(verification: &Verification) -> Output {
+    let Verification { task_key, ok, problems, records, revisions } = verification;
+    if *ok {
+        let text =
+            format!("{task_key} is sound. Records: {records}. Revisions rebuilt byte for byte: {revisions}.");
+        Output::of(verification, text).next(task_key.command("status", ""))
+    } else {
+        let text = problems.join("\n") + "\nRestore those files from git.";
+        Output::of(verification, text).next("git status --short .okstra").failing_if(true)
     }
 }
 
-fn checked(model: Value, describe: impl FnOnce(&Value) -> String) -> Output {
-    let ok = model.is("ok");
-    Output::of(model, describe).failing_if(!ok)
+fn drifted(task: &Task, report: &DriftReport) -> Output {
+    let line = |it: &RecheckedCitation| {
+        let then = it.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let now = it.current_line.map(|line| format!(" to line {line}")).unwrap_or_default();
+        let [path, quote, summary] = [&it.path, &it.quote, &it.summary].map(|text| indented(text));
+        format!("\n\n{path}{then} {}{now}\n  Quoted: {quote}\n  For {}: {summary}", it.state, it.claim)
+    };
+    let rows: Vec<_> = report.evidence.iter().filter(|it| it.state != Drift::Intact).map(line).collect();
+    let (intact, all) = (report.evidence.len() - rows.len(), text::count(report.evidence.len(), "citation"));
+    let reopen = (!report.ok).then(|| task.key.command("reopen", "--reason 'WHAT CHANGED'"));
+    Output::of(report, format!("{}: {intact} of {all} intact.{}", report.revision_id, rows.concat()))
+        .next_command(reopen)
+        .failing_if(!report.ok)
 }
 
-fn drift(drift: &Value) -> String {
-    let (evidence, revision) = (drift.list("evidence"), drift.text("revisionId"));
-    let intact = evidence.iter().filter(|it| it["state"] == "intact").count();
-    let line = |it: &Value| {
-        let now = it["currentLine"].as_u64().map(|line| format!(" to line {line}")).unwrap_or_default();
-        let place = format!("{}:{}", indented(it.text("path")), it["line"]);
-        format!(
-            "\n\n{place} {}{now}\n  Quoted: {}\n  For {}: {}",
-            it.text("state"),
-            indented(it.text("quote")),
-            it.text("claim"),
-            indented(it.text("summary"))
-        )
+fn synced(sync: &MemorySync) -> Output {
+    let line = |it: &Registration| {
+        let registered = || {
+            format!(
+                "{} is registered as {}.",
+                short_revision(&it.revision_id),
+                it.entry_id.as_deref().unwrap_or_default()
+            )
+        };
+        messages::registration_trouble(&sync.task_key, it).unwrap_or_else(registered) + "\n"
     };
-    let rows: String = evidence.iter().filter(|it| it["state"] != "intact").map(line).collect();
-    format!("{revision}: {intact} of {} intact.{rows}", text::count(evidence.len(), "citation"))
+    let text = match sync.memory_registration.as_slice() {
+        [] => format!("{} has no revision yet.", sync.task_key),
+        registrations => registrations.iter().map(line).collect(),
+    };
+    let ok = sync.memory_registration.iter().all(|it| it.state == RegistrationState::Registered);
+    Output::of(sync, text).with("ok", ok).failing_if(!ok)
 }
 
 impl Verb {
@@ -122,85 +156,28 @@ impl Verb {
         Ok(match self {
             Self::ConfirmCompletion { task, draft_version, direction, risk_confirmation, okstra_cli } => {
                 let confirmation =
-                    Confirmation { draft_version, direction, risk_confirmation, channel: "command".into() };
-                Output::of(publish::confirm(&context.task(&task)?, &confirmation, okstra_cli)?, |it| {
-                    let verb = if it.is("created") { "Published" } else { "Already published:" };
-                    format!(
-                        "{verb} {}\n  {}\n  {}",
-                        it.text("revisionId"),
-                        it.text("path"),
-                        it.text("contentDigest")
-                    )
-                })
+                    Confirmation { draft_version, direction, risk_confirmation, channel: Channel::Command };
+                confirm(&context.task(&task)?, &confirmation, okstra_cli)?
             }
             Self::Reopen { task, revision, reason } => {
-                let task = context.task(&task)?;
-                let mut reopened =
-                    call!(task.write_as_user(), revisions.call_reopen(revision.as_deref(), &reason))?;
-                reopened["next"] = task.command("draft", "").into();
-                Output::of(reopened, recorded)
+                // A person first wants to see what the new draft has carried over.
+                recorded_output(
+                    &context.task(&task)?.reopen(revision.as_deref(), &reason)?.leading_to(Step::ShowDraft),
+                )
             }
-            Self::Revisions(task) => {
-                let task = context.task(&task)?;
-                let listed = call!(task.read(), revisions.call_list_revisions())?;
-                let line = |it: &Value| {
-                    format!("{}  {}\n  {}\n", it.text("revisionId"), it.text("at"), it.text("contentDigest"))
-                };
-                match listed.list("revisions").iter().map(line).collect::<String>() {
-                    none if none.is_empty() => {
-                        Output::new(listed, format!("{} has no revision yet.", task.key))
-                            .next(task.command("status", ""))
-                    }
-                    lines => Output::new(listed, lines).next(task.command("revision-show", "")),
-                }
-            }
+            Self::Revisions(task) => revisions(&context.task(&task)?.revisions()?),
             Self::RevisionShow { task, revision } => {
-                Output::verbatim(context.task(&task)?.read().call(|guest, store, call| {
-                    guest.revisions().call_show_revision(store, call, revision.as_deref())
-                })?)
+                Output::verbatim(context.task(&task)?.revision_text(revision.as_deref())?)
             }
-            Self::Verify(task) => {
-                let task = context.task(&task)?;
-                let verified = call!(task.read(), revisions.call_verify())?;
-                let next = if verified.is("ok") {
-                    task.command("status", "")
-                } else {
-                    "git status --short .okstra".into()
-                };
-                checked(verified, soundness).next(next)
-            }
+            Self::Verify(task) => verified(&context.task(&task)?.verify()?),
             Self::Drift(task) => {
                 let task = context.task(&task)?;
-                let mut model = call!(task.read(), revisions.call_drift())?;
-                model["next"] =
-                    (!model.is("ok")).then(|| task.command("reopen", "--reason 'WHAT CHANGED'")).into();
-                checked(model, drift)
+                drifted(&task, &task.drift()?)
             }
             Self::MemorySync { task, revision, summary_file, okstra_cli } => {
-                let (task, summary) = (
-                    context.task(&task)?,
-                    summary_file.map(|path| text::read_argument(&path, text::LIMIT)).transpose()?,
-                );
-                let mut synced = call!(
-                    task.write().with_memory_tool(okstra_cli),
-                    revisions.call_sync_memory(revision.as_deref(), summary.as_deref())
-                )?;
-                synced["ok"] =
-                    synced.list("memoryRegistration").iter().all(|it| it["state"] == "registered").into();
-                let line = |it: &Value| {
-                    let registered = || {
-                        format!(
-                            "{} is registered as {}.",
-                            short_revision(it.text("revisionId")),
-                            it.text("entryId")
-                        )
-                    };
-                    publish::registration_trouble(&task, it).unwrap_or_else(registered) + "\n"
-                };
-                checked(synced, |it| match it.list("memoryRegistration") {
-                    [] => format!("{} has no revision yet.", task.key),
-                    registrations => registrations.iter().map(line).collect(),
-                })
+                let task = context.task(&task)?;
+                let summary = summary_file.map(|path| text::read_argument(&path, text::LIMIT)).transpose()?;
+                synced(&task.sync_memory(revision.as_deref(), summary.as_deref(), okstra_cli)?)
             }
         })
     }

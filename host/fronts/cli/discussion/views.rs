@@ -1,15 +1,16 @@
 //! The verbs that read a discussion.
 
 use clap::Subcommand;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::app::publish::registration_trouble;
 use crate::base::error::Result;
-use crate::client::json::Model;
-use crate::client::task::{Task, call};
-use crate::fronts::changes::{indented, short_revision};
+use crate::base::text;
+use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
-use crate::fronts::cli::output::Output;
+use crate::fronts::terminal::messages;
+use crate::fronts::terminal::output::Output;
+use crate::fronts::wording::changes::{self, indented, short_revision};
+use crate::model::{Overview, Status};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -30,121 +31,97 @@ pub enum Verb {
     Overview(TaskArg),
 }
 
-fn status(task: &Task, status: &Value) -> String {
-    let mut lines = vec![format!("{}: {}", status.text("taskKey"), status.text("phase"))];
-    lines.extend(status.maybe("subject").map(|subject| format!("Subject: {}", indented(subject))));
+fn describe_status(status: &Status) -> String {
+    let mut lines = vec![format!("{}: {}", status.task_key, status.phase)];
+    lines.extend(status.subject.as_ref().map(|subject| format!("Subject: {}", indented(subject))));
     lines.extend(
-        status
-            .maybe("latestRevisionId")
-            .map(|revision| format!("Latest revision: {}", short_revision(revision))),
+        status.latest_revision_id.as_ref().map(|id| format!("Latest revision: {}", short_revision(id))),
     );
-    lines.push(format!("Draft version: {}", status.text("draftVersion")));
-    let question = &status["nextQuestion"];
-    if let Some(id) = question.maybe("id") {
+    lines.push(format!("Draft version: {}", status.draft_version));
+    if let Some(question) = &status.next_question {
         lines.push(format!(
-            "\nQuestion {id}, 1 of {}: {}",
-            status["openQuestions"],
-            indented(question.text("text"))
+            "\nQuestion {}, 1 of {}: {}",
+            question.id,
+            status.open_questions,
+            indented(&question.text)
         ));
         lines.extend(
-            (1..)
-                .zip(question.texts("options"))
-                .map(|(number, option)| format!("  {number}. {}", indented(option))),
+            (1..).zip(&question.options).map(|(number, option)| format!("  {number}. {}", indented(option))),
         );
     }
-    if !status.list("completionErrors").is_empty() {
-        lines.push(format!(
-            "\nBefore it can be published:\n  {}",
-            status.texts("completionErrors").join("\n  ")
-        ));
+    if !status.completion_errors.is_empty() {
+        lines.push(format!("\nBefore it can be published:\n  {}", status.completion_errors.join("\n  ")));
     }
     lines.extend(
         status
-            .list("memoryRegistration")
+            .memory_registration
             .iter()
-            .filter_map(|registration| registration_trouble(task, registration)),
+            .filter_map(|it| messages::registration_trouble(&status.task_key, it)),
     );
     lines.join("\n")
+}
+
+fn describe_overview(overview: &Overview) -> String {
+    let head = format!("{}: {} ({})", overview.task_key, overview.state, overview.phase);
+    let questions = overview.pending_questions.iter().map(|it| format!("{} waits for {}", it.id, it.to));
+    let revisions = overview
+        .revisions
+        .iter()
+        .map(|it| format!("{} {}", short_revision(&it.revision_id), it.content_digest));
+    let links = overview.links.iter().map(changes::headline);
+    text::join([head].into_iter().chain(questions).chain(revisions).chain(links), "\n")
 }
 
 /// One discussion's damage does not hide the others.
 fn list(tasks: &[Task]) -> Output {
     let row = |task: &Task| match task.status() {
-        Ok(it) => {
-            json!({"taskKey": task.key, "phase": it["phase"], "subject": it["subject"], "latestRevisionId": it["latestRevisionId"]})
-        }
-        Err(error) => json!({"taskKey": task.key, "phase": "unknown", "reason": error.message}),
+        Ok(Status { phase, subject, latest_revision_id, .. }) => (
+            format!("{}: {phase}\n  {}\n", task.key, indented(subject.as_deref().unwrap_or_default())),
+            json!({"taskKey": task.key, "phase": phase, "subject": subject, "latestRevisionId": latest_revision_id}),
+        ),
+        Err(error) => (
+            format!("{}: unknown\n  {}\n", task.key, indented(&error.message)),
+            json!({"taskKey": task.key, "phase": "unknown", "reason": error.message}),
+        ),
     };
-    let rows: Vec<_> = tasks.iter().map(row).collect();
-    let line = |it: &Value| {
-        format!(
-            "{}: {}\n  {}\n",
-            it.text("taskKey"),
-            it.text("phase"),
-            indented(it.maybe("reason").unwrap_or(it.text("subject")))
-        )
-    };
-    let (text, next) = match tasks {
-        [] => ("This project has no discussion yet.".into(), "okstra discuss 'THE IDEA'"),
-        _ => (rows.iter().map(line).collect::<String>(), "okstra discuss"),
-    };
-    Output::new(json!({ "discussions": rows }), text).next(next)
+    let (lines, rows): (String, Vec<_>) = tasks.iter().map(row).unzip();
+    let json = json!({ "discussions": rows });
+    if tasks.is_empty() {
+        Output::new(json, "This project has no discussion yet.").next("okstra discuss 'THE IDEA'")
+    } else {
+        Output::new(json, lines).next("okstra discuss")
+    }
 }
 
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
             Self::Status(task) => {
-                let task = context.task(&task)?;
-                Output::of(task.status()?, |model| status(&task, model))
+                let status = context.task(&task)?.status()?;
+                Output::of(&status, describe_status(&status)).next_step(&status.next)
             }
             Self::Draft(task) => {
-                Output::of(call!(context.task(&task)?.write(), views.call_draft())?, |draft| {
-                    format!("{}\nDraft version: {}", draft.text("text"), draft.text("draftVersion"))
-                })
+                let shown = context.task(&task)?.renewed_draft()?;
+                Output::of(&shown, format!("{}\nDraft version: {}", shown.text, shown.draft.draft_version))
+                    .next_step(&shown.draft.next)
             }
             Self::Record(task) => {
-                Output::of(call!(context.task(&task)?.write(), views.call_record())?, |record| {
-                    let result = |it: &Value| {
-                        format!(
-                            "\n## Result {} by {}\n\n{:#}\n",
-                            it.text("id"),
-                            it.text("author"),
-                            it["reply"]
-                        )
-                    };
-                    record.text("text").to_string()
-                        + &record.list("results").iter().map(result).collect::<String>()
-                })
+                let shown = context.task(&task)?.full_record()?;
+                let results = shown.results.iter().flatten();
+                let results = results.map(|it| {
+                    format!("\n## Result {} by {}\n\n{:#}\n", it.id, it.origin.author, json!(it.reply))
+                });
+                Output::of(&shown, shown.text.clone() + &results.collect::<String>())
+                    .next_step(&shown.draft.next)
             }
-            Self::List => list(&context.project()?.discussions()?),
+            Self::List => {
+                context.refuse_run_manifest()?;
+                list(&context.project()?.discussions()?)
+            }
             Self::Overview(task) => {
-                let task = context.task(&task)?;
-                let overview = call!(task.read().with_linked_projects()?, views.call_overview())?;
-                Output::of(overview, |overview| {
-                    let head = format!(
-                        "{}: {} ({})",
-                        overview.text("taskKey"),
-                        overview.text("state"),
-                        overview.text("phase")
-                    );
-                    let questions = overview
-                        .list("pendingQuestions")
-                        .iter()
-                        .map(|it| format!("{} waits for {}", it.text("id"), it.text("to")));
-                    let revisions = overview.list("revisions").iter().map(|it| {
-                        format!("{} {}", short_revision(it.text("revisionId")), it.text("contentDigest"))
-                    });
-                    let links = overview.list("links").iter().map(super::links::headline);
-                    [head]
-                        .into_iter()
-                        .chain(questions)
-                        .chain(revisions)
-                        .chain(links)
-                        .collect::<Vec<_>>()
-                        .join("\n")
-                })
-                .next(task.command("status", ""))
+                let overview = context.task(&task)?.overview()?;
+                Output::of(&overview, describe_overview(&overview))
+                    .next(overview.task_key.command("status", ""))
             }
         })
     }

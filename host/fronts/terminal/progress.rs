@@ -7,20 +7,10 @@ use std::time::Duration;
 use console::{Term, style};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
+use super::messages::warn;
+use crate::app::dispatch::Observer;
 use crate::base::text;
-
-/// Each method is given the id of its invocation.
-pub trait Progress: Sync {
-    fn begin(&self, _invocation: &str, _worker: &str, _duty: &str) {}
-    fn update(&self, _invocation: &str, _activity: &str) {}
-    fn end(&self, _invocation: &str, _outcome: &str, _succeeded: bool) {}
-    /// No worker runs any more.
-    fn rest(&self) {}
-    /// Something that the user must know, however quiet the presentation.
-    fn note(&self, message: &str) {
-        text::warn(message);
-    }
-}
+use crate::model::Duty;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Presentation {
@@ -32,7 +22,7 @@ pub enum Presentation {
 }
 
 impl Presentation {
-    pub fn progress(self) -> Box<dyn Progress> {
+    pub fn observer(self) -> Box<dyn Observer> {
         match self {
             Self::Live => Box::new(Live::default()),
             Self::Quiet => Box::new(Quiet),
@@ -42,7 +32,11 @@ impl Presentation {
 
 struct Quiet;
 
-impl Progress for Quiet {}
+impl Observer for Quiet {
+    fn note(&self, message: &str) {
+        warn(message);
+    }
+}
 
 /// Redrawn in place on a terminal. Elsewhere a line is printed when a worker starts and when it ends.
 #[derive(Default)]
@@ -61,9 +55,9 @@ impl Live {
     }
 }
 
-impl Progress for Live {
-    fn begin(&self, invocation: &str, worker: &str, duty: &str) {
-        let label = format!("{:<20} {duty:<8}", text::for_terminal(worker));
+impl Observer for Live {
+    fn begin(&self, invocation: &str, worker: &str, duty: Duty) {
+        let label = format!("{:<20} {:<8}", text::for_terminal(worker), duty.to_string());
         if self.bars.is_hidden() {
             self.print(format!("  - {label} started"));
         }
@@ -97,6 +91,6 @@ impl Progress for Live {
     }
 
     fn note(&self, message: &str) {
-        self.bars.suspend(|| text::warn(message));
+        self.bars.suspend(|| warn(message));
     }
 }

@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Step {
+pub struct WizardQuestion {
     pub id: &'static str,
     pub prompt: &'static str,
     pub options: Vec<Choice>,
@@ -28,7 +28,7 @@ impl Choice {
     }
 }
 
-impl Step {
+impl WizardQuestion {
     pub(super) fn new(id: &'static str, prompt: &'static str, options: Vec<Choice>) -> Self {
         let default = options.first().map(|first| first.value.clone());
         Self { id, prompt, options, default, free_text: None }
@@ -75,7 +75,7 @@ impl Step {
 }
 
 pub enum Halt {
-    Unanswered(Step),
+    Unanswered(WizardQuestion),
     Refused(Error),
 }
 
@@ -95,16 +95,16 @@ impl<'a> Answers<'a> {
         Self { typed, taken: Vec::new() }
     }
 
-    pub fn to(&mut self, step: Step) -> Result<String, Halt> {
-        let Some(typed) = self.typed.get(self.taken.len()) else { return Err(Halt::Unanswered(step)) };
-        let value = step.read(typed)?;
+    pub fn to(&mut self, question: WizardQuestion) -> Result<String, Halt> {
+        let Some(typed) = self.typed.get(self.taken.len()) else { return Err(Halt::Unanswered(question)) };
+        let value = question.read(typed)?;
         self.taken.push(value.clone());
         Ok(value)
     }
 
     /// An answer too many means that the others went to the wrong questions, so nothing is prepared.
-    pub fn last(&mut self, step: Step) -> Result<String, Halt> {
-        let (value, asked, given) = (self.to(step)?, self.taken.len(), self.typed.len());
+    pub fn last(&mut self, question: WizardQuestion) -> Result<String, Halt> {
+        let (value, asked, given) = (self.to(question)?, self.taken.len(), self.typed.len());
         if given > asked {
             return Err(Error::usage(format!(
                 "The wizard has {asked} questions here, and got {given} answers."

@@ -1,0 +1,140 @@
+//! The workers of this machine as a crew: agents, the user's own commands, and scout.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use super::{Crew, LOGS, Observer, attempt_end, scouting};
+use crate::app::prepare;
+use crate::base::disk;
+use crate::base::error::Result;
+use crate::client::task::Task;
+use crate::client::{AttemptEnd, AttemptFailure, pure};
+use crate::model::{BegunAttempt, Duty, Member};
+use crate::workers::{Event, Failure, Job, Protection, SCOUT, Spec, Workers};
+
+pub const AUDIT_NOTICE: &str = "Nothing stops it from changing files. If any file of the project changes while it \
+    works, even by your own editing, its attempt fails, and nothing is reverted.";
+
+pub struct Installed(pub Workers);
+
+impl Installed {
+    pub fn load(task: &Task) -> Result<Self> {
+        Ok(Self(Workers::load(&disk::home()?, &task.project.root)?))
+    }
+
+    fn run_process(
+        &self,
+        task: &Task,
+        begun: &BegunAttempt<Duty>,
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> AttemptEnd {
+        let (spec, duty) = (Spec::from(&begun.worker), begun.duty.to_string());
+        let job = Job {
+            spec: &spec,
+            worker_id: &begun.worker.id,
+            duty: &duty,
+            attempt: begun.attempt,
+            instruction: &begun.instruction,
+        };
+        let show = |event: &Event| {
+            event.progress().inspect(|line| observer.update(&begun.invocation, line));
+        };
+        let attempt = self.0.run(&job, &show, cancelled);
+        keep_transcript(task, &format!("{}.log", begun.name), &attempt.log, observer);
+        let reply = attempt.reply.map_err(|failure| without_folders(task, failure));
+        AttemptEnd {
+            attempt_limit: self.0.attempts(&spec),
+            elapsed_ms: Some(attempt.elapsed.as_millis() as u64),
+            input_tokens: attempt.usage.input_tokens,
+            output_tokens: attempt.usage.output_tokens,
+            cost_usd: attempt.usage.cost_usd,
+            model: attempt.usage.model,
+            ..attempt_end(task, reply, attempt.protection.name())
+        }
+    }
+}
+
+impl Crew for Installed {
+    fn attempt(
+        &self,
+        task: &Task,
+        begun: &BegunAttempt<Duty>,
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> AttemptEnd {
+        let is_scout = begun.worker.provider == SCOUT;
+        let end = if is_scout {
+            run_scout(task, begun)
+        } else {
+            self.run_process(task, begun, observer, cancelled)
+        };
+        if let Ok(reply) = &end.reply {
+            keep_transcript(task, &format!("{}.reply.txt", begun.name), reply, observer);
+        }
+        end
+    }
+
+    fn next_run(&self, task: Task, observer: &dyn Observer) -> Result<Task> {
+        prepare::continuation(task, Vec::new(), &|warning| observer.note(warning))
+    }
+
+    fn caution(&self, worker: &Member) -> Option<String> {
+        let is_audited = worker.provider != SCOUT && self.0.protection(&worker.into()) == Protection::Audit;
+        is_audited.then(|| {
+            format!("{} runs without a sandbox, under the mutation audit. {AUDIT_NOTICE}", worker.id)
+        })
+    }
+}
+
+impl From<&Member> for Spec {
+    fn from(member: &Member) -> Self {
+        Self { name: member.provider.clone(), model: member.model.clone() }
+    }
+}
+
+/// Scout calls no model, so its tokens and its cost are known to be zero.
+fn run_scout(task: &Task, begun: &BegunAttempt<Duty>) -> AttemptEnd {
+    let started = Instant::now();
+    let end = attempt_end(task, scouting::reply(task, begun), "in-process");
+    let elapsed_ms = Some(started.elapsed().as_millis() as u64);
+    AttemptEnd { elapsed_ms, input_tokens: Some(0), output_tokens: Some(0), cost_usd: Some(0.0), ..end }
+}
+
+/// A transcript is for a person who looks into a failure, so losing it must not lose the reply.
+fn keep_transcript(task: &Task, file: &str, transcript: &str, observer: &dyn Observer) {
+    let write = |masked: String| task.files()?.replace(&format!("{LOGS}/{file}"), masked.as_bytes(), false);
+    if let Err(error) = pure::mask_secrets(transcript).and_then(write) {
+        observer.note(&format!("A transcript was not kept. {error}"));
+    }
+}
+
+impl From<Failure> for AttemptFailure {
+    fn from(Failure { cause, reason, remedy }: Failure) -> Self {
+        Self {
+            cause: cause.name().into(),
+            reason,
+            remedy,
+            at_start: cause.at_start(),
+            retryable: cause.retryable(),
+        }
+    }
+}
+
+/// A failure is committed with the discussion, where one person's folders mean nothing.
+fn without_folders(task: &Task, failure: Failure) -> AttemptFailure {
+    let folders = [
+        (Some(task.project.root.clone()), "."),
+        (disk::home().ok(), "$OKSTRA_HOME"),
+        (std::env::home_dir(), "~"),
+    ];
+    let shorten = |word: &str| {
+        let below = |(folder, name): &(Option<PathBuf>, &str)| {
+            Some(Path::new(name).join(Path::new(word).strip_prefix(folder.as_ref()?).ok()?))
+        };
+        folders.iter().find_map(below).map_or(word.into(), |short| short.display().to_string())
+    };
+    let shortened = |text: String| text.split(' ').map(shorten).collect::<Vec<_>>().join(" ");
+    Failure { reason: shortened(failure.reason), remedy: shortened(failure.remedy), ..failure }.into()
+}

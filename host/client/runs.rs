@@ -1,0 +1,29 @@
+//! Preparing runs, and the plans of a follow-up.
+
+use super::DiscussionRun;
+use super::task::{Task, call};
+use crate::base::error::Result;
+use crate::model::{PreparedDiscussion, PreparedFollowUp, RecordedPlan, TaskType};
+
+impl Task {
+    pub fn prepare_discussion(&self, run: &DiscussionRun) -> Result<PreparedDiscussion> {
+        call!(self.write_as_user(), tasks.call_prepare_discussion(run))
+    }
+
+    pub fn prepare_follow_up(
+        &self,
+        task_type: TaskType,
+        brief_path: &str,
+        brief: &str,
+    ) -> Result<PreparedFollowUp> {
+        call!(self.write(), tasks.call_prepare_follow_up(&task_type.to_string(), brief_path, brief))
+    }
+
+    pub fn add_plan(&self, plan: &str) -> Result<RecordedPlan> {
+        call!(self.write(), tasks.call_add_plan(plan))
+    }
+
+    pub fn approve_plan(&self) -> Result<RecordedPlan> {
+        call!(self.write_as_user(), tasks.call_approve_plan())
+    }
+}

@@ -1,0 +1,4 @@
+//! Read models as plain text, for every front that shows them.
+
+pub mod changes;
+pub mod review;
