@@ -71,9 +71,9 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     for entry in fs::read_dir(from).with_context(|| format!("cannot list {}", from.display()))? {
         let entry = entry?;
         if entry.path().is_dir() {
-            copy_folder(&entry.path(), &to.join(entry.file_name()))?
+            copy_folder(&entry.path(), &to.join(entry.file_name()))?;
         } else {
-            drop(fs::copy(entry.path(), to.join(entry.file_name()))?)
+            fs::copy(entry.path(), to.join(entry.file_name()))?;
         }
     }
     Ok(())

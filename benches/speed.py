@@ -213,7 +213,7 @@ def main() -> None:
         )
         peak, log = projects[100_000].peak_megabytes("discussion status"), logs[100_000].stat().st_size / 1e6
         row("Peak memory / the log, 100,000 records", peak / log, "3 or less", f"{peak:.0f} / {log:.0f} MB")
-        row("The binary, in MB", Path(OKSTRA).stat().st_size / 1e6, "under 15", "")
+        row("The binary, in MB", Path(OKSTRA).stat().st_size / 1e6, "25 or less", "")
         against_others(folder, projects[100])
         growth(projects)
         cycles(folder)

@@ -40,7 +40,8 @@ data! {
     }
 
     pub struct AttemptFault {
-        pub stage: FailurePoint,
+        #[serde(rename = "stage")]
+        pub point: FailurePoint,
         pub cause: String,
         pub reason: String,
         pub remedy: String,

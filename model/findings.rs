@@ -48,14 +48,16 @@ data! {
     /// A verdict as a verifier gave it, before it is counted.
     pub struct Ballot {
         pub finding: String,
-        pub verdict: Vote,
+        #[serde(rename = "verdict")]
+        pub vote: Vote,
         pub reason: String,
         pub evidence: Vec<Citation>,
     }
 
     pub struct Verdict {
         pub verifier: String,
-        pub verdict: Vote,
+        #[serde(rename = "verdict")]
+        pub vote: Vote,
         pub reason: String,
         pub evidence: Vec<Citation>,
         pub round: u32,

@@ -3,8 +3,10 @@
 //! Both crates compile this folder as their module `model`, so a misspelt key does not compile on either side. It is
 //! not a crate of its own, because a packaged `okstra` could not depend on a crate that is not published.
 //!
-//! It holds no rule. The guest adds the methods that decide something to these types in its own modules, where the
-//! host cannot reach them. `schemas/` is generated from the types, so a key may be added and never changed.
+//! It holds parsing, look-ups and the wording of commands, and nothing that decides what is recorded. The guest adds
+//! such methods to these types in its own modules, where the host cannot reach them.
+//!
+//! `schemas/` is generated from the types, so a key may be added and never changed.
 
 mod answers;
 mod attempts;

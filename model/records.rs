@@ -157,7 +157,8 @@ data! {
         pub cycle: Option<CycleId>,
         pub question: Option<QuestionId>,
         pub worker: String,
-        pub stage: FailurePoint,
+        #[serde(rename = "stage")]
+        pub point: FailurePoint,
         pub attempts: u32,
         pub cause: String,
         pub reason: String,

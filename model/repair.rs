@@ -33,13 +33,13 @@ data! {
         pub kept_records: u32,
         /// The reopening that let a completed discussion take the records.
         pub reopened: Option<RecordId>,
-        pub carried: Vec<Fate>,
-        pub duplicates: Vec<Fate>,
-        pub not_carried: Vec<Fate>,
+        pub carried: Vec<CarryOutcome>,
+        pub duplicates: Vec<CarryOutcome>,
+        pub not_carried: Vec<CarryOutcome>,
     }
 
     /// What became of one record of a side that was not kept.
-    pub struct Fate {
+    pub struct CarryOutcome {
         /// The id that it had on its own branch.
         pub id: RecordId,
         pub new_id: Option<RecordId>,

@@ -16,7 +16,17 @@ from pathlib import Path
 # A layer may use only those before it. `model` is the top-level folder that both crates include.
 LAYERS = {
     "host": ["model", "base", "runtime", "client", "home", "workers", "app", "fronts"],
-    "guest/src": ["model", "base", "store", "engine", "discussion", "followup", "report", "repair", "component"],
+    "guest/src": [
+        "model",
+        "base",
+        "store",
+        "engine",
+        "discussion",
+        "followup",
+        "report",
+        "repair",
+        "component",
+    ],
 }
 MOST_ENTRIES = 12
 MOST_LOOK_UPS = 60

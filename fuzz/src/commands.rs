@@ -1,6 +1,5 @@
 //! The commands that read a log, each with arguments that the sound project could take.
 
-
 use okstra_discussion::base::wit::{Call, UserReply};
 use okstra_discussion::discussion::inputs::commands as inputs;
 use okstra_discussion::discussion::publication::{memory, publish, replay};
@@ -23,7 +22,7 @@ pub const COMMANDS: &[Command] = &[
     |disk, call| parsed(replay::verify(disk, call)),
     |disk, call| parsed(views::status(disk, call)),
     |disk, call| parsed(views::record(disk, call)),
-    |disk, call| parsed(views::overview(disk, call)),
+    |disk, call| parsed(report::overview::overview(disk, call)),
     |disk, call| parsed(links::links(disk, call)),
     |disk, call| parsed(links::check(disk, call, false)),
     |disk, call| parsed(links::impact(disk, call, None, None, Some("api".into()))),
@@ -36,7 +35,11 @@ pub const COMMANDS: &[Command] = &[
     |disk, call| parsed(recovery::recover(disk, call, "X-0001".into(), "reduce".into())),
     |disk, call| {
         let status = parsed(views::status(disk, call))?;
-        parsed(publish::confirm(disk, call, confirmation(status["draftVersion"].as_str().unwrap(), "Count", "Accepted")))
+        parsed(publish::confirm(
+            disk,
+            call,
+            confirmation(status["draftVersion"].as_str().unwrap(), "Count", "Accepted"),
+        ))
     },
     |disk, call| parsed(publish::reopen(disk, call, None, "Too slow".into())),
     |disk, call| parsed(publish::drift(disk, call)),

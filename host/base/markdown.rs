@@ -2,14 +2,14 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
-pub struct Opening<'a> {
+pub struct FirstLine<'a> {
     /// Without a heading's marks, and with all other markup.
     pub words: &'a str,
     pub is_top_heading: bool,
 }
 
 /// The first line that is not blank.
-pub fn opening(text: &str) -> Opening<'_> {
+pub fn first_line(text: &str) -> FirstLine<'_> {
     let line = text.trim_start().split(['\n', '\r']).next().unwrap_or_default().trim_end();
     // Some keyboards type a no-break or a wide space after the `#`. Each is as many plain spaces as it has bytes,
     // so that the parser's offsets hold for the line as it was typed.
@@ -17,11 +17,11 @@ pub fn opening(text: &str) -> Opening<'_> {
     let plainly_spaced: String = line.chars().map(plain).collect();
     let mut events = Parser::new(&plainly_spaced).into_offset_iter();
     let Some((Event::Start(Tag::Heading { level, .. }), _)) = events.next() else {
-        return Opening { words: line, is_top_heading: false };
+        return FirstLine { words: line, is_top_heading: false };
     };
     let inside = events.take_while(|(event, _)| !matches!(event, Event::End(TagEnd::Heading(_))));
     let end = inside.map(|(_, span)| span.end).max().unwrap_or(0);
-    Opening {
+    FirstLine {
         words: line[..end].trim_start_matches('#').trim_start(),
         is_top_heading: level == HeadingLevel::H1,
     }
@@ -40,7 +40,7 @@ mod tests {
             ("#42 is *broken*\n", "#42 is *broken*", false),
             ("", "", false),
         ] {
-            let found = opening(text);
+            let found = first_line(text);
             assert_eq!((found.words, found.is_top_heading), (words, is_top_heading), "{text:?}");
         }
     }

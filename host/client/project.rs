@@ -70,7 +70,7 @@ impl Project {
 
     /// Another project as a link stores it. A relative path stays relative, so that a team's clones agree on it.
     /// None for this project itself.
-    pub fn other(&self, typed: &Path) -> Result<Option<OtherProject>> {
+    pub fn linked_project(&self, typed: &Path) -> Result<Option<OtherProject>> {
         let other = Self::find(Some(typed))?;
         let shared =
             self.root.ancestors().position(|folder| other.root.starts_with(folder)).unwrap_or_default();

@@ -12,7 +12,7 @@ use super::command::{self, CommandReader};
 use super::launch::{Context, Launch, Reader};
 use super::log::Log;
 use super::login::Login;
-use super::process::{self, Observer, Stream};
+use super::process::{self, OutputSink, Stream};
 use super::tree::Tree;
 use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers};
 
@@ -177,7 +177,7 @@ impl<'a> Watch<'a> {
     }
 }
 
-impl Observer for Watch<'_> {
+impl OutputSink for Watch<'_> {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Failure> {
         self.reader.read(stream, bytes, self.emit)
     }

@@ -30,14 +30,14 @@ pub enum Stream {
 }
 
 /// A failure from either method ends the worker.
-pub trait Observer {
+pub trait OutputSink {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Failure>;
     /// This is called at least every 25 ms.
     fn tick(&mut self) -> Result<(), Failure>;
 }
 
 /// Returns when no process of the tree is left.
-pub fn converse(mut tree: Tree, input: &[u8], observer: &mut dyn Observer) -> Result<ExitStatus, Failure> {
+pub fn converse(mut tree: Tree, input: &[u8], observer: &mut dyn OutputSink) -> Result<ExitStatus, Failure> {
     let mut pipes = Pipes::take(&mut tree, input).map_err(Failure::cannot_start)?;
     if let Err(failure) = pipes.pump_until_exit(&tree, observer) {
         tree.ask_to_stop();
@@ -69,7 +69,7 @@ impl<'a> Pipes<'a> {
         Ok(Self { stdin, unsent: input, outputs: [stdout, stderr], buffer: vec![0; CHUNK] })
     }
 
-    fn pump_until_exit(&mut self, tree: &Tree, observer: &mut dyn Observer) -> Result<(), Failure> {
+    fn pump_until_exit(&mut self, tree: &Tree, observer: &mut dyn OutputSink) -> Result<(), Failure> {
         while !tree.has_exited() {
             observer.tick()?;
             self.wait().map_err(Failure::cannot_start)?;
@@ -103,7 +103,7 @@ impl<'a> Pipes<'a> {
         }
     }
 
-    fn read(&mut self, observer: &mut dyn Observer) -> Result<(), Failure> {
+    fn read(&mut self, observer: &mut dyn OutputSink) -> Result<(), Failure> {
         for (stream, open) in &mut self.outputs {
             let Some(pipe) = open else { continue };
             match pipe.read(&mut self.buffer) {

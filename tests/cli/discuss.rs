@@ -66,6 +66,8 @@ fn scout_takes_an_idea_to_a_revision_and_a_valid_brief() {
         (&json!("Left to the follow-up"), &json!("terminal"))
     );
     assert_eq!(shop.ok(&format!("validate-brief {BRIEF}"))["ok"], true);
+    let runs_page = shop.read(".okstra/tasks/main/limits/runs/discussion/reports/final-report-001.html");
+    assert_has(&runs_page, &["limits-implementation.md"]);
     assert_eq!(shop.git("status --short"), "?? .okstra/\n");
 }
 

@@ -34,6 +34,18 @@ fn an_export_takes_no_end_state_and_no_target() {
 }
 
 #[test]
+fn keeping_a_revision_replaces_nothing() {
+    let shop = Shop::linked();
+    shop.ok("discussion export limits --format madr");
+    shop.lower_the_limit();
+
+    for which in ["--format madr", "--follow-up api"] {
+        let line = format!("discussion apply limits {which} --choice keep --replace");
+        assert_refused(&shop, &line, 2, "nothing to replace");
+    }
+}
+
+#[test]
 fn a_run_that_the_task_does_not_have_is_refused_also_by_a_command_that_only_reads() {
     let shop = Shop::linked();
     for verb in ["status", "draft", "links", "verify", "revisions", "retire --follow-up api --reason Done"] {

@@ -168,6 +168,18 @@ fn resends_change_nothing_and_parallel_adds_are_all_kept() {
 }
 
 #[test]
+fn a_synced_state_that_is_not_understood_is_unknown_until_the_next_sync() {
+    let shop = Shop::linked();
+    follow(&shop, &["limits-api"]);
+    assert_eq!(states(&shop), json!(["not-started"]));
+    let stored = fs::read_to_string(state_file(&shop)).unwrap();
+    fs::write(state_file(&shop), stored.replace("not-started", "half-way")).unwrap();
+
+    assert_eq!(column(&shop.ok("manager task status q3")["children"], "state"), json!(["unknown"]));
+    assert_eq!(states(&shop), json!(["not-started"]));
+}
+
+#[test]
 fn a_damaged_or_newer_file_is_never_written_to() {
     let shop = Shop::new();
     follow(&shop, &[]);

@@ -58,6 +58,20 @@ fn a_reply_of_the_wrong_form_is_asked_for_once_more() {
 }
 
 #[test]
+fn no_job_runs_on_the_callers_thread() {
+    let (shop, threads) = (Shop::new(), Mutex::new(Vec::new()));
+    let noting_its_thread = |job: &Job| {
+        threads.lock().unwrap().push(std::thread::current().id());
+        replies(job)
+    };
+    framed(&shop, &["a", "b"]).research(noting_its_thread).unwrap();
+
+    let threads = threads.into_inner().unwrap();
+    assert_eq!(threads.len(), 2);
+    assert!(!threads.contains(&std::thread::current().id()));
+}
+
+#[test]
 fn changed_inputs_get_another_cycle() {
     let shop = Shop::new();
     let discussion = framed(&shop, &["a"]);

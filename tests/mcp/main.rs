@@ -99,6 +99,7 @@ fn every_tool_has_its_schemas_and_hints_and_the_skill_names_no_other() {
     let shop = Shop::new();
     let listed = Client::connect(&shop, PROTOCOLS[0], true).order(json!({"do": "listTools"}));
     let tools = listed["result"]["tools"].as_array().unwrap();
+    assert_eq!(tools[0]["name"], "status");
 
     for tool in tools {
         assert!(
@@ -164,7 +165,9 @@ fn a_refusal_is_a_tool_error_with_its_hints() {
     let refused = refusal(lead.call("record", json!({"kind": "decision", "text": "Too late"})));
     assert_eq!(refused["code"], "completed");
     assert_has(&refused["hints"].to_string(), &["reopen"]);
-    assert_eq!(refusal(lead.call("publish", json!({"direction": "Again"})))["code"], "completed");
+    let published = refusal(lead.call("publish", json!({"direction": "Again"})));
+    assert_eq!(published["code"], "completed");
+    assert_has(text(&published["message"]), &["revision-001"]);
     assert_eq!(refusal(lead.call("draft", json!({"task": "other"})))["code"], "unknown-task");
     assert_eq!(
         refusal(lead.call("answer", json!({"question": "Q-0001", "text": "Yes", "defer": true})))["code"],

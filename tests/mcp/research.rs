@@ -93,6 +93,7 @@ fn the_users_choice_replaces_a_failed_worker_and_a_direct_question_is_answered()
     let stopped = lead.ok("research", json!({}));
     assert_eq!(stopped["action"], "await-recovery");
     assert_eq!(column(&stopped["failures"], "worker"), json!(["broken-analyser"]));
+    assert_has(text(&stopped["failures"][0]["remedy"]), &["Tell the user, and run nothing yourself"]);
     let choice = json!({"recover": [{"failure": "X-0001", "choice": "replace"}], "workers": ["a"]});
     assert_eq!(lead.ok("research", choice)["action"], "closed");
 

@@ -6,7 +6,9 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use okstra_discussion::base::error::Result;
 use okstra_discussion::base::text;
 use okstra_discussion::discussion::state::Discussion;
-use okstra_discussion::model::{Decision, Event, Kinds, LinkEvent, Origin, Retirement, Revision, Target, TaskKey};
+use okstra_discussion::model::{
+    Decision, Event, Kinds, LinkEvent, Origin, Retirement, Revision, Target, TaskKey,
+};
 use okstra_discussion::repair::command::repair;
 use okstra_discussion::store::io::{Folder, Host};
 use okstra_discussion::store::log::{Line, Log, Record};

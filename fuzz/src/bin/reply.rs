@@ -4,11 +4,11 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use okstra_discussion::base::secrets;
+use okstra_discussion::discussion::research::duties;
 use okstra_discussion::engine::citation::Source;
 use okstra_discussion::engine::reply::{self, Unusable};
 use okstra_discussion::model::{Check, Drift};
 use okstra_discussion::store::io::{Folder, compact};
-use okstra_discussion::discussion::research::duties;
 use okstra_fuzz::variants::stretched;
 use okstra_fuzz::world;
 use serde::Serialize;

@@ -84,7 +84,7 @@ pub fn markdown(text: &str) -> String {
             ('<', Some(next)) => next.is_ascii_alphabetic() || "/!?".contains(*next),
             ('!', Some('[')) => true,
             ('(', _) => quoted.ends_with(']'),
-            // A stray one would pair with a backtick of the text around it.
+            // An unmatched backtick would open a code span in the text around it.
             ('`', _) => !has_plain_spans,
             _ => false,
         };

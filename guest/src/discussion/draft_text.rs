@@ -114,7 +114,7 @@ fn claim(claim: &Entry<'K', Claim>, audience: Audience) -> String {
     for cited in &claim.evidence {
         text += &format!("\n  - {}", prompts::citation_line(cited));
     }
-    for verdict in claim.verdicts.iter().filter(|verdict| verdict.verdict == Vote::Disagree) {
+    for verdict in claim.verdicts.iter().filter(|verdict| verdict.vote == Vote::Disagree) {
         text += &format!("\n  - Objection{}: {}", named(&verdict.verifier), one_line(&verdict.reason));
     }
     text

@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::store::io;
 
-/// Apart from the format of the records, which a later release may raise.
+/// The revision's format. It is kept apart from the records' format, which a later release may raise.
 const FORMAT: u32 = 1;
 
 impl Revision {
@@ -125,7 +125,7 @@ fn standing_claims(state: &Discussion) -> Vec<Entry<'K', Claim>> {
     let (mut last_made, mut last_judged) = (BTreeMap::new(), BTreeMap::new());
     for (gist, claim) in gists.iter().zip(state.claims.iter()) {
         last_made.insert(gist, claim.cycle);
-        if claim.verdicts.iter().any(|verdict| verdict.verdict != Vote::Unverifiable) {
+        if claim.verdicts.iter().any(|verdict| verdict.vote != Vote::Unverifiable) {
             last_judged.insert(gist, claim.cycle);
         }
     }
@@ -140,7 +140,7 @@ fn is_disputed(claim: &Claim) -> bool {
 }
 
 fn disagreement(claim: &Entry<'K', Claim>) -> Option<Disagreement> {
-    let objections = claim.verdicts.iter().filter(|verdict| verdict.verdict == Vote::Disagree);
+    let objections = claim.verdicts.iter().filter(|verdict| verdict.vote == Vote::Disagree);
     is_disputed(claim).then(|| Disagreement {
         id: claim.id,
         summary: claim.summary.clone(),

@@ -150,8 +150,8 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// The file after the last publication is harmless only when one of this log's confirmations was cut off before
-    /// it. Any other was published by records that are gone, and must not be written over.
+    /// Finds a revision file that has no publication record. One that this log's own interrupted confirmation left may
+    /// be written over. Any other was published by records that are gone, and must be kept.
     pub fn orphaned_revision(&self) -> Result<Option<String>> {
         let file = Revision::file(self.state.publications.next_id().0);
         let Some(bytes) = self.folder.bytes(&file, STORED_LIMIT)? else { return Ok(None) };

@@ -101,7 +101,7 @@ fn stored_fault(failure: &AttemptFailure, is_last_attempt: bool, project_root: &
         text::shorten(&secrets::mask(&text::without_folder(text, project_root)), FAULT_CHARACTERS)
     };
     AttemptFault {
-        stage: if failure.at_start { FailurePoint::Start } else { FailurePoint::AfterRetries },
+        point: if failure.at_start { FailurePoint::Start } else { FailurePoint::AfterRetries },
         cause: failure.cause.clone(),
         reason: stored(&failure.reason),
         remedy: stored(&failure.remedy),

@@ -51,8 +51,8 @@ impl RunFolder {
         self.0.json(&Self::ledger_file(invocation))
     }
 
-    /// The ledger of one worker's duty, which is empty until the first attempt begins. `stem` tells this occasion for
-    /// the duty from the others.
+    /// The ledger of one worker's duty, which is empty until the first attempt begins. `stem` begins the file's name,
+    /// and is another for each cycle, round or retry.
     pub fn ledger<D: Duties>(&self, stem: &str, duty: D, worker: &Member) -> Result<LedgerOf<D>> {
         let invocation = format!("{stem}-{duty}-{}", worker.id);
         Ok(self.load::<D>(&invocation)?.unwrap_or_else(|| Ledger {

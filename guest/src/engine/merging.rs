@@ -51,7 +51,7 @@ pub fn merge(reports: &[(&str, &[Finding])], groups: &Groups) -> Result<Vec<Merg
     }
     match grouped.keys().next() {
         Some(member) => {
-            Err(Error::new("invalid-groups", format!("{member:?} names no finding of this cycle."))
+            Err(Error::new("invalid-groups", format!("{member:?} names no finding that was reported."))
                 .hint("Name a finding as WORKER:N, counting each worker's findings from 1."))
         }
         None => Ok(merged),
@@ -86,8 +86,8 @@ mod tests {
         findings.collect()
     }
 
-    fn ballot(verdict: Vote, grounded: bool) -> [Ballot; 1] {
-        [Ballot { finding: "F-001".into(), verdict, reason: String::new(), evidence: cite(grounded) }]
+    fn ballot(vote: Vote, grounded: bool) -> [Ballot; 1] {
+        [Ballot { finding: "F-001".into(), vote, reason: String::new(), evidence: cite(grounded) }]
     }
 
     fn judged(grounded: bool, votes: &[(Vote, bool)]) -> Classification {

@@ -34,7 +34,7 @@ pub fn ask_for_verdicts(page: &mut Document, round: u32, findings: &[MergedFindi
         let cited = merged.evidence.iter().map(|citation| format!("- Evidence: {}", citation_line(citation)));
         let said = merged.verdicts.iter().map(|verdict| {
             let evidence = join(verdict.evidence.iter().map(citation_line), "; ");
-            format!("- An earlier verdict, {}: {} {evidence}", verdict.verdict, one_line(&verdict.reason))
+            format!("- An earlier verdict, {}: {} {evidence}", verdict.vote, one_line(&verdict.reason))
         });
         let rows = join(cited.chain(said), "\n");
         page.paragraph(if rows.is_empty() { "- No evidence was cited." } else { &rows });

@@ -115,7 +115,7 @@ pub fn ballots(printed: &str, source: &mut Source) -> Result<Vec<Ballot>, Unusab
     let ballot = |raw: RawVerdict| {
         Ok(Ballot {
             finding: stored_text(Some(raw.finding), root).unwrap_or_default().trim().to_ascii_uppercase(),
-            verdict: raw.verdict.0.parse().map_err(|_| "a verdict is not agree, disagree or unverifiable")?,
+            vote: raw.verdict.0.parse().map_err(|_| "a verdict is not agree, disagree or unverifiable")?,
             reason: stored_text(raw.reason, root).unwrap_or_default(),
             evidence: citations(raw.evidence, source)?,
         })
@@ -155,7 +155,8 @@ fn citations(raw: Option<Vec<RawCitation>>, source: &mut Source) -> Result<Vec<C
     raw.into_iter().flatten().map(citation).collect()
 }
 
-/// The one JSON object with `key`, bare, fenced or among prose. An echo of our own example is not it.
+/// Finds the one JSON object that has `key`, whether it is bare, fenced or among prose. A copy of the instruction's
+/// own `example` is skipped.
 pub fn the_object<T: DeserializeOwned>(printed: &str, key: &str, example: &str) -> Result<T, Unusable> {
     if printed.len() > REPLY_LIMIT {
         return Err("it is over the limit of 16 MiB".into());
@@ -193,7 +194,7 @@ pub fn the_object<T: DeserializeOwned>(printed: &str, key: &str, example: &str) 
     }
     let object =
         found.ok_or_else(|| format!("it holds no JSON object with \"{key}\"{}", longest_failure.1))?;
-    // A verifier may be given every other analyser's findings, so it may have more verdicts than that.
+    // `verdicts` is exempt from the limit, because one verifier may judge the findings of all the others.
     let mut lists = object.as_object().into_iter().flatten().filter(|(name, _)| *name != "verdicts");
     if let Some((name, _)) =
         lists.find(|(_, list)| list.as_array().is_some_and(|list| list.len() > LIST_LIMIT))

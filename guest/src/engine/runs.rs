@@ -76,7 +76,7 @@ impl Manifest {
         PreparedRun { name: self.name(), input_path: self.input_path.clone(), workers: self.workers.clone() }
     }
 
-    /// DS-53: a lead runs its own provider's workers as native sessions.
+    /// DS-53: only Claude Code runs workers as its own sessions, and only `claude` workers.
     pub fn is_native(&self, worker: &Member) -> bool {
         self.lead == Lead::ClaudeCode && worker.provider == "claude"
     }

@@ -23,14 +23,14 @@ pub fn count(
         ballots.iter().rev().map(|ballot| (ballot.finding.as_str(), ballot)).collect();
     for place in given {
         let merged = &mut findings[*place];
-        let Some(Ballot { verdict, reason, evidence, .. }) =
+        let Some(Ballot { vote, reason, evidence, .. }) =
             ballots.get(merged.finding.as_str()).copied().cloned()
         else {
             continue;
         };
-        let new = Verdict { verifier: verifier.into(), verdict, reason, evidence, round };
+        let new = Verdict { verifier: verifier.into(), vote, reason, evidence, round };
         match merged.verdicts.iter_mut().find(|earlier| earlier.verifier == verifier) {
-            Some(_) if verdict == Vote::Unverifiable => {}
+            Some(_) if vote == Vote::Unverifiable => {}
             Some(earlier) => *earlier = new,
             None => merged.verdicts.push(new),
         }
@@ -39,9 +39,8 @@ pub fn count(
 }
 
 pub fn classify(merged: &MergedFinding) -> Classification {
-    let votes: Vec<_> =
-        merged.verdicts.iter().filter(|verdict| verdict.verdict != Vote::Unverifiable).collect();
-    let against = votes.iter().filter(|vote| vote.verdict == Vote::Disagree).count();
+    let votes: Vec<_> = merged.verdicts.iter().filter(|verdict| verdict.vote != Vote::Unverifiable).collect();
+    let against = votes.iter().filter(|verdict| verdict.vote == Vote::Disagree).count();
     let grounded = is_grounded(&merged.evidence);
     match votes[..] {
         [_, _, ..] if against == votes.len() => Classification::Refuted,

@@ -11,7 +11,7 @@ use crate::store::merge::sides::{Mergeable, Side};
 impl Mergeable for LinkEvent {}
 
 pub struct LinkRecords<'a> {
-    /// After its own repair.
+    /// The discussion's state after `records.jsonl` was repaired.
     state: &'a Discussion,
     links: Links,
 }

@@ -22,7 +22,7 @@ impl Mergeable for Event {
 
 pub struct Records {
     pub state: Discussion,
-    /// Of the person who repairs.
+    /// The author and the time of the records that the repair itself adds.
     pub origin: Origin,
 }
 
@@ -142,7 +142,7 @@ impl Records {
         let flags = format!("--subject {} --question {}", argument(&new.subject), argument(&new.question));
         let rival = self.state.subjects.last().filter(|current| fork.is_unseen(current.seq));
         match (statements::confirm_subject(&self.state, new.subject, new.question)?, rival) {
-            (Outcome::Append { .. }, Some(rival)) if !fork.is_coincidence(rival.id.into()) => {
+            (Outcome::Append { .. }, Some(rival)) if !fork.is_on_both_sides(rival.id.into()) => {
                 Err(conflict(format!("The kept side confirmed another subject, {}.", rival.id))
                     .hint(self.state.task.command("confirm-subject", flags)))
             }
@@ -198,7 +198,7 @@ impl Records {
 
     fn withdrawal(&self, new: Withdrawal, fork: &Fork) -> Judged {
         let stored = self.state.withdrawals.iter().find(|stored| stored.item == new.item);
-        if stored.is_none() && fork.is_coincidence(new.item) {
+        if stored.is_none() && fork.is_on_both_sides(new.item) {
             let flags = format!("--item {} --reason {}", new.item, argument(&new.reason));
             return Err(conflict(format!("The kept side added {} too, and still has it.", new.item))
                 .hint(self.state.task.command("withdraw", flags)));

@@ -1,4 +1,4 @@
-//! Recognises a detailed implementation plan, which a discussion must not write .
+//! Recognises a detailed implementation plan, which a discussion must not write.
 //!
 //! It goes by shape, so it can be wrong both ways. That is why its finding is only an advisory.
 

@@ -44,7 +44,7 @@ impl ReportedOutcome {
 }
 
 impl Narrative {
-    /// Only one that was written about the records as they are now.
+    /// Returns the narrative only if it was written for the current draft version.
     pub fn of(session: &Session, run: &Manifest) -> Result<Option<Self>> {
         Ok(report_invocation(session, run)?.and_then(|invocation| match invocation.ledger.reply {
             Some(WorkerReply::Text(text)) => Some(Self { author: invocation.ledger.worker.id, text }),

@@ -8,8 +8,8 @@ use crate::base::wit::{Call, ChildLink};
 use crate::engine::runs;
 use crate::followup::brief::validate;
 use crate::model::{
-    BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, TaskState,
-    TaskProgress, TaskType,
+    BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, TaskProgress,
+    TaskState, TaskType,
 };
 use crate::store::io::{Folder, Host};
 use crate::store::tasks::task_folder;

@@ -45,7 +45,7 @@ pub trait Observer: Sync {
     fn update(&self, _invocation: &str, _activity: &str) {}
     fn end(&self, _invocation: &str, _outcome: &str, _succeeded: bool) {}
     /// No worker runs any more.
-    fn rest(&self) {}
+    fn all_finished(&self) {}
     /// Something that the user must know, however quiet the presentation.
     fn note(&self, message: &str);
 }
@@ -143,19 +143,19 @@ impl<'a> Dispatcher<'a> {
     pub fn run_owed(&self, work: Work) -> Result<Dispatched> {
         let owed = self.task.owed(work)?;
         self.task.sync_earlier_writes()?;
-        let is_the_leads = |it: &OwedInvocation<Duty>| {
+        let is_run_by_lead = |it: &OwedInvocation<Duty>| {
             self.leaves_native_sessions
                 && (it.runner == Runner::NativeSession || it.open_attempt == Some(Runner::NativeSession))
         };
         let (native_sessions, own): (Vec<_>, Vec<_>) =
-            owed.invocations.iter().cloned().partition(is_the_leads);
+            owed.invocations.iter().cloned().partition(is_run_by_lead);
         // A verifier has researched just before, and the user was cautioned then.
-        let newcomers = own.iter().filter(|invocation| invocation.duty != Duty::Verify);
-        newcomers
+        let not_yet_cautioned = own.iter().filter(|invocation| invocation.duty != Duty::Verify);
+        not_yet_cautioned
             .filter_map(|it| self.crew.caution(&it.worker))
             .for_each(|caution| self.observer.note(&caution));
         let results = self.run_side_by_side(&own);
-        self.observer.rest();
+        self.observer.all_finished();
         Ok(Dispatched { owed, results: results?, native_sessions })
     }
 

@@ -19,7 +19,7 @@ const CODEX_FORWARDS: [&str; 7] = [
 ];
 
 #[derive(Serialize)]
-pub struct Registration {
+pub struct McpSetup {
     pub claude: String,
     pub gemini: String,
     pub codex: Settings,
@@ -40,7 +40,7 @@ fn program(for_project: bool) -> String {
         .map_or("okstra".into(), |this| this.to_string_lossy().into())
 }
 
-impl Registration {
+impl McpSetup {
     pub fn new(for_project: bool) -> Self {
         let (scope, file) =
             if for_project { ("project", ".codex/config.toml") } else { ("user", "~/.codex/config.toml") };

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::Context;
-use crate::app::install::registration::Registration;
+use crate::app::install::registration::McpSetup;
 use crate::app::install::{self, Change};
 use crate::base::error::Result;
 use crate::fronts::terminal::output::Output;
@@ -63,7 +63,7 @@ impl Arguments {
                     .into(),
             );
         } else {
-            let registration = Registration::new(self.project);
+            let registration = McpSetup::new(self.project);
             lines.push(describe(&registration));
             answer["mcp"] = json!(registration);
         }
@@ -71,7 +71,7 @@ impl Arguments {
     }
 }
 
-fn describe(Registration { claude, gemini, codex }: &Registration) -> String {
+fn describe(McpSetup { claude, gemini, codex }: &McpSetup) -> String {
     format!(
         "\nRegister the MCP server with the agent that you use.\n\n\
          Claude Code:\n  {claude}\n\nGemini CLI:\n  {gemini}\n\nCodex, in {}:\n  {}\n\n\

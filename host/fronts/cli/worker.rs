@@ -33,14 +33,14 @@ pub enum Worker {
     },
     /// Open an attempt that the lead runs as its own session, and print its instruction's path
     #[command(after_help = "Example:\n  okstra worker record-dispatch limits --worker claude-analyser")]
-    RecordDispatch(Session),
+    RecordDispatch(NativeAttemptArgs),
     /// Close that attempt with the session's reply
     #[command(
         after_help = "Example:\n  okstra worker link-result limits --worker claude-analyser --file - < reply.json"
     )]
     LinkResult {
         #[command(flatten)]
-        session: Session,
+        session: NativeAttemptArgs,
         /// The reply, or - for stdin. Keep the file outside the project, where it would count as a change
         #[arg(long, value_name = "PATH", alias = "result")]
         file: PathBuf,
@@ -51,14 +51,14 @@ pub enum Worker {
     )]
     AbandonAttempt {
         #[command(flatten)]
-        session: Session,
+        session: NativeAttemptArgs,
         #[arg(long, allow_hyphen_values = true, default_value = "The lead abandoned the session.")]
         reason: String,
     },
 }
 
 #[derive(Args)]
-pub struct Session {
+pub struct NativeAttemptArgs {
     #[command(flatten)]
     task: TaskArg,
     /// The worker's id or, where it owes several replies, the invocation's

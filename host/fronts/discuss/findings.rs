@@ -63,7 +63,7 @@ impl Facilitator {
     fn show_claim(&self, claim: &Entry<'K', Claim>) {
         self.screen.item(&claim.id.to_string(), &claim.summary);
         claim.evidence.iter().for_each(|citation| self.show_citation(citation));
-        for objection in claim.verdicts.iter().filter(|it| it.verdict == Vote::Disagree) {
+        for objection in claim.verdicts.iter().filter(|it| it.vote == Vote::Disagree) {
             self.screen.detail(
                 &format!("{} disagrees: {}", objection.verifier, objection.reason),
                 Style::new().yellow(),

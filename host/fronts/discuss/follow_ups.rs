@@ -24,7 +24,9 @@ impl Facilitator {
         for link in &self.task.links()?.links {
             self.review_follow_up(link)?;
         }
-        match report::write_page(&self.task, None) {
+        // The run's own page was written at the confirmation, before there was any brief to list.
+        let refreshed = if self.published_now { report::assemble(&self.task).map(drop) } else { Ok(()) };
+        match refreshed.and_then(|()| report::write_page(&self.task, None)) {
             Ok(page) => {
                 self.screen.heading("Report");
                 self.screen.command(&page.path);
@@ -42,12 +44,8 @@ impl Facilitator {
     }
 
     fn rewrite_for(&self, label: &str) -> Rewrite {
-        let own = self
-            .draft
-            .content
-            .requirements
-            .iter()
-            .filter(|it| it.applies_to.as_ref().is_none_or(|own| same_name(own.as_str(), label)));
+        let label = Name::parse(label).ok();
+        let own = self.draft.content.requirements_for(label.as_ref());
         let picked =
             own.filter_map(|it| Some(format!("{}={}", it.id, self.bookmark.end_states.get(&it.id)?)));
         Rewrite { end_states: picked.collect(), replace: false }
@@ -152,7 +150,7 @@ impl Facilitator {
         Ok(())
     }
 
-    /// None decides later.
+    /// None when the user puts the choice off.
     fn adopt_or_keep(&mut self) -> Flow<Option<ApplyChoice>> {
         loop {
             let reply =

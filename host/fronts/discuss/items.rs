@@ -175,7 +175,7 @@ impl Facilitator {
         let usual =
             self.draft.reopened.as_ref().map_or("Changed before publication", |it| &it.reason).to_string();
         let reason = self.text_or(&usual)?;
-        // The component may find that the new words are the old item.
+        // If the component takes the new text for the same item, there is nothing to withdraw.
         if successor.map(|successor| self.accept(kind, &successor)).transpose()? != Some(id) {
             self.task.withdraw(&id.to_string(), &reason)?;
             self.screen.faint(&format!("Withdrew {id}."));

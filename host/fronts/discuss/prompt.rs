@@ -129,7 +129,7 @@ impl Facilitator {
         if let Some((_, worker)) = names().find(|(name, _)| same_name(name, named)) {
             return Ok((worker.id.clone(), question));
         }
-        // A short name is one slip away from too many words.
+        // Only longer names are suggested, because many ordinary words are one typo away from a short name.
         match near_miss(named, names().map(|(name, _)| name).filter(|name| name.len() > 4)) {
             Some(meant) => Err(misspelt(named, meant).into()),
             None => Ok((workers.first().map_or("", |it| &it.id).into(), typed)),

@@ -21,7 +21,7 @@ const SUBJECT_WIDTH: usize = 160;
 fn suggested_subject(draft: &Draft) -> String {
     let start =
         draft.content.start_inputs.last().map_or("", |start| start.content.as_ref().unwrap_or(&start.text));
-    let line = markdown::opening(frontmatter::split(start).map_or(start, |parts| parts.body)).words;
+    let line = markdown::first_line(frontmatter::split(start).map_or(start, |parts| parts.body)).words;
     let subject = if line.is_empty() { draft.task_key.to_string() } else { line.into() };
     console::truncate_str(&subject, SUBJECT_WIDTH, "…").into()
 }

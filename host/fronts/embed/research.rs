@@ -1,5 +1,6 @@
 //! Research with the embedder's own workers.
 
+use std::panic::resume_unwind;
 use std::sync::atomic::AtomicBool;
 
 use super::{Discussion, Duty, Job, Recovery};
@@ -25,7 +26,7 @@ impl Discussion {
     /// claims, and the questions and failures that wait.
     ///
     /// `worker` returns the reply to a job, or the reason why there is none, which becomes a
-    /// [`Failure`](super::Failure). The jobs that are due together run side by side. A reply of the wrong form is asked
+    /// [`Failure`](super::Failure). Each job runs on a thread of its own. A reply of the wrong form is asked
     /// for once more, with the fault named in the instruction. No sandbox holds `worker`: keeping it from writing
     /// to the project is up to you.
     pub fn research(&self, worker: impl Fn(&Job) -> Result<String, String> + Sync) -> Result<()> {
@@ -79,7 +80,9 @@ impl<F: Fn(&Job) -> Result<String, String> + Sync> Crew for OwnWorkers<F> {
             },
             instruction: begun.instruction.clone(),
         };
-        let reply = self.0(&job).map_err(|reason| AttemptFailure {
+        // The caller's thread may belong to an async runtime, on which `worker` could not block.
+        let joined = std::thread::scope(|scope| scope.spawn(|| self.0(&job)).join());
+        let reply = joined.unwrap_or_else(|panic| resume_unwind(panic)).map_err(|reason| AttemptFailure {
             cause: "no-reply".into(),
             reason,
             remedy: "Retry, or replace the worker.".into(),

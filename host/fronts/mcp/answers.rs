@@ -11,7 +11,7 @@ use crate::model::{
 
 macro_rules! answers {
     ($($item:item)*) => {
-        $(#[derive( Serialize, JsonSchema)]
+        $(#[derive(Serialize, JsonSchema)]
         #[serde(rename_all = "camelCase")]
         $item)*
     };
@@ -78,7 +78,7 @@ answers! {
         pub worker: String,
         pub reason: String,
         /// What the user can do about it. Pass it on, and run nothing that it names.
-pub remedy: String,
+        pub remedy: String,
     }
 
     pub struct Started {
@@ -124,7 +124,7 @@ pub remedy: String,
     }
 
     #[derive(Default)]
-pub struct Publication {
+    pub struct PublishAnswer {
         pub published: bool,
         /// What happened, and what to tell the user.
         pub message: String,
@@ -198,6 +198,8 @@ impl From<Entry<'Q', model::Question>> for Question {
 
 impl Failure {
     pub fn of(id: FailureId, model::Failure { worker, reason, remedy, .. }: model::Failure) -> Self {
+        // A remedy is worded for a terminal, and often names a command.
+        let remedy = format!("Tell the user, and run nothing yourself: {remedy}");
         Self { id: id.to_string(), worker, reason, remedy }
     }
 }

@@ -1,4 +1,4 @@
-//! What every tool shares: reading its arguments, running off the server's thread, and the form of its answer.
+//! What every tool shares: reading its arguments, and the form of its answer.
 
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{CallToolResponse, CallToolResult};

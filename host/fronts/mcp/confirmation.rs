@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::answers::{self, Publication};
+use super::answers::{self, PublishAnswer};
 use super::calls::arguments;
 use super::inputs::{self, TaskName};
 use super::resources;
@@ -81,7 +81,7 @@ impl Proposal {
         self.task.key.command("confirm-completion", &flags)
     }
 
-    fn publish(&self) -> Result<Publication> {
+    fn publish(&self) -> Result<PublishAnswer> {
         let warnings = RefCell::new(Vec::new());
         let warn = |warning: &str| warnings.borrow_mut().push(warning.to_string());
         let Concluded { published, memory_registration } =
@@ -94,7 +94,7 @@ impl Proposal {
             message += &format!(" Pass this on to the user, and run nothing yourself: {for_user}");
         }
         let NewRevision { revision_id, content_digest, path } = published.more;
-        Ok(Publication {
+        Ok(PublishAnswer {
             published: true,
             message,
             uri: Some(resources::revision_uri(&revision_id)),
@@ -102,30 +102,30 @@ impl Proposal {
             content_digest: Some(content_digest),
             path: Some(path),
             next_tool: answers::tool_for(&published.next),
-            ..Publication::default()
+            ..PublishAnswer::default()
         })
     }
 
-    pub fn conclude(self, reply: FormReply) -> Result<Publication> {
+    pub fn conclude(self, reply: FormReply) -> Result<PublishAnswer> {
         Ok(match reply {
             FormReply::Confirmed => self.publish()?,
             // Some clients decline for the user when they run unattended.
-            FormReply::NotConfirmed => Publication {
+            FormReply::NotConfirmed => PublishAnswer {
                 message: format!(
                     "The user did not confirm, so the draft is kept. Ask what should change. If they saw no form, \
                      they can confirm in their own terminal with: okstra discuss --task {}",
                     self.task.key.shell_word()
                 ),
-                ..Publication::default()
+                ..PublishAnswer::default()
             },
-            FormReply::NotAsked => Publication {
+            FormReply::NotAsked => PublishAnswer {
                 message:
                     "This client could not ask the user, so nothing is published. Show them the review, and \
                           give them the command to run in their own terminal. Do not run it yourself."
                         .into(),
                 command: Some(self.command()),
                 review: Some(self.review),
-                ..Publication::default()
+                ..PublishAnswer::default()
             },
         })
     }

@@ -18,7 +18,7 @@ use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode, Implementation,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ServerCapabilities, ServerConfig,
+    ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -41,6 +41,17 @@ pub struct Server {
     project: Project,
     forms: OpenForms,
     tools: ToolRouter<Server>,
+    /// The router would list the tools by name, and so bury `status`.
+    catalogue: Vec<Tool>,
+}
+
+impl Server {
+    fn new(project: Project) -> Self {
+        let routes = tools::routes();
+        let catalogue = routes.iter().map(|route| route.attr.clone()).collect();
+        let tools = routes.into_iter().fold(ToolRouter::new(), ToolRouter::with_route);
+        Self { project, forms: OpenForms::default(), tools, catalogue }
+    }
 }
 
 /// Serves until stdin ends or a signal comes. Dropping the runtime then cancels every call and waits for its
@@ -52,10 +63,7 @@ pub fn serve(project: Project) -> Result<()> {
     let (signal, signalled) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || signal.send(signals.forever().next()));
     let session = async {
-        match (Server { project, forms: OpenForms::default(), tools: tools::router() })
-            .serve(stdio::Lines::open())
-            .await
-        {
+        match Server::new(project).serve(stdio::Lines::open()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|cause| failure(&cause)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(failure(&cause)),
@@ -96,7 +104,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: Request,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools.list_all()))
+        Ok(ListToolsResult::with_all_items(self.catalogue.clone()))
     }
 
     async fn call_tool(

@@ -26,6 +26,7 @@ fn remedy(code: &str) -> Remedy {
         }
         "incomplete" | "not-completed" => Remedy::Tool("Call status, and follow its nextTool."),
         "stale-draft" => Remedy::Tool("Call publish again, so that the user sees the draft as it is now."),
+        "locked" => Remedy::Tool("Another command is writing. Call the tool again in a moment."),
         "unknown-record" => Remedy::Tool("Call draft to see the ids."),
         "already-answered" => {
             Remedy::Tool("If the user wants another answer, call correct with the id of the first.")

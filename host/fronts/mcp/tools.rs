@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use rmcp::handler::server::tool::{ToolRoute, ToolRouter};
+use rmcp::handler::server::tool::ToolRoute;
 use rmcp::model::{CallToolResponse, JsonObject, Tool, ToolAnnotations};
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
@@ -64,12 +64,13 @@ where
     })
 }
 
-pub fn router() -> ToolRouter<Server> {
+/// In the order in which a lead needs them.
+pub fn routes() -> Vec<ToolRoute<Server>> {
     // Records are only ever appended, and a resend is recognised.
     let appends =
         ToolAnnotations::new().read_only(false).destructive(false).idempotent(true).open_world(false);
     let reads = appends.clone().read_only(true);
-    let routes = [
+    vec![
         blocking_tool(
             "status",
             &reads,
@@ -134,7 +135,7 @@ pub fn router() -> ToolRouter<Server> {
              answer or a decision (A- or D-, with text). The history is kept.",
             inputs::Correct::run,
         ),
-        tool::<confirmation::Publish, answers::Publication>(
+        tool::<confirmation::Publish, answers::PublishAnswer>(
             "publish",
             &appends,
             "Asks the user, in a form of this client, to confirm the draft with its direction and risks. Only their \
@@ -154,6 +155,5 @@ pub fn router() -> ToolRouter<Server> {
             "At the user's wish, starts a new draft from the latest revision, which stays as it is.",
             inputs::Reopen::run,
         ),
-    ];
-    routes.into_iter().fold(ToolRouter::new(), ToolRouter::with_route)
+    ]
 }

@@ -86,7 +86,7 @@ impl Observer for Live {
         ));
     }
 
-    fn rest(&self) {
+    fn all_finished(&self) {
         std::mem::take(&mut *self.lines()).values().for_each(ProgressBar::finish_and_clear);
     }
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::base::text::same_name;
 use crate::model::{ChildState, DraftState, LinkState, Overview, RevisionRef, TaskType, Versioned};
@@ -15,8 +16,17 @@ pub struct Child {
     /// Relative to the project's root. It comes before any brief that a link names.
     pub registered_brief: Option<String>,
     pub last_launch: Option<LastLaunch>,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "seen_or_unknown")]
     pub seen: Seen,
+}
+
+/// The next sync reads all of this again, so a value that is not understood must not make the whole file unusable.
+fn seen_or_unknown<'de, D: Deserializer<'de>>(stored: D) -> Result<Seen, D::Error> {
+    let stored = Value::deserialize(stored)?;
+    let is_discussion = stored["taskType"] == TaskType::Discussion.to_string();
+    let unknown =
+        |_| Seen::unknown(is_discussion, "The last sync's result cannot be read. Sync again.".into());
+    Ok(serde_json::from_value(stored).unwrap_or_else(unknown))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,7 +102,7 @@ pub fn within_project(key: &str) -> &str {
 }
 
 impl Child {
-    pub fn is(&self, root: &Path, key: &str) -> bool {
+    pub fn is_same_task(&self, root: &Path, key: &str) -> bool {
         self.project_root == root && same_name(within_project(&self.task_key), within_project(key))
     }
 

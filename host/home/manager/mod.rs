@@ -1,4 +1,4 @@
-//! A manager task follows tasks of several projects by reference, and writes in none of them .
+//! A manager task follows tasks of several projects by reference, and writes in none of them.
 
 pub mod child;
 mod reading;
@@ -53,7 +53,9 @@ impl ManagerTask {
             return Err(Error::usage(format!("{key} is a discussion, which starts from no brief."))
                 .hint("Leave --brief out."));
         }
-        if let Some(known) = self.children.iter_mut().find(|child| child.is(&task.project.root, &key)) {
+        if let Some(known) =
+            self.children.iter_mut().find(|child| child.is_same_task(&task.project.root, &key))
+        {
             known.registered_brief = brief.or(known.registered_brief.take());
             return Ok(false);
         }

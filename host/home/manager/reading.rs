@@ -6,7 +6,7 @@ use super::child::{Child, Seen, SeenDiscussion, SeenState, within_project};
 use crate::base::error::{Error, Result};
 use crate::client::project::Project;
 use crate::client::task::Task;
-use crate::model::{ChildProgress, Overview, TaskState, Standing, TaskType, Versioned};
+use crate::model::{ChildProgress, Overview, Standing, TaskState, TaskType, Versioned};
 
 fn task_of(child: &Child) -> Result<Task> {
     Project::find(Some(&child.project_root))?.task_or_new(within_project(&child.task_key))
@@ -38,7 +38,9 @@ pub fn discussion(child: &Child) -> Option<Seen> {
 fn link_to(child: &Child, root: &Path, overview: &Overview) -> Option<Standing> {
     let targets_child = |link: &&Standing| {
         let root = root.join(link.target_project_root.as_deref().unwrap_or_default()).canonicalize();
-        root.ok().zip(link.target.as_ref()).is_some_and(|(root, target)| child.is(&root, &target.to_string()))
+        root.ok()
+            .zip(link.target.as_ref())
+            .is_some_and(|(root, target)| child.is_same_task(&root, &target.to_string()))
     };
     overview.links.iter().find(targets_child).cloned()
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::words::fold;
 use crate::base::error::{Error, Result};
-use crate::base::markdown::opening;
+use crate::base::markdown::first_line;
 use crate::base::text;
 use crate::model::frontmatter;
 
@@ -120,7 +120,7 @@ pub fn read(path: &Path, id: &str) -> io::Result<(Entry, String)> {
     let entry = Entry {
         id: id.into(),
         title: field("title").unwrap_or_else(|| default_title(body)),
-        heading: Some(opening(body))
+        heading: Some(first_line(body))
             .filter(|it| it.is_top_heading && !it.words.is_empty())
             .map(|it| shortened(it.words)),
         source_key: field("sourceKey"),
@@ -161,7 +161,7 @@ fn one_yaml_line(value: &Value) -> String {
 }
 
 fn default_title(body: &str) -> String {
-    shortened(opening(body).words)
+    shortened(first_line(body).words)
 }
 
 fn shortened(line: &str) -> String {

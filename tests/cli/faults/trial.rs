@@ -115,7 +115,8 @@ impl<'a> Trial<'a> {
             // So may the final report behind a revision. The resend below has to make up for both.
             let is_excused = |path: &str| {
                 ran.stderr.contains("warning") && is_personal(path)
-                    || ran.stderr.contains("final report was not written") && path.contains("/runs/discussion")
+                    || ran.stderr.contains("final report was not written")
+                        && path.contains("/runs/discussion")
             };
             let mut missing = differences(&left, &ends.after);
             missing.extend(at_risk.unwrap().iter().map(|path| format!("{} is not synced", path.display())));

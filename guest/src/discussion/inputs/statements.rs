@@ -16,7 +16,7 @@ pub fn start(state: &Discussion, start: Start) -> Outcome {
     Outcome::once(stored.map(|stored| stored.id), USER, Event::Started(start))
 }
 
-/// Only the current subject can be resent, so A, B, A is three records.
+/// Only the current subject counts as a resend. Going back to an earlier subject adds a record.
 pub fn confirm_subject(state: &Discussion, subject: String, question: String) -> Result<Outcome> {
     let new = Subject { subject: accept("subject", subject)?, question: accept("question", question)? };
     let current = state.subjects.last();

@@ -32,7 +32,12 @@ fn require_complete(state: &Discussion) -> Result<()> {
 /// Refuses what `confirm` would refuse, so that nobody reads and accepts a draft that cannot be published. Returns
 /// the direction as it would be recorded.
 pub fn preview(state: &Discussion, direction: &str) -> Result<String> {
-    state.require_draft()?;
+    if let Some(latest) = state.publications.last().filter(|_| state.is_completed()) {
+        let message = format!("The draft is already published, as {}.", latest.revision_id);
+        return Err(
+            Error::new("completed", message).hint(state.task.command("reopen", "--reason 'WHAT CHANGED'"))
+        );
+    }
     require_complete(state)?;
     own_words("direction", direction.trim().into(), DIRECTION_PLACEHOLDER)
 }

@@ -96,12 +96,12 @@ fn outcome(runs: &RunFolder, Invocation { topic, ledger }: Invocation) -> Option
     };
     let worker = ledger.worker.id.clone();
     if let Some(fault) = ledger.final_fault().cloned() {
-        let (stage, attempts) = (fault.stage, ledger.failed_attempts());
+        let (point, attempts) = (fault.point, ledger.failed_attempts());
         let failure = Failure {
             cycle,
             question,
             worker,
-            stage,
+            point,
             attempts,
             cause: fault.cause,
             reason: fault.reason,

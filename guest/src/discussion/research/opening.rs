@@ -25,7 +25,7 @@ pub fn open<'a>(state: &'a Discussion, run: &str, roster: &[Member]) -> Result<O
         _ if state.is_completed() => Opening::Wait(Action::Completed),
         _ if state.undecided_failures().next().is_some() => Opening::Wait(Action::AwaitRecovery),
         Some(cycle) => Opening::Resume(cycle),
-        // Open questions would not have held up the open cycle, so they do not hold up the roster that takes it over.
+        // A new roster may take over an open cycle while questions wait, because they did not block that cycle either.
         _ if state.open_cycle().is_some() => Opening::Open { carried: carried(state, roster) },
         _ if state.user_questions().next().is_some() => Opening::Wait(Action::AwaitUser),
         _ if state.direct_questions().next().is_some() => Opening::Wait(Action::AwaitParticipant),

@@ -42,7 +42,8 @@ impl Invocation {
     }
 }
 
-/// DS-22: each retry that the user chose is a new invocation. None while a failure waits, or after another choice.
+/// DS-22: each retry that the user chose is a new invocation. Returns the stem of its ledger. None while the last
+/// failure is undecided, or if the user chose not to retry.
 fn retry_stem<'a>(
     state: &Discussion,
     stem: &str,

@@ -195,7 +195,7 @@ fn claims(claims: Vec<&Entry<'K', Claim>>) -> impl Iterator<Item = String> {
         let places =
             join(places.map(|citation| format!("`{}`", one_line(&citation.place()).replace('`', "'"))), ", ");
         let places = if places.is_empty() { "no citation was found in the source".into() } else { places };
-        let objections = claim.verdicts.iter().filter(|verdict| verdict.verdict == Vote::Disagree);
+        let objections = claim.verdicts.iter().filter(|verdict| verdict.vote == Vote::Disagree);
         let objections = join(
             objections.map(|verdict| format!("\n  - One analyser disagrees: {}", quote(&verdict.reason))),
             "",

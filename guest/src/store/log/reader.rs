@@ -10,9 +10,9 @@ pub struct Reader<'a, E> {
     line_number: u32,
     /// The records of a batch whose last one has not come yet, with their lines.
     batch: Vec<(Record<E>, String, u32)>,
-    /// A line that is harmless only if nothing follows it.
+    /// The number of a line that cannot be read. It is a torn write if it is the last line, and damage otherwise.
     torn: Option<u32>,
-    /// Two records that claim one place. Reading goes on, because an id in both would say more.
+    /// Set when two records have the same `seq`. Reading goes on, because a duplicate id would give a better message.
     fork: Option<Error>,
 }
 

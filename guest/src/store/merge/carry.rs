@@ -7,7 +7,7 @@ use serde_json::json;
 use super::sides::{Mergeable, Side};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::model::{Fate, Id, Kinds, Origin, RecordId, RepairReport, TaskKey};
+use crate::model::{CarryOutcome, Id, Kinds, Origin, RecordId, RepairReport, TaskKey};
 use crate::store::io;
 use crate::store::log::{Log, Record};
 
@@ -45,7 +45,7 @@ pub struct Fork {
     shared: u32,
     kept: u32,
     ids: BTreeMap<RecordId, Option<RecordId>>,
-    coincidences: Vec<RecordId>,
+    on_both_sides: Vec<RecordId>,
 }
 
 impl Fork {
@@ -54,9 +54,9 @@ impl Fork {
         (self.shared + 1..=self.kept).contains(&seq)
     }
 
-    /// Whether both sides came to this record by themselves.
-    pub fn is_coincidence(&self, id: RecordId) -> bool {
-        self.coincidences.contains(&id)
+    /// Whether both branches wrote this record independently.
+    pub fn is_on_both_sides(&self, id: RecordId) -> bool {
+        self.on_both_sides.contains(&id)
     }
 
     pub fn new_id(&self, old: RecordId) -> Result<RecordId> {
@@ -69,7 +69,7 @@ impl Fork {
     }
 }
 
-impl Fate {
+impl CarryOutcome {
     fn of<E: Kinds>(record: &Record<E>, new_id: Option<RecordId>) -> Self {
         let body = json!(record.event);
         let text = TELLING_KEYS.iter().find_map(|key| body[key].as_str()).unwrap_or_default();
@@ -85,7 +85,7 @@ impl Fate {
     }
 }
 
-/// What a record keeps when it is carried, by which a later merge of the same branch knows it again.
+/// A digest of the fields that carrying leaves unchanged, so that a second merge of the branch recognises the record.
 fn fingerprint<E: Kinds>(origin: &Origin, event: &E) -> String {
     text::digest(io::compact(&(event.kind(), &origin.author, &origin.at, event)))
 }
@@ -121,7 +121,7 @@ impl<'a, J: Judge> Merge<'a, J> {
             shared: shared as u32,
             kept: self.log.count(),
             ids: BTreeMap::new(),
-            coincidences: Vec::new(),
+            on_both_sides: Vec::new(),
         };
         let mut known: BTreeMap<String, VecDeque<RecordId>> = BTreeMap::new();
         for (fingerprint, id) in &self.fingerprints[shared..] {
@@ -137,7 +137,7 @@ impl<'a, J: Judge> Merge<'a, J> {
                 }
                 let ruling = self.judge.judge(&record.origin, event, &fork)?;
                 if let Ruling::Duplicate(id) = ruling {
-                    fork.coincidences.push(id);
+                    fork.on_both_sides.push(id);
                 }
                 Ok(ruling)
             });
@@ -153,15 +153,19 @@ impl<'a, J: Judge> Merge<'a, J> {
                     self.report.reopened = self.append(origin, prelude);
                 }
                 let id = self.append(record.origin.clone(), event);
-                self.report.carried.push(Fate::of(record, id));
+                self.report.carried.push(CarryOutcome::of(record, id));
                 id
             }
             Ok(Ruling::Duplicate(id)) => {
-                self.report.duplicates.push(Fate::of(record, Some(id)));
+                self.report.duplicates.push(CarryOutcome::of(record, Some(id)));
                 Some(id)
             }
             Err(Error { message, hints, .. }) => {
-                self.report.not_carried.push(Fate { reason: Some(message), hints, ..Fate::of(record, None) });
+                self.report.not_carried.push(CarryOutcome {
+                    reason: Some(message),
+                    hints,
+                    ..CarryOutcome::of(record, None)
+                });
                 None
             }
         }

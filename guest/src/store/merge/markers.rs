@@ -16,7 +16,7 @@ pub fn has_conflict(text: &str) -> bool {
 }
 
 /// The file as one branch had it. A conflict that was committed inside another keeps both of its sides.
-/// None when the ancestor's lines have no end, since they could then hide a branch's.
+/// None when the ancestor's section has no closing marker, because a branch's lines could then be taken for it.
 pub fn lines_of(bytes: &[u8], branch: Branch) -> Option<Vec<Numbered<'_>>> {
     let (mut open, mut lines) = (Vec::new(), Vec::new());
     for (line, number) in bytes.split_inclusive(|byte| *byte == b'\n').zip(1..) {

@@ -55,7 +55,8 @@ impl<E> Side<E> {
     }
 }
 
-/// The sides, ours first, and none the mere beginning of another. Empty when no merge explains the bytes.
+/// Returns each branch's log, ours first. A log that is only the start of another is dropped. The list is empty when
+/// no merge explains the bytes.
 pub fn split<E: Mergeable>(bytes: &[u8], task: &TaskKey, shown_as: &str) -> Result<Vec<Side<E>>> {
     let has_markers = String::from_utf8_lossy(bytes).lines().any(is_conflict_marker);
     let branches = if has_markers { &[Some(Branch::Ours), Some(Branch::Theirs)][..] } else { &[None] };
@@ -108,7 +109,8 @@ fn untangle<E: Mergeable>(lines: Vec<Numbered>, shown_as: &str) -> Result<Vec<Ro
         };
         raw.extend([stored.as_str(), if stored.ends_with('\n') { "" } else { "\n" }]);
         let row = Rc::new(Row { record, raw: std::mem::take(&mut raw) });
-        // A confirmation tells whose lines came before it. One that fits nobody is for `verify` to report.
+        // A confirmation belongs to the branch whose lines give its draft version. If none does, it is placed by its
+        // `seq` alone, and `verify` reports it.
         if !tangle.place(&row, follows_and_confirms) && !tangle.place(&row, follows) {
             let id = row.record.id;
             return Err(beyond_repair(format!(

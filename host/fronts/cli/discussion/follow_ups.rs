@@ -16,7 +16,7 @@ use crate::fronts::wording::changes;
 use crate::model::{ApplyChoice, CompletedAmendment, ExportTarget, LinkEvent, LinkRecorded, WrittenBrief};
 
 #[derive(Args)]
-pub struct Which {
+pub struct FollowUpArgs {
     #[command(flatten)]
     task: TaskArg,
     #[arg(long, value_name = "LABEL", required = true)]
@@ -29,10 +29,10 @@ pub struct Which {
     target_project_root: Option<PathBuf>,
 }
 
-impl Which {
+impl FollowUpArgs {
     fn resolve(self, context: &Context) -> Result<(Task, FollowUp)> {
         let task = context.task(&self.task)?;
-        let project = self.target_project_root.map_or(Ok(None), |root| task.project.other(&root))?;
+        let project = self.target_project_root.map_or(Ok(None), |root| task.project.linked_project(&root))?;
         Ok((task, FollowUp { label: self.follow_up.unwrap_or_default(), target: self.target, project }))
     }
 }
@@ -40,15 +40,15 @@ impl Which {
 /// A brief or an export.
 #[derive(Args)]
 #[command(mut_arg("follow_up", |label| label.required(false).required_unless_present("format")))]
-pub struct Pinned {
+pub struct BriefOrExportArgs {
     #[command(flatten)]
-    which: Which,
+    which: FollowUpArgs,
     /// The export in this format, in place of the brief: openspec, speckit or madr
     #[arg(long, conflicts_with_all = ["target", "target_project_root"])]
     format: Option<String>,
 }
 
-impl Pinned {
+impl BriefOrExportArgs {
     /// None where a brief is meant. Only a brief has a target, so naming one rules an export out.
     fn export(&self, context: &Context) -> Result<Option<(Task, ExportTarget)>> {
         if self.which.target.is_some() || self.which.target_project_root.is_some() {
@@ -61,7 +61,7 @@ impl Pinned {
 }
 
 #[derive(Args)]
-pub struct How {
+pub struct RewriteArgs {
     /// Map a requirement to expected behaviour (EB), preserved behaviour (PB) or an outcome (EO)
     #[arg(long, value_name = "N-0001=EB[:HOW]")]
     end_state: Vec<String>,
@@ -70,9 +70,9 @@ pub struct How {
     replace: bool,
 }
 
-impl From<How> for Rewrite {
-    fn from(how: How) -> Self {
-        Self { end_states: how.end_state, replace: how.replace }
+impl From<RewriteArgs> for Rewrite {
+    fn from(rewrite: RewriteArgs) -> Self {
+        Self { end_states: rewrite.end_state, replace: rewrite.replace }
     }
 }
 
@@ -82,17 +82,17 @@ pub enum Verb {
     #[command(after_help = "Example:\n  okstra discussion follow-up-brief limits --follow-up api")]
     FollowUpBrief {
         #[command(flatten)]
-        which: Which,
+        which: FollowUpArgs,
         #[arg(long, value_name = "REV")]
         revision: Option<String>,
         #[command(flatten)]
-        how: How,
+        rewrite: RewriteArgs,
     },
     /// Record that the user accepts a pending brief's intent-check rows
     #[command(after_help = "Example:\n  okstra discussion confirm-brief limits --follow-up api")]
     ConfirmBrief {
         #[command(flatten)]
-        which: Which,
+        which: FollowUpArgs,
         /// Write over a brief that was edited by hand. Its bytes are kept
         #[arg(long)]
         replace: bool,
@@ -101,26 +101,26 @@ pub enum Verb {
     #[command(after_help = "Example:\n  okstra discussion apply limits --follow-up api --choice adopt")]
     Apply {
         #[command(flatten)]
-        pinned: Pinned,
+        pinned: BriefOrExportArgs,
         /// keep or adopt
         #[arg(long)]
         choice: String,
         #[command(flatten)]
-        how: How,
+        rewrite: RewriteArgs,
     },
     /// Move a planned follow-up, once its amended plan is approved
     #[command(after_help = "Example:\n  okstra discussion complete-amendment limits --follow-up api")]
     CompleteAmendment {
         #[command(flatten)]
-        which: Which,
+        which: FollowUpArgs,
         #[command(flatten)]
-        how: How,
+        rewrite: RewriteArgs,
     },
     /// Mark a follow-up as finished or dropped, so that `check` passes over it
     #[command(after_help = "Example:\n  okstra discussion retire limits --follow-up docs --reason Shipped")]
     Retire {
         #[command(flatten)]
-        pinned: Pinned,
+        pinned: BriefOrExportArgs,
         #[arg(long, allow_hyphen_values = true)]
         reason: String,
     },
@@ -149,37 +149,46 @@ fn amended(written: &LinkRecorded<CompletedAmendment>) -> Output {
     Output::written(written, lines.join("\n"))
 }
 
-fn apply(context: &Context, pinned: Pinned, choice: ApplyChoice, how: How) -> Result<Output> {
+fn apply(
+    context: &Context,
+    pinned: BriefOrExportArgs,
+    choice: ApplyChoice,
+    rewrite: RewriteArgs,
+) -> Result<Output> {
+    if rewrite.replace && choice == ApplyChoice::Keep {
+        return Err(Error::usage("Keeping the old revision writes no file, so there is nothing to replace.")
+            .hint("Leave --replace out, or use --choice adopt."));
+    }
     if let Some((task, which)) = pinned.export(context)? {
-        if !how.end_state.is_empty() {
+        if !rewrite.end_state.is_empty() {
             return Err(Error::new(
                 "invalid-end-state",
                 "An export has no end states. Only a brief takes --end-state.",
             )
             .hint("Leave --end-state out."));
         }
-        return export::apply(&task, &which, choice, how.replace);
+        return export::apply(&task, &which, choice, rewrite.replace);
     }
     let (task, which) = pinned.which.resolve(context)?;
-    let applied = task.apply(&which, choice, &how.into())?;
+    let applied = task.apply(&which, choice, &rewrite.into())?;
     Ok(Output::written(&applied, changes::applied(&applied)))
 }
 
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
-            Self::FollowUpBrief { which, revision, how } => {
+            Self::FollowUpBrief { which, revision, rewrite } => {
                 let (task, which) = which.resolve(context)?;
-                brief(&task.write_brief(&which, revision.as_deref(), &how.into())?)
+                brief(&task.write_brief(&which, revision.as_deref(), &rewrite.into())?)
             }
             Self::ConfirmBrief { which, replace } => {
                 let (task, which) = which.resolve(context)?;
                 brief(&task.confirm_brief(&which, replace)?)
             }
-            Self::Apply { pinned, choice, how } => apply(context, pinned, choice.parse()?, how)?,
-            Self::CompleteAmendment { which, how } => {
+            Self::Apply { pinned, choice, rewrite } => apply(context, pinned, choice.parse()?, rewrite)?,
+            Self::CompleteAmendment { which, rewrite } => {
                 let (task, which) = which.resolve(context)?;
-                amended(&task.complete_amendment(&which, &how.into())?)
+                amended(&task.complete_amendment(&which, &rewrite.into())?)
             }
             Self::Retire { pinned, reason } => recorded_output(&match pinned.export(context)? {
                 Some((task, which)) => task.retire_export(&which, &reason)?,

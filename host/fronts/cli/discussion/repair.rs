@@ -7,7 +7,7 @@ use crate::base::text;
 use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::output::Output;
-use crate::model::{Fate, LinkState, Repaired, RepairedFile, RepairedLog};
+use crate::model::{CarryOutcome, LinkState, Repaired, RepairedFile, RepairedLog};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -22,7 +22,7 @@ pub enum Verb {
     },
 }
 
-fn fate(record: &Fate, sign: &str) -> Vec<String> {
+fn fate(record: &CarryOutcome, sign: &str) -> Vec<String> {
     let new_id = record.new_id.map(|id| format!(" {sign} {id}")).unwrap_or_default();
     let about = format!("{} by {}: {}", record.kind, record.author, record.text);
     let reason = record.reason.as_ref().map(|reason| format!("      {reason}"));
