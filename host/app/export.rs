@@ -14,11 +14,11 @@ use crate::runtime::locks::Lock;
 pub struct Exported {
     #[serde(flatten)]
     pub recorded: LinkRecorded<RecordedExport>,
-    /// The files that were not as they should be.
+    /// The files whose bytes this export changed.
     pub written: Vec<String>,
 }
 
-/// All that the user's command allows to be written, whatever the component answers.
+/// The only places that this command may write to. The host checks them, whatever paths the component names.
 fn allowed_folder(format: ExportFormat) -> &'static str {
     match format {
         ExportFormat::OpenSpec => "openspec/changes",

@@ -10,7 +10,7 @@ use crate::client::{DiscussionRun, Worker};
 use crate::model::{PreparedDiscussion, PreparedFollowUp, RecordedPlan, TaskType};
 use crate::workers::{Spec, Workers};
 
-/// What is left out stays as the task's last run had it.
+/// Each choice that the user leaves out stays as the task's last run had it.
 #[derive(Default)]
 pub struct Roster {
     pub workers: Vec<String>,

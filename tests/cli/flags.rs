@@ -28,7 +28,7 @@ fn an_export_takes_no_end_state_and_no_target() {
             &shop,
             &format!("discussion {verb} --follow-up api --target elsewhere"),
             1,
-            "No such follow-up",
+            "The follow-up api has no brief for that target.",
         );
     }
 }

@@ -78,6 +78,7 @@ fn openspec_takes_markup_korean_and_long_texts_as_text() {
         ["## Why", "## What Changes", "## Capabilities", "### New Capabilities", "## Impact"]
     );
     let name = paths[0].split('/').nth(2).unwrap();
+    assert!(name.starts_with("limits-gyeolje-"), "{name}");
     assert_eq!(
         openspec(&shop, &format!("show {name} --json --deltas-only")).exits(0).json()["deltaCount"],
         5

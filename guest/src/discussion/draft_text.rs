@@ -11,9 +11,9 @@ use crate::model::{
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
     Person,
-    /// Sees earlier claims, and not who made them.
+    /// This reader sees the earlier claims, and not who made them.
     Analyser,
-    /// Sees no earlier claim, so that it judges afresh.
+    /// This reader sees no earlier claim, so that it judges afresh.
     Verifier,
 }
 

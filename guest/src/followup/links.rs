@@ -25,7 +25,7 @@ impl Export {
     }
 
     /// The file by which the export is found.
-    pub fn lead(&self) -> &str {
+    pub fn main_file(&self) -> &str {
         self.paths().next().unwrap_or_default()
     }
 }
@@ -190,8 +190,11 @@ impl Links {
         };
         match self.current().into_iter().filter(fits).collect::<Vec<_>>()[..] {
             [link] => Ok(link),
-            [] => Err(Error::new("unknown-follow-up", format!("No such follow-up of {label} has a brief."))
-                .suggest(Step::ShowLinks.of(&self.log.task))),
+            [] => {
+                let place = if target.is_some() || root.is_some() { " for that target" } else { "" };
+                Err(Error::new("unknown-follow-up", format!("The follow-up {label} has no brief{place}."))
+                    .suggest(Step::ShowLinks.of(&self.log.task)))
+            }
             ref several => {
                 let targets = text::join(several.iter().map(|link| &link.of.target), ", ");
                 Err(Error::new("ambiguous-target", format!("{label} has several targets: {targets}."))

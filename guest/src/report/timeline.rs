@@ -77,7 +77,7 @@ pub fn of(state: &Discussion, links: &Links) -> Vec<Moment> {
         let detail = match &record.event {
             LinkEvent::Applied(apply) => format!("{}: {}", apply.of.follow_up, apply.choice),
             LinkEvent::Retired(retirement) => format!("{}: {}", retirement.of.follow_up, retirement.reason),
-            LinkEvent::Exported(export) => export.lead().to_string(),
+            LinkEvent::Exported(export) => export.main_file().to_string(),
             LinkEvent::ExportKept(keep) => keep.previous_revision_id.clone(),
             LinkEvent::ExportRetired(retirement) => retirement.reason.clone(),
             other => other.target().map(|of| of.follow_up.to_string()).unwrap_or_default(),

@@ -69,7 +69,7 @@ pub struct Dispatched {
 
 pub struct Researched {
     pub advanced: Advanced,
-    /// Where there are any, they are all that is still owed, and the action is `dispatch`.
+    /// The invocations that the lead must run before the cycle can go on. With any, the action is `dispatch`.
     pub native_sessions: Vec<OwedInvocation<Duty>>,
 }
 

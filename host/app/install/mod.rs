@@ -33,7 +33,7 @@ pub enum Change {
     Unchanged,
     Removed,
     Absent,
-    /// Somebody else's, and so left alone.
+    /// The file was left alone, because okstra did not write it or it was edited since.
     Kept,
 }
 

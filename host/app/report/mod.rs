@@ -48,7 +48,7 @@ pub fn write_narrative(
     if task.owed(Work::Report)?.invocations.is_empty() {
         return Ok(Vec::new());
     }
-    // What assembly would refuse is refused before a writer is paid.
+    // Building the page first finds a damaged revision before a writer has been paid for.
     task.report_page()?;
     let crew = Installed::load(task)?;
     let dispatched = Dispatcher::waiting(task.clone(), &crew, observer, cancelled)?

@@ -67,7 +67,7 @@ impl From<Error> for Stop {
     }
 }
 
-/// What a part of a turn gives, unless the turn stops there.
+/// The result of one part of a turn. An `Err` ends the turn, and says why.
 type Flow<T = ()> = Result<T, Stop>;
 
 struct Facilitator {

@@ -66,7 +66,7 @@ impl Managers {
         let outcome = change(&mut task);
         match outcome {
             Ok(_) => self.save(&task)?,
-            // A refusal may say that an earlier command has done the work.
+            // A refusal can mean that an earlier command has done the work, so that work is synced first.
             Err(_) => disk::keep(&self.file(name, "json"))?,
         }
         outcome

@@ -272,7 +272,7 @@ fn advance_in(session: &mut Session, run: &Manifest) -> Result<Action> {
         _ if state.undecided_failures().next().is_some() => Action::AwaitRecovery,
         _ if !work::owed(&session.folder, state)?.is_empty() => Action::Dispatch,
         Action::Dispatch => close_in(session, run).map(|()| Action::Closed)?,
-        // After a replacement the user must name the new roster, so that is a wait.
+        // After a replacement the cycle waits, because the user must name the new roster.
         Action::PrepareRun if state.pending_cycle().is_none() => Action::Continue,
         wait => wait,
     })

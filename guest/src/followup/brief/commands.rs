@@ -226,7 +226,7 @@ pub fn complete_amendment(
     let previous = session.revision(linking.publication(Some(&routed.previous_revision_id))?)?;
     let changes = Impact::between(&session.state, &previous, &session.revision(latest)?, Some(&of.follow_up))
         .requirements;
-    // A plan that names a replacement has no reason to name what it replaced.
+    // A requirement that was replaced need not be in the plan, as long as its replacement is.
     let changed = changes.changed().filter(|change| change.replaced_by.is_none()).map(|change| change.id);
     let amendment = Amendment {
         of: of.clone(),

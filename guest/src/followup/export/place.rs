@@ -1,4 +1,4 @@
-//! Where an export lies. Its lead file, the proposal, the spec or the decision, stands for all of its files.
+//! Where an export lies. Its main file, the proposal, the spec or the decision, stands for all of its files.
 
 use super::pin::ExportPin;
 use crate::base::error::{OkUnlessIo, Result};
@@ -17,12 +17,12 @@ pub struct Places<'a> {
     pub target: &'a ExportTarget,
 }
 
-pub fn folder_of(lead: &str) -> &str {
-    lead.rsplit_once('/').map_or("", |(folder, _)| folder)
+pub fn folder_of(main_file: &str) -> &str {
+    main_file.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 impl Places<'_> {
-    /// The lead files in a folder that have a pin, whoever's it is.
+    /// The main file of each export in a folder, with its pin, also where that belongs to another discussion.
     fn pinned_in(&self, folder: &str) -> Result<Vec<(String, ExportPin)>> {
         let file = match self.target.export_format {
             ExportFormat::OpenSpec => "/proposal.md",
@@ -60,21 +60,21 @@ impl Places<'_> {
 
     /// Where a recorded export is today: people renumber files, and `openspec archive` moves them.
     pub fn find(&self, export: &Export) -> Result<String> {
-        if self.source.exists(export.lead())? {
-            return Ok(export.lead().into());
+        if self.source.exists(export.main_file())? {
+            return Ok(export.main_file().into());
         }
         let mut all = self.live()?.into_iter().chain(self.archived()?);
         let moved = all.find(|(_, pin)| self.is_own(pin) && pin.content_digest == export.content_digest);
-        Ok(moved.map_or(export.lead().into(), |(path, _)| path))
+        Ok(moved.map_or(export.main_file().into(), |(path, _)| path))
     }
 
-    /// Where the next export goes: over the last one, also one that was moved or never recorded, and else anew.
+    /// Where the next export goes: over the last one, even if it was moved or never recorded, or else to a new place.
     pub fn choose(&self, last: Option<&Export>, revision: &Revision) -> Result<String> {
-        let recorded = last.map(|last| last.lead().to_string());
-        if let Some(lead) = &recorded
-            && self.source.exists(lead).ok_unless_io()? != Some(false)
+        let recorded = last.map(|last| last.main_file().to_string());
+        if let Some(main_file) = &recorded
+            && self.source.exists(main_file).ok_unless_io()? != Some(false)
         {
-            return Ok(lead.clone());
+            return Ok(main_file.clone());
         }
         if let Some((path, _)) = self.live()?.into_iter().find(|(_, pin)| self.is_own(pin)) {
             return Ok(path);

@@ -11,7 +11,7 @@ use crate::model::{Export, ExportFormat, ExportTarget, ExportedFile, RenderedFil
 use crate::store::io::Folder;
 
 pub struct Rendering {
-    /// The lead file comes first.
+    /// The main file, which holds the pin, comes first.
     pub files: Vec<RenderedFile>,
     pub export: Export,
 }

@@ -12,26 +12,29 @@ use crate::store::io::Folder;
 /// Where the export's files are today, and the revision that they pin.
 pub fn read_pin(session: &Session, export: &Export) -> Result<(Vec<String>, Revision)> {
     let (source, task) = (Folder::source(session.host)?, &session.state.task);
-    let lead = Places { source: &source, task, target: &export.of }.find(export)?;
-    let beside =
-        export.paths().skip(1).map(|path| path.replacen(folder_of(export.lead()), folder_of(&lead), 1));
-    let paths: Vec<_> = [lead.clone()].into_iter().chain(beside).collect();
-    let (pin, mismatch) = (ExportPin::read(&source, &lead)?, |message| Error::new("pin-mismatch", message));
+    let main_file = Places { source: &source, task, target: &export.of }.find(export)?;
+    let beside = export
+        .paths()
+        .skip(1)
+        .map(|path| path.replacen(folder_of(export.main_file()), folder_of(&main_file), 1));
+    let paths: Vec<_> = [main_file.clone()].into_iter().chain(beside).collect();
+    let (pin, mismatch) =
+        (ExportPin::read(&source, &main_file)?, |message| Error::new("pin-mismatch", message));
     if !pin.is_of(task, &export.of) {
-        return Err(mismatch(format!("{lead} has the pin of another export.")));
+        return Err(mismatch(format!("{main_file} has the pin of another export.")));
     }
     for path in &paths[1..] {
         if !source.exists(path)? {
             return Err(mismatch(format!("{path} is missing.")));
         }
         if path.ends_with(".md") && ExportPin::read(&source, path)? != pin {
-            return Err(mismatch(format!("{path} and {lead} have different pins.")));
+            return Err(mismatch(format!("{path} and {main_file} have different pins.")));
         }
     }
     let ExportPin { revision_id, content_digest, follow_up, requirement_ids, .. } = &pin;
     let revision = standing::fitting_revision(
         session,
-        &lead,
+        &main_file,
         revision_id,
         content_digest,
         follow_up.as_ref(),
