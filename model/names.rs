@@ -120,6 +120,11 @@ impl TaskKey {
         format!("okstra discussion {verb} {} {}", self.shell_word(), flags.as_ref()).trim_end().into()
     }
 
+    /// The command that goes on with this discussion in a terminal.
+    pub fn discuss_command(&self) -> String {
+        format!("okstra discuss --task {}", self.shell_word())
+    }
+
     pub fn revision_id(&self, sequence: u32) -> String {
         format!("{self}/revision-{sequence:03}")
     }

@@ -12,6 +12,10 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn join(items: impl IntoIterator<Item = impl std::fmt::Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
 /// One word of a command that a person will paste into a shell.
 pub fn shell_word(word: &str) -> String {
     // shlex quotes every letter outside ASCII. No shell gives those a meaning, and names read better without quotes.

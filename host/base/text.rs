@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::error::{Error, Result};
 
-pub use crate::model::text::{count, fold as fold_name, shell_word};
+pub use crate::model::text::{count, fold as fold_name, join, shell_word};
 
 pub const LIMIT: u64 = 1 << 20;
 
@@ -64,10 +64,6 @@ pub fn for_terminal(text: &str) -> String {
 
 pub fn same_name(one: &str, other: &str) -> bool {
     fold_name(one) == fold_name(other)
-}
-
-pub fn join(items: impl IntoIterator<Item = impl std::fmt::Display>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// The one of `known` that a word misses by one slip of the fingers.

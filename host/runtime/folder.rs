@@ -226,7 +226,7 @@ fn explain_if_symlink(folder: &Dir, name: &str, cause: io::Error) -> io::Error {
     }
 }
 
-/// Opens a require_regular_file file. The call is non-blocking, because opening a FIFO would otherwise wait for ever.
+/// Opens a regular file. The call is non-blocking, because opening a FIFO would otherwise wait for ever.
 fn open(folder: &Dir, name: &str, options: &mut OpenOptions) -> io::Result<File> {
     let opened = folder.open_with(name, options.follow(FollowSymlinks::No).nonblock(true));
     require_regular_file(opened.map_err(|cause| explain_if_symlink(folder, name, cause))?)

@@ -1,12 +1,10 @@
 //! Accepting, comparing and quoting text.
 
-use std::fmt::Display;
-
 use sha2::{Digest, Sha256};
 
 use super::error::{Error, Result};
 
-pub use crate::model::text::{count, fold, shell_word};
+pub use crate::model::text::{count, fold, join, shell_word};
 
 pub const LIMIT: usize = 1 << 20;
 
@@ -120,10 +118,6 @@ pub fn shorten(text: &str, characters: usize) -> String {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),
         None => text.into(),
     }
-}
-
-pub fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// A Markdown document of headings and lists, in which an empty section is left out.

@@ -257,7 +257,7 @@ impl Discussion {
         let Some(typed) = typed else {
             return self.publications.last().ok_or_else(|| {
                 Error::new("not-completed", format!("{} has no revision yet.", self.task))
-                    .hint(format!("okstra discuss --task {}", self.task.shell_word()))
+                    .hint(self.task.discuss_command())
             });
         };
         let name = match typed.trim().rsplit_once('/') {

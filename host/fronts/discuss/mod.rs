@@ -123,7 +123,7 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
     };
     let exit_status = facilitator.facilitate()?;
     let status = facilitator.task.status()?;
-    let resume = format!("okstra discuss --task {}", status.task_key.shell_word());
+    let resume = status.task_key.discuss_command();
     let text = if status.phase == Phase::Completed {
         String::new()
     } else {
@@ -217,10 +217,7 @@ impl Facilitator {
                     }
                 }
                 Err(Stop::Failed(error)) => {
-                    return Err(error.hint(format!(
-                        "Then go on with: okstra discuss --task {}",
-                        self.task.key.shell_word()
-                    )));
+                    return Err(error.hint(format!("Then go on with: {}", self.task.key.discuss_command())));
                 }
             }
         }

@@ -135,8 +135,8 @@ impl Discussion {
 
     /// Publishes the draft that the user saw and confirmed, with their direction and their words on its risks.
     ///
-    /// It also stores the run's final report. It is refused with `stale-draft` when a record has come since `draft_version`, and with `incomplete` while
-    /// [`Draft::completion_errors`] has an entry.
+    /// It also stores the run's final report. It is refused with `stale-draft` when a record has come since
+    /// `draft_version`, and with `incomplete` while [`Draft::completion_errors`] has an entry.
     pub fn confirm(&self, draft_version: &str, direction: &str, risk_confirmation: &str) -> Result<Revision> {
         let confirmation = Confirmation {
             draft_version: draft_version.into(),

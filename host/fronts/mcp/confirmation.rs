@@ -113,8 +113,8 @@ impl Proposal {
             FormReply::NotConfirmed => PublishAnswer {
                 message: format!(
                     "The user did not confirm, so the draft is kept. Ask what should change. If they saw no form, \
-                     they can confirm in their own terminal with: okstra discuss --task {}",
-                    self.task.key.shell_word()
+                     they can confirm in their own terminal with: {}",
+                    self.task.key.discuss_command()
                 ),
                 ..PublishAnswer::default()
             },

@@ -44,7 +44,7 @@ impl Output {
 
     /// Names the step in the JSON, and ends the text with its command.
     pub fn next_step(self, next: &Next) -> Self {
-        self.with("next", &next.command).with("nextStep", &next.next_step).next(next.next_step.command())
+        self.with("next", &next.command).with("nextStep", &next.next_step).next(&next.command)
     }
 
     /// The same for a command that is no step of the component's. Without one, `next` is null.

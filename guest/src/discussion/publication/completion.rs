@@ -26,17 +26,15 @@ fn require_complete(state: &Discussion) -> Result<()> {
         return Ok(());
     }
     Err(Error::new("incomplete", format!("The draft is not complete. {}", missing.join(" ")))
-        .hint(format!("okstra discuss --task {}", state.task.shell_word())))
+        .hint(state.task.discuss_command()))
 }
 
 /// Refuses what `confirm` would refuse, so that nobody reads and accepts a draft that cannot be published. Returns
 /// the direction as it would be recorded.
 pub fn preview(state: &Discussion, direction: &str) -> Result<String> {
-    if let Some(latest) = state.publications.last().filter(|_| state.is_completed()) {
-        let message = format!("The draft is already published, as {}.", latest.revision_id);
-        return Err(
-            Error::new("completed", message).hint(state.task.command("reopen", "--reason 'WHAT CHANGED'"))
-        );
+    if let Err(completed) = state.require_draft() {
+        let message = format!("The draft is already published, as {}.", state.publication(None)?.revision_id);
+        return Err(Error { message, ..completed });
     }
     require_complete(state)?;
     own_words("direction", direction.trim().into(), DIRECTION_PLACEHOLDER)
