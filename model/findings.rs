@@ -67,6 +67,9 @@ data! {
         pub verifier: String,
         pub round: u32,
         pub reason: String,
+        /// The one finding whose verdict could not be read. None where the reply as a whole is missing.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub finding: Option<String>,
     }
 
     pub struct ProposedQuestion {

@@ -4,6 +4,7 @@
 use super::citation::Source;
 use super::ledger::{Duties, LedgerOf, RunFolder};
 use super::prompts;
+use super::reply::Unusable;
 use crate::base::error::{Error, Result};
 use crate::base::wit::{AttemptEnd, AttemptFailure};
 use crate::base::{secrets, text};
@@ -77,15 +78,23 @@ pub fn begin<D: Duties>(
     })
 }
 
+/// Refuses a reply that is well formed, and does not fit what its instruction listed.
+pub type Fits<'a, D> = &'a dyn Fn(&<D as Duties>::Reply) -> Result<(), Unusable>;
+
 /// The reply in what a worker printed, or the failure of its attempt.
-fn judge<D: Duties>(host: &dyn Host, duty: D, end: &AttemptEnd) -> Result<Result<D::Reply, AttemptFailure>> {
+fn judge<D: Duties>(
+    host: &dyn Host,
+    duty: D,
+    end: &AttemptEnd,
+    fits: Fits<D>,
+) -> Result<Result<D::Reply, AttemptFailure>> {
     let printed = match &end.reply {
         Ok(printed) => printed,
         Err(failure) => return Ok(Err(failure.clone())),
     };
     let mut source = Source::new(Folder::source(host)?);
     source.root = end.project_root.clone();
-    let judged = duty.read_reply(printed, &mut source);
+    let judged = duty.read_reply(printed, &mut source).and_then(|reply| fits(&reply).map(|()| reply));
     source.finish()?;
     Ok(judged.map_err(|fault| AttemptFailure {
         cause: INVALID_REPLY.into(),
@@ -116,6 +125,7 @@ pub fn finish<D: Duties>(
     now: &str,
     invocation: &str,
     end: AttemptEnd,
+    fits: Fits<D>,
 ) -> Result<EndedAttempt<D>> {
     let load = || {
         let missing = || Error::new("no-open-attempt", format!("{invocation} has no open attempt."));
@@ -123,7 +133,7 @@ pub fn finish<D: Duties>(
     };
     // Citations are checked before the lock is taken, since that reads the source and other workers are finishing too.
     let opened = load()?;
-    let judged = judge(host, opened.duty, &end)?;
+    let judged = judge(host, opened.duty, &end, fits)?;
     let is_native = opened.open_attempt().is_some_and(|attempt| attempt.native);
     if let Some(unusable) =
         judged.as_ref().err().filter(|failure| failure.cause == INVALID_REPLY && is_native)

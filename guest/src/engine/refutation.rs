@@ -67,7 +67,8 @@ impl<D: Duties> Refutation<D> {
         if let Some(ballots) = ledger.reply.as_ref().and_then(D::ballots) {
             votes::count(&mut self.findings, places, round, &verifier, ballots);
         } else if let Some(fault) = ledger.final_fault() {
-            self.verifier_failures.push(VerifierFailure { verifier, round, reason: fault.reason.clone() });
+            let reason = fault.reason.clone();
+            self.verifier_failures.push(VerifierFailure { verifier, round, reason, finding: None });
         }
     }
 

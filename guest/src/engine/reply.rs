@@ -110,7 +110,7 @@ pub fn question(raw: RawQuestion, root: &str) -> Option<ProposedQuestion> {
 }
 
 pub fn ballots(printed: &str, source: &mut Source) -> Result<Vec<Ballot>, Unusable> {
-    let raw: RawVerdicts = the_object(printed, "verdicts", VERIFY_EXAMPLE)?;
+    let raw: RawVerdicts = the_object(printed, &["verdicts"], VERIFY_EXAMPLE)?;
     let root = &source.root.clone();
     let ballot = |raw: RawVerdict| {
         Ok(Ballot {
@@ -155,9 +155,10 @@ fn citations(raw: Option<Vec<RawCitation>>, source: &mut Source) -> Result<Vec<C
     raw.into_iter().flatten().map(citation).collect()
 }
 
-/// Finds the one JSON object that has `key`, whether it is bare, fenced or among prose. A copy of the instruction's
-/// own `example` is skipped.
-pub fn the_object<T: DeserializeOwned>(printed: &str, key: &str, example: &str) -> Result<T, Unusable> {
+/// Finds the one JSON object that has one of `keys`, whether it is bare, fenced or among prose. A copy of the
+/// instruction's own `example` is skipped.
+pub fn the_object<T: DeserializeOwned>(printed: &str, keys: &[&str], example: &str) -> Result<T, Unusable> {
+    let key = keys[0];
     if printed.len() > REPLY_LIMIT {
         return Err("it is over the limit of 16 MiB".into());
     }
@@ -168,7 +169,7 @@ pub fn the_object<T: DeserializeOwned>(printed: &str, key: &str, example: &str) 
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
         let consumed = match values.next() {
             Some(Ok(value)) => {
-                if value.get(key).is_some() && Some(&value) != example.as_ref() {
+                if keys.iter().any(|key| value.get(key).is_some()) && Some(&value) != example.as_ref() {
                     if found.as_ref().is_some_and(|first| *first != value) {
                         return Err(format!("it holds more than one JSON object with \"{key}\""));
                     }

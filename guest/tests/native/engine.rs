@@ -71,7 +71,8 @@ fn other_duties_are_attempted_checked_merged_and_refuted_without_a_discussion() 
         let begun = attempts::begin::<Diagnosis>(&runs, &run, "now", ledger, false, "Look.".into()).unwrap();
         drop(lock);
         let end = AttemptEnd { serial: Some(begun.serial), ..ending(Some(printed)) };
-        let ended = attempts::finish::<Diagnosis>(&disk, &runs, "now", &begun.invocation, end).unwrap();
+        let ended =
+            attempts::finish::<Diagnosis>(&disk, &runs, "now", &begun.invocation, end, &|_| Ok(())).unwrap();
         (begun.instruction, ended.status.unwrap())
     };
     let suspicions = || runs.ledger("bug", Diagnosis::Suspect, &members[0]).unwrap();

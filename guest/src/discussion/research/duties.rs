@@ -62,7 +62,7 @@ struct RawRequirement {
 }
 
 pub fn research_reply(printed: &str, source: &mut Source) -> Result<ResearchReply, Unusable> {
-    let raw: RawResearch = reply::the_object(printed, "findings", RESEARCH_EXAMPLE)?;
+    let raw: RawResearch = reply::the_object(printed, &["findings"], RESEARCH_EXAMPLE)?;
     let root = &source.root.clone();
     let requirement = |raw: RawRequirement| {
         let applies_to =

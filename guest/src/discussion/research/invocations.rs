@@ -74,7 +74,7 @@ pub fn begin(host: &dyn Host, call: &Call, id: String, native: bool) -> Result<B
 
 pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Result<EndedAttempt<Duty>> {
     let (_, folder) = tasks::task_folder(host, call)?;
-    attempts::finish(host, &work::run_folder(&folder), &call.now, &id, end)
+    attempts::finish(host, &work::run_folder(&folder), &call.now, &id, end, &|_| Ok(()))
 }
 
 /// Where the call names a run, only the attempts that were made under it.
