@@ -1,7 +1,7 @@
 //! The draft: what a revision would hold if the user confirmed now, and what is still in the way.
 
 use super::{
-    Content, Entry, Failure, FailureId, Id, Next, Phase, PreviousRevision, ProposedQuestion,
+    ClaimId, Content, Entry, Failure, FailureId, Next, Phase, PreviousRevision, ProposedQuestion,
     ProposedRequirement, Publication, QuestionId, RecoveryChoice, Research, ScopeKind, TaskKey, data,
 };
 
@@ -23,7 +23,7 @@ data! {
         /// What `completionErrors` says, as data.
         pub needs: Vec<Need>,
         /// The claims with a citation that was found in the source.
-        pub grounded_claims: Vec<Id<'K'>>,
+        pub grounded_claims: Vec<ClaimId>,
         /// The risks in a sentence, to record as the user's risk confirmation once they have been shown.
         pub risk_confirmation: String,
         #[serde(flatten)]
@@ -54,7 +54,7 @@ data! {
         pub text: String,
         /// Only in the answer of `record`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub results: Option<Vec<Entry<'W', Research>>>,
+        pub results: Option<Vec<Entry<Research>>>,
     }
 
     /// Something without which the draft cannot be published.

@@ -1,7 +1,8 @@
 //! What the exports answer about briefs, exports and their pins.
 
 use super::{
-    ApplyResult, BriefPin, ExportFormat, Id, LinkRecorded, Name, NextStep, RecordId, TaskKey, data, words,
+    ApplyResult, BriefPin, ExportFormat, LinkRecorded, Name, NextStep, RecordId, TaskKey, WithdrawalId, data,
+    words,
 };
 
 words!(LinkState, "a follow-up's state" {
@@ -106,7 +107,7 @@ data! {
     }
 
     pub struct WithdrawalNote {
-        pub id: Id<'U'>,
+        pub id: WithdrawalId,
         pub author: String,
         pub reason: String,
     }

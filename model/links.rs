@@ -1,16 +1,16 @@
 //! The records of `links.jsonl`. It is a log of its own, so that linking never changes the draft version.
 
-use super::{Id, Invalid, Name, RecordId, RequirementId, TaskKey, data, kinds, words};
+use super::{IntentId, Invalid, Name, RecordId, RequirementId, TaskKey, data, kinds, words};
 
 kinds!(LinkEvent in "discussion/links.jsonl" {
-    Linked(Link) = 'L' "link",
-    IntentConfirmed(Intent) = 'C' "intent",
-    Applied(Apply) = 'Y' "apply",
-    Amended(Amendment) = 'Z' "amendment",
-    Retired(Retirement) = 'G' "retirement",
-    Exported(Export) = 'H' "export",
-    ExportKept(ExportKeep) = 'I' "export-keep",
-    ExportRetired(ExportRetirement) = 'J' "export-retirement",
+    Linked(Link) = "L" "link",
+    IntentConfirmed(Intent) = "C" "intent",
+    Applied(Apply) = "Y" "apply",
+    Amended(Amendment) = "Z" "amendment",
+    Retired(Retirement) = "G" "retirement",
+    Exported(Export) = "H" "export",
+    ExportKept(ExportKeep) = "I" "export-keep",
+    ExportRetired(ExportRetirement) = "J" "export-retirement",
 });
 
 words!(EndStateKind, "a kind of end state" { Expected = "EB", Preserved = "PB", Outcome = "EO" });
@@ -47,7 +47,7 @@ data! {
         pub kind: EndStateKind,
         /// A way to observe the requirement that the revision does not give. The user must confirm it.
         pub how: Option<String>,
-        pub confirmed_by: Option<Id<'C'>>,
+        pub confirmed_by: Option<IntentId>,
     }
 
     pub struct Intent {

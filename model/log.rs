@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Id, RecordId};
+use super::{Id, Kind, Prefix, RecordId};
 
 /// The format version of everything that this release stores.
 pub const FORMAT: u32 = 1;
@@ -13,7 +13,7 @@ pub const FORMAT: u32 = 1;
 pub trait Kinds: Serialize + Sized {
     const FILE: &str;
     fn kind(&self) -> &'static str;
-    fn prefix(&self) -> char;
+    fn prefix(&self) -> Prefix;
     fn parse(kind: &str, line: &str) -> Option<serde_json::Result<Self>>;
 }
 
@@ -25,6 +25,10 @@ macro_rules! kinds {
             $($case($body)),+
         }
 
+        $(impl $crate::model::Kind for $body {
+            const PREFIX: $crate::model::Prefix = $crate::model::Prefix::parse($prefix).unwrap();
+        })+
+
         impl $name {
             pub const KINDS: &[&str] = &[$($kind),+];
         }
@@ -34,7 +38,7 @@ macro_rules! kinds {
             const NAME: &str = stringify!($name);
 
             fn kinds(generator: &mut schemars::SchemaGenerator) -> Vec<schemars::Schema> {
-                vec![$($crate::model::schema::kind::<$prefix, $body>(generator, $kind)),+]
+                vec![$($crate::model::schema::kind::<$body>(generator, $kind)),+]
             }
         }
 
@@ -45,8 +49,8 @@ macro_rules! kinds {
                 match self { $(Self::$case(_) => $kind),+ }
             }
 
-            fn prefix(&self) -> char {
-                match self { $(Self::$case(_) => $prefix),+ }
+            fn prefix(&self) -> $crate::model::Prefix {
+                match self { $(Self::$case(_) => <$body as $crate::model::Kind>::PREFIX),+ }
             }
 
             fn parse(kind: &str, line: &str) -> Option<serde_json::Result<Self>> {
@@ -118,8 +122,8 @@ impl<'de, E: Kinds> Deserialize<'de> for StoredRecord<E> {
 /// A record of one known kind, as drafts and revisions embed it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "{T}Entry"))]
-pub struct Entry<const PREFIX: char, T> {
-    pub id: Id<PREFIX>,
+pub struct Entry<T: Kind> {
+    pub id: Id<T>,
     #[serde(flatten)]
     pub body: T,
     #[serde(flatten)]
@@ -128,7 +132,7 @@ pub struct Entry<const PREFIX: char, T> {
     pub seq: u32,
 }
 
-impl<const PREFIX: char, T> Deref for Entry<PREFIX, T> {
+impl<T: Kind> Deref for Entry<T> {
     type Target = T;
 
     fn deref(&self) -> &T {

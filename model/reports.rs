@@ -57,7 +57,7 @@ data! {
         pub page_file: String,
         pub path: String,
         /// None for a draft.
-        pub confirmation: Option<Entry<'F', Confirmation>>,
+        pub confirmation: Option<Entry<Confirmation>>,
         pub proposed_direction: Option<String>,
         /// For a reopened draft: what the user confirmed last time.
         pub confirmed_direction: Option<String>,
@@ -99,7 +99,7 @@ data! {
     /// A publication, and what it changed.
     pub struct PublishedRevision {
         #[serde(flatten)]
-        pub publication: Entry<'V', Publication>,
+        pub publication: Entry<Publication>,
         pub changes: Option<Impact>,
         pub problem: Option<String>,
     }

@@ -41,7 +41,7 @@ data! {
     pub struct Settlement {
         pub cycle: CycleId,
         pub results: Vec<SettledResult>,
-        pub failures: Vec<Entry<'X', Failure>>,
+        pub failures: Vec<Entry<Failure>>,
     }
 
     pub struct SettledResult {
@@ -51,13 +51,13 @@ data! {
     }
 
     pub struct CycleClaims {
-        pub claims: Vec<Entry<'K', Claim>>,
+        pub claims: Vec<Entry<Claim>>,
     }
 
     pub struct Advance {
         pub action: Action,
         /// Those that wait for the user's choice.
-        pub failures: Vec<Entry<'X', Failure>>,
+        pub failures: Vec<Entry<Failure>>,
     }
 
     pub struct Owed {

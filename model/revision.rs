@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Answer, Claim, Classification, Confirmation, Decision, Entry, Failure, FailureId, Id, Material, Member,
-    Name, Origin, QuestionId, QuestionState, RecordId, RecoveryChoice, ScopeKind, Start, Subject, TaskKey,
-    USER, data,
+    Answer, Claim, ClaimId, Classification, Confirmation, CycleId, Decision, Entry, Failure, FailureId,
+    Material, Member, Name, Origin, QuestionId, QuestionState, RecordId, RecoveryChoice, ReopenId, ScopeKind,
+    Start, Subject, TaskKey, USER, WithdrawalId, data,
 };
 
 data! {
@@ -16,7 +16,7 @@ data! {
         pub sequence: u32,
         pub previous_revision: Option<PreviousRevision>,
         pub direction: String,
-        pub confirmation: Entry<'F', Confirmation>,
+        pub confirmation: Entry<Confirmation>,
         #[serde(flatten)]
         pub content: Content,
     }
@@ -24,22 +24,22 @@ data! {
     pub struct PreviousRevision {
         pub revision_id: String,
         pub content_digest: String,
-        pub reopen: Id<'O'>,
+        pub reopen: ReopenId,
         pub reason: String,
     }
 
     /// What a draft and a revision have in common.
     #[cfg_attr(test, schemars(description = ""))]
     pub struct Content {
-        pub subject: Option<Entry<'T', Subject>>,
-        pub start_inputs: Vec<Entry<'S', Start>>,
+        pub subject: Option<Entry<Subject>>,
+        pub start_inputs: Vec<Entry<Start>>,
         pub requirements: Vec<Item>,
         pub scope: Vec<Item>,
         pub item_changes: ItemChanges,
-        pub decisions: Vec<Entry<'D', Decision>>,
+        pub decisions: Vec<Entry<Decision>>,
         pub questions: Vec<Exchange>,
-        pub materials: Vec<Entry<'M', Material>>,
-        pub claims: Vec<Entry<'K', Claim>>,
+        pub materials: Vec<Entry<Material>>,
+        pub claims: Vec<Entry<Claim>>,
         pub disagreements: Vec<Disagreement>,
         pub unverified_scope: Vec<Unverified>,
         pub cycles: Vec<CycleSummary>,
@@ -67,7 +67,7 @@ data! {
     pub struct WithdrawnItem {
         pub id: RecordId,
         pub text: String,
-        pub withdrawal: Id<'U'>,
+        pub withdrawal: WithdrawalId,
         pub author: String,
         pub reason: String,
     }
@@ -81,11 +81,11 @@ data! {
         pub options: Vec<String>,
         pub recommended: Option<String>,
         pub state: QuestionState,
-        pub answer: Option<Entry<'A', Answer>>,
+        pub answer: Option<Entry<Answer>>,
     }
 
     pub struct Disagreement {
-        pub id: Id<'K'>,
+        pub id: ClaimId,
         pub summary: String,
         pub classification: Classification,
         pub objections: Vec<String>,
@@ -98,7 +98,7 @@ data! {
     }
 
     pub struct CycleSummary {
-        pub id: Id<'R'>,
+        pub id: CycleId,
         pub run: Option<String>,
         pub roster: Vec<Member>,
         pub closed: bool,
@@ -135,7 +135,7 @@ impl Content {
     }
 
     /// What the user answered, without the deferrals.
-    pub fn user_answers(&self) -> impl Iterator<Item = (&Exchange, &Entry<'A', Answer>)> {
+    pub fn user_answers(&self) -> impl Iterator<Item = (&Exchange, &Entry<Answer>)> {
         let answered =
             self.questions.iter().filter(|it| it.to == USER && it.state == QuestionState::Answered);
         answered.filter_map(|question| Some((question, question.answer.as_ref()?)))
@@ -148,7 +148,7 @@ impl Content {
 
     /// For a page that lists the claims by themselves.
     pub fn unverified_beside_claims(&self) -> impl Iterator<Item = &Unverified> {
-        self.unverified_scope.iter().filter(|it| it.id.prefix != 'K')
+        self.unverified_scope.iter().filter(|it| !it.id.is::<Claim>())
     }
 
     /// In the order of their first requirements.

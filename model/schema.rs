@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use super::{Header, Id, Name, RecordId, StoredRecord, TaskKey};
+use super::{Header, Id, Kind, Name, RecordId, StoredRecord, TaskKey};
 
 /// Implemented by `kinds!`.
 pub trait KindSchemas {
@@ -12,9 +12,9 @@ pub trait KindSchemas {
     fn kinds(generator: &mut SchemaGenerator) -> Vec<Schema>;
 }
 
-pub fn kind<const PREFIX: char, Body: JsonSchema>(generator: &mut SchemaGenerator, kind: &str) -> Schema {
+pub fn kind<Body: Kind + JsonSchema>(generator: &mut SchemaGenerator, kind: &str) -> Schema {
     json_schema!({
-        "properties": {"kind": {"const": kind}, "id": generator.subschema_for::<Id<PREFIX>>()},
+        "properties": {"kind": {"const": kind}, "id": generator.subschema_for::<Id<Body>>()},
         "allOf": [generator.subschema_for::<Body>()],
     })
 }
@@ -34,9 +34,9 @@ impl<E: KindSchemas> JsonSchema for StoredRecord<E> {
     }
 }
 
-impl<const PREFIX: char> JsonSchema for Id<PREFIX> {
+impl<K: Kind> JsonSchema for Id<K> {
     fn schema_name() -> Cow<'static, str> {
-        format!("{PREFIX}Id").into()
+        format!("{}Id", K::PREFIX).into()
     }
 
     fn inline_schema() -> bool {
@@ -44,7 +44,7 @@ impl<const PREFIX: char> JsonSchema for Id<PREFIX> {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": "string", "pattern": format!("^{PREFIX}-[0-9]{{4,}}$")})
+        json_schema!({"type": "string", "pattern": format!("^{}-[0-9]{{4,}}$", K::PREFIX)})
     }
 }
 
@@ -63,7 +63,7 @@ macro_rules! schemas {
 }
 
 schemas! {
-RecordId = {"type": "string", "pattern": "^[A-Z]-[0-9]{4,}$"};
+RecordId = {"type": "string", "pattern": "^[A-Z]{1,2}-[0-9]{4,}$"};
 Name = {"type": "string", "minLength": 1, "maxLength": 120};
 TaskKey = {"description": "project:group:task", "type": "string", "pattern": "^[^:]+:[^:]+:[^:]+$"};
 }

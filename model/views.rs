@@ -1,7 +1,7 @@
 //! What the exports answer about a discussion and its revisions.
 
 use super::{
-    Draft, Entry, Id, Need, Next, Phase, PreviousRevision, Publication, Question, QuestionId, Standing,
+    ClaimId, Draft, Entry, Need, Next, Phase, PreviousRevision, Publication, Question, QuestionId, Standing,
     TaskKey, Written, data, words,
 };
 
@@ -16,7 +16,7 @@ data! {
         pub phase: Phase,
         pub draft_version: String,
         pub subject: Option<String>,
-        pub next_question: Option<Entry<'Q', Question>>,
+        pub next_question: Option<Entry<Question>>,
         pub open_questions: usize,
         pub completion_errors: Vec<String>,
         pub latest_revision_id: Option<String>,
@@ -55,7 +55,7 @@ data! {
 
     pub struct RevisionList {
         pub task_key: TaskKey,
-        pub revisions: Vec<Entry<'V', Publication>>,
+        pub revisions: Vec<Entry<Publication>>,
     }
 
 
@@ -67,7 +67,7 @@ data! {
     }
 
     pub struct RecheckedCitation {
-        pub claim: Id<'K'>,
+        pub claim: ClaimId,
         pub summary: String,
         pub path: String,
         pub line: Option<u32>,

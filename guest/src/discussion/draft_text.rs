@@ -106,7 +106,7 @@ pub fn basis(basis: Basis) -> &'static str {
     }
 }
 
-fn claim(claim: &Entry<'K', Claim>, audience: Audience) -> String {
+fn claim(claim: &Entry<Claim>, audience: Audience) -> String {
     let named =
         |name: &str| if audience == Audience::Person { format!(", by {name}") } else { String::new() };
     let authors = named(&claim.discovered_by.join(" and "));

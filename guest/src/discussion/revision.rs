@@ -20,7 +20,7 @@ impl Revision {
     /// The revision that the latest confirmation publishes.
     pub fn of(state: &Discussion) -> Option<Self> {
         let confirmation = state.confirmations.last()?.clone();
-        let sequence = state.publications.next_id().0;
+        let sequence = state.publications.next_id().number;
         Some(Self {
             format: FORMAT,
             revision_id: state.task.revision_id(sequence),
@@ -105,7 +105,7 @@ fn item_changes<'a>(state: &Discussion, items: impl Iterator<Item = &'a Item>) -
     ItemChanges { carried: ids(carried), added: ids(added), withdrawn: withdrawn.collect() }
 }
 
-fn exchange(state: &Discussion, question: &Entry<'Q', Question>) -> Exchange {
+fn exchange(state: &Discussion, question: &Entry<Question>) -> Exchange {
     Exchange {
         id: question.id,
         text: question.text.clone(),
@@ -120,7 +120,7 @@ fn exchange(state: &Discussion, question: &Entry<'Q', Question>) -> Exchange {
 
 /// A later cycle's judgement of the same sentence replaces the earlier one. An objection stands until somebody has
 /// voted on the sentence again: saying it once more, unopposed, settles nothing.
-fn standing_claims(state: &Discussion) -> Vec<Entry<'K', Claim>> {
+fn standing_claims(state: &Discussion) -> Vec<Entry<Claim>> {
     let gists: Vec<_> = state.claims.iter().map(|claim| text::gist(&claim.summary)).collect();
     let (mut last_made, mut last_judged) = (BTreeMap::new(), BTreeMap::new());
     for (gist, claim) in gists.iter().zip(state.claims.iter()) {
@@ -129,7 +129,7 @@ fn standing_claims(state: &Discussion) -> Vec<Entry<'K', Claim>> {
             last_judged.insert(gist, claim.cycle);
         }
     }
-    let stands = |(claim, gist): &(&Entry<'K', Claim>, &String)| {
+    let stands = |(claim, gist): &(&Entry<Claim>, &String)| {
         last_made[gist] == claim.cycle || (is_disputed(claim) && last_judged.get(gist) == Some(&claim.cycle))
     };
     state.claims.iter().zip(&gists).filter(stands).map(|(claim, _)| claim.clone()).collect()
@@ -139,7 +139,7 @@ fn is_disputed(claim: &Claim) -> bool {
     matches!(claim.classification, Classification::Contested | Classification::Refuted)
 }
 
-fn disagreement(claim: &Entry<'K', Claim>) -> Option<Disagreement> {
+fn disagreement(claim: &Entry<Claim>) -> Option<Disagreement> {
     let objections = claim.verdicts.iter().filter(|verdict| verdict.vote == Vote::Disagree);
     is_disputed(claim).then(|| Disagreement {
         id: claim.id,
@@ -149,7 +149,7 @@ fn disagreement(claim: &Entry<'K', Claim>) -> Option<Disagreement> {
     })
 }
 
-fn unverified_scope(state: &Discussion, claims: &[Entry<'K', Claim>]) -> Vec<Unverified> {
+fn unverified_scope(state: &Discussion, claims: &[Entry<Claim>]) -> Vec<Unverified> {
     let mut rows = Vec::new();
     let mut add = |id: RecordId, text: String| rows.push(Unverified { id, text });
     for question in state.questions.iter() {
@@ -199,7 +199,7 @@ fn cycles(state: &Discussion) -> Vec<CycleSummary> {
     let reduced =
         state.failures.iter().filter(|failure| state.choice_for(failure.id) == Some(RecoveryChoice::Reduce));
     let reduced: BTreeSet<_> = reduced.filter_map(|failure| failure.cycle).collect();
-    let summary = |cycle: &Entry<'R', Cycle>| CycleSummary {
+    let summary = |cycle: &Entry<Cycle>| CycleSummary {
         id: cycle.id,
         run: cycle.origin.run.clone(),
         roster: cycle.roster.clone(),

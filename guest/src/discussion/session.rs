@@ -153,7 +153,7 @@ impl<'a> Session<'a> {
     /// Finds a revision file that has no publication record. One that this log's own interrupted confirmation left may
     /// be written over. Any other was published by records that are gone, and must be kept.
     pub fn orphaned_revision(&self) -> Result<Option<String>> {
-        let file = Revision::file(self.state.publications.next_id().0);
+        let file = Revision::file(self.state.publications.next_id().number);
         let Some(bytes) = self.folder.bytes(&file, STORED_LIMIT)? else { return Ok(None) };
         let found = serde_json::from_str::<Revision>(&text::decode(&bytes).0);
         let is_ours = found.is_ok_and(|found| {

@@ -6,8 +6,9 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::{
     Answer, AnswerId, Basis, Claim, Close, Confirmation, Cycle, CycleId, Decision, DecisionId, Entry, Event,
-    Failure, FailureId, Id, Material, Phase, Publication, Question, QuestionId, QuestionState, RecordId,
-    Recovery, RecoveryChoice, Reopen, Requirement, Research, ScopeEntry, Start, Subject, TaskKey, Withdrawal,
+    Failure, FailureId, Id, Kind, Material, Phase, Publication, Question, QuestionId, QuestionState,
+    RecordId, Recovery, RecoveryChoice, Reopen, Requirement, Research, ScopeEntry, Start, Subject, TaskKey,
+    Withdrawal,
 };
 use crate::store::log::Record;
 use crate::store::table::Table;
@@ -19,24 +20,24 @@ pub struct Discussion {
 
 #[derive(Default)]
 pub struct Facts {
-    pub starts: Table<'S', Start>,
-    pub subjects: Table<'T', Subject>,
-    pub questions: Table<'Q', Question>,
-    pub answers: Table<'A', Answer>,
-    pub decisions: Table<'D', Decision>,
-    pub materials: Table<'M', Material>,
-    pub cycles: Table<'R', Cycle>,
-    pub results: Table<'W', Research>,
-    pub failures: Table<'X', Failure>,
-    pub recoveries: Table<'P', Recovery>,
-    pub claims: Table<'K', Claim>,
-    pub closes: Table<'E', Close>,
-    pub requirements: Table<'N', Requirement>,
-    pub scope: Table<'B', ScopeEntry>,
-    pub withdrawals: Table<'U', Withdrawal>,
-    pub confirmations: Table<'F', Confirmation>,
-    pub publications: Table<'V', Publication>,
-    pub reopens: Table<'O', Reopen>,
+    pub starts: Table<Start>,
+    pub subjects: Table<Subject>,
+    pub questions: Table<Question>,
+    pub answers: Table<Answer>,
+    pub decisions: Table<Decision>,
+    pub materials: Table<Material>,
+    pub cycles: Table<Cycle>,
+    pub results: Table<Research>,
+    pub failures: Table<Failure>,
+    pub recoveries: Table<Recovery>,
+    pub claims: Table<Claim>,
+    pub closes: Table<Close>,
+    pub requirements: Table<Requirement>,
+    pub scope: Table<ScopeEntry>,
+    pub withdrawals: Table<Withdrawal>,
+    pub confirmations: Table<Confirmation>,
+    pub publications: Table<Publication>,
+    pub reopens: Table<Reopen>,
     pub last_seq: u32,
     latest_answers: BTreeMap<QuestionId, AnswerId>,
     superseded_decisions: BTreeSet<DecisionId>,
@@ -75,7 +76,7 @@ impl Discussion {
             }
             Event::MaterialAdded(material) => facts.materials.push(seq, origin, material),
             Event::CycleOpened(cycle) => facts.cycles.push(seq, origin, cycle),
-            Event::Researched(result) => facts.results.push(seq, origin, *result),
+            Event::Researched(result) => facts.results.push(seq, origin, result),
             Event::Failed(failure) => facts.failures.push(seq, origin, failure),
             Event::Recovered(recovery) => {
                 let question = facts.failures.by_id(recovery.failure).and_then(|failure| failure.question);
@@ -101,8 +102,8 @@ impl Discussion {
 
     /// A stored record, for the answer to its resend.
     pub fn record(&self, id: RecordId) -> Option<Record<Event>> {
-        fn find<const P: char, T: Clone>(
-            table: &Table<P, T>,
+        fn find<T: Kind + Clone>(
+            table: &Table<T>,
             id: RecordId,
             event: fn(T) -> Event,
         ) -> Option<Record<Event>> {
@@ -172,7 +173,7 @@ impl Discussion {
         self.reopens.last().map_or(0, |reopen| reopen.seq)
     }
 
-    pub fn answer_to(&self, question: QuestionId) -> Option<&Entry<'A', Answer>> {
+    pub fn answer_to(&self, question: QuestionId) -> Option<&Entry<Answer>> {
         self.answers.by_id(*self.latest_answers.get(&question)?)
     }
 
@@ -185,35 +186,35 @@ impl Discussion {
         }
     }
 
-    fn open_questions(&self) -> impl Iterator<Item = &Entry<'Q', Question>> {
+    fn open_questions(&self) -> impl Iterator<Item = &Entry<Question>> {
         self.questions.iter().filter(|question| self.question_state(question.id) == QuestionState::Open)
     }
 
     /// DS-17: the user is asked in the order in which the questions were recorded.
-    pub fn user_questions(&self) -> impl Iterator<Item = &Entry<'Q', Question>> {
+    pub fn user_questions(&self) -> impl Iterator<Item = &Entry<Question>> {
         self.open_questions().filter(|question| question.addressee.is_none())
     }
 
-    pub fn direct_questions(&self) -> impl Iterator<Item = &Entry<'Q', Question>> {
+    pub fn direct_questions(&self) -> impl Iterator<Item = &Entry<Question>> {
         self.open_questions().filter(|question| question.addressee.is_some())
     }
 
     /// The latest answer to each question, without the deferrals.
-    pub fn standing_answers(&self) -> impl Iterator<Item = (&Entry<'Q', Question>, &Entry<'A', Answer>)> {
+    pub fn standing_answers(&self) -> impl Iterator<Item = (&Entry<Question>, &Entry<Answer>)> {
         let answered =
             self.questions.iter().filter_map(|question| Some((question, self.answer_to(question.id)?)));
         answered.filter(|(_, answer)| answer.basis != Basis::Deferred)
     }
 
-    pub fn standing_decisions(&self) -> impl Iterator<Item = &Entry<'D', Decision>> {
+    pub fn standing_decisions(&self) -> impl Iterator<Item = &Entry<Decision>> {
         self.decisions.iter().filter(|decision| !self.superseded_decisions.contains(&decision.id))
     }
 
-    pub fn standing_requirements(&self) -> impl Iterator<Item = &Entry<'N', Requirement>> {
+    pub fn standing_requirements(&self) -> impl Iterator<Item = &Entry<Requirement>> {
         self.requirements.iter().filter(|requirement| !self.withdrawn.contains(&requirement.id.into()))
     }
 
-    pub fn standing_scope(&self) -> impl Iterator<Item = &Entry<'B', ScopeEntry>> {
+    pub fn standing_scope(&self) -> impl Iterator<Item = &Entry<ScopeEntry>> {
         self.scope.iter().filter(|entry| !self.withdrawn.contains(&entry.id.into()))
     }
 
@@ -221,11 +222,11 @@ impl Discussion {
         self.choices.get(&failure).copied()
     }
 
-    pub fn undecided_failures(&self) -> impl Iterator<Item = &Entry<'X', Failure>> {
+    pub fn undecided_failures(&self) -> impl Iterator<Item = &Entry<Failure>> {
         self.failures.iter().filter(|failure| self.choice_for(failure.id).is_none())
     }
 
-    pub fn cycle_failures(&self, cycle: CycleId) -> impl Iterator<Item = &Entry<'X', Failure>> {
+    pub fn cycle_failures(&self, cycle: CycleId) -> impl Iterator<Item = &Entry<Failure>> {
         self.failures.iter().filter(move |failure| failure.cycle == Some(cycle))
     }
 
@@ -253,7 +254,7 @@ impl Discussion {
     }
 
     /// The publication named `<task-key>/revision-001`, `revision-001` or `1`; none names the latest.
-    pub fn publication(&self, typed: Option<&str>) -> Result<&Entry<'V', Publication>> {
+    pub fn publication(&self, typed: Option<&str>) -> Result<&Entry<Publication>> {
         let Some(typed) = typed else {
             return self.publications.last().ok_or_else(|| {
                 Error::new("not-completed", format!("{} has no revision yet.", self.task))
@@ -272,30 +273,30 @@ impl Discussion {
         })
     }
 
-    pub fn unclosed_cycle(&self) -> Option<&Entry<'R', Cycle>> {
+    pub fn unclosed_cycle(&self) -> Option<&Entry<Cycle>> {
         self.cycles.last().filter(|cycle| self.closes.last().is_none_or(|close| close.cycle != cycle.id))
     }
 
     /// The unclosed cycle, unless the user published without it. A reopening does not bring that one back.
-    pub fn pending_cycle(&self) -> Option<&Entry<'R', Cycle>> {
+    pub fn pending_cycle(&self) -> Option<&Entry<Cycle>> {
         self.unclosed_cycle().filter(|cycle| !self.is_completed() && cycle.seq > self.draft_start())
     }
 
     /// The pending cycle, unless the user gave it up for a replacement.
-    pub fn open_cycle(&self) -> Option<&Entry<'R', Cycle>> {
+    pub fn open_cycle(&self) -> Option<&Entry<Cycle>> {
         let replaced =
-            |failure: &Entry<'X', Failure>| self.choice_for(failure.id) == Some(RecoveryChoice::Replace);
+            |failure: &Entry<Failure>| self.choice_for(failure.id) == Some(RecoveryChoice::Replace);
         self.pending_cycle().filter(|cycle| !self.cycle_failures(cycle.id).any(replaced))
     }
 
-    pub fn last_closed_cycle(&self) -> Option<&Entry<'R', Cycle>> {
+    pub fn last_closed_cycle(&self) -> Option<&Entry<Cycle>> {
         self.cycles.by_id(self.closes.last()?.cycle)
     }
 
     /// A cycle's own and carried results: in roster order, then those of workers that left the roster.
-    pub fn results_of(&self, cycle: &Entry<'R', Cycle>) -> Vec<&Entry<'W', Research>> {
+    pub fn results_of(&self, cycle: &Entry<Cycle>) -> Vec<&Entry<Research>> {
         let takes_part =
-            |result: &&Entry<'W', Research>| result.cycle == cycle.id || cycle.carried.contains(&result.id);
+            |result: &&Entry<Research>| result.cycle == cycle.id || cycle.carried.contains(&result.id);
         let mut results: Vec<_> = self.results.iter().filter(takes_part).collect();
         let place = |author: &str| cycle.roster.iter().position(|member| member.id == author);
         results.sort_by_key(|result| place(&result.origin.author).unwrap_or(usize::MAX));

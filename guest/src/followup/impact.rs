@@ -115,7 +115,7 @@ impl Impact {
             .then(|| DirectionChange { from: from.direction.clone(), to: to.direction.clone() });
         // The nth reopening follows the nth revision.
         let span = from.sequence.min(to.sequence)..from.sequence.max(to.sequence);
-        let reopenings = state.reopens.iter().filter(|reopen| span.contains(&reopen.id.0));
+        let reopenings = state.reopens.iter().filter(|reopen| span.contains(&reopen.id.number));
         let mut impact = Self {
             from: from.revision_id.clone(),
             to: to.revision_id.clone(),

@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::{
-    Amendment, Apply, EndState, Export, ExportKeep, ExportRetirement, ExportTarget, Id, Intent, Link,
+    Amendment, Apply, EndState, Export, ExportKeep, ExportRetirement, ExportTarget, Id, Intent, Kind, Link,
     LinkEvent, Name, Publication, Retirement, Selector, Step, Target, TaskKey, TypedKey,
 };
 use crate::store::io::Folder;
@@ -84,8 +84,8 @@ impl Links {
         Ok(Self { log, records })
     }
 
-    pub fn next_id<const PREFIX: char>(&self) -> Id<PREFIX> {
-        Id(self.records.iter().filter(|record| record.id.prefix == PREFIX).count() as u32 + 1)
+    pub fn next_id<K: Kind>(&self) -> Id<K> {
+        Id::new(self.records.iter().filter(|record| record.id.is::<K>()).count() as u32 + 1)
     }
 
     pub fn latest<'a, T>(

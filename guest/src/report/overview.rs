@@ -22,7 +22,7 @@ pub fn overview(host: &dyn Host, call: &Call) -> Result<Overview> {
             change_reason: reason,
         });
     }
-    let pending = |question: &Entry<'Q', Question>| PendingQuestion {
+    let pending = |question: &Entry<Question>| PendingQuestion {
         id: question.id,
         text: question.text.clone(),
         to: question.addressee.as_ref().map_or(USER, |member| &member.id).into(),

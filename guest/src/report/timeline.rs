@@ -3,7 +3,7 @@
 use crate::base::text;
 use crate::discussion::state::Discussion;
 use crate::followup::links::Links;
-use crate::model::{Basis, Kinds, LinkEvent, Moment, Origin, RecordId};
+use crate::model::{Basis, Kind, Kinds, LinkEvent, Moment, Origin, RecordId};
 use crate::store::table::Table;
 
 const LONGEST_DETAIL: usize = 240;
@@ -12,11 +12,7 @@ const LONGEST_DETAIL: usize = 240;
 struct Moments(Vec<(u32, Moment)>);
 
 impl Moments {
-    fn add<const P: char, T>(
-        &mut self,
-        table: &Table<P, T>,
-        describe: impl Fn(&T) -> (&'static str, Option<String>),
-    ) {
+    fn add<T: Kind>(&mut self, table: &Table<T>, describe: impl Fn(&T) -> (&'static str, Option<String>)) {
         self.0.extend(table.iter().map(|entry| {
             let (kind, detail) = describe(entry);
             (entry.seq, moment(kind, entry.id.into(), detail, &entry.origin))

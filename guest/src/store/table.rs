@@ -3,37 +3,37 @@
 use std::ops::Deref;
 
 use crate::base::error::{Error, Result};
-use crate::model::{Entry, Id, Origin};
+use crate::model::{Entry, Id, Kind, Origin};
 
-pub struct Table<const PREFIX: char, T>(Vec<Entry<PREFIX, T>>);
+pub struct Table<T: Kind>(Vec<Entry<T>>);
 
-impl<const PREFIX: char, T> Table<PREFIX, T> {
-    pub fn next_id(&self) -> Id<PREFIX> {
-        Id(self.0.len() as u32 + 1)
+impl<T: Kind> Table<T> {
+    pub fn next_id(&self) -> Id<T> {
+        Id::new(self.0.len() as u32 + 1)
     }
 
     pub fn push(&mut self, seq: u32, origin: Origin, body: T) {
         self.0.push(Entry { id: self.next_id(), body, origin, seq });
     }
 
-    pub fn by_id(&self, id: Id<PREFIX>) -> Option<&Entry<PREFIX, T>> {
-        self.0.get((id.0 as usize).checked_sub(1)?)
+    pub fn by_id(&self, id: Id<T>) -> Option<&Entry<T>> {
+        self.0.get((id.number as usize).checked_sub(1)?)
     }
 
-    pub fn require(&self, id: Id<PREFIX>) -> Result<&Entry<PREFIX, T>> {
+    pub fn require(&self, id: Id<T>) -> Result<&Entry<T>> {
         self.by_id(id)
             .ok_or_else(|| Error::new("unknown-record", format!("This discussion has no record {id}.")))
     }
 }
 
-impl<const PREFIX: char, T> Default for Table<PREFIX, T> {
+impl<T: Kind> Default for Table<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<const PREFIX: char, T> Deref for Table<PREFIX, T> {
-    type Target = [Entry<PREFIX, T>];
+impl<T: Kind> Deref for Table<T> {
+    type Target = [Entry<T>];
 
     fn deref(&self) -> &Self::Target {
         &self.0

@@ -43,7 +43,7 @@ impl Duties for Diagnosis {
         }
         match self {
             Self::Suspect => {
-                reply::findings(reply::the_object::<Causes>(printed, "causes", "{}")?.causes, source)
+                reply::findings(reply::the_object::<Causes>(printed, &["causes"], "{}")?.causes, source)
                     .map(Said::Causes)
             }
             Self::Doubt => reply::ballots(printed, source).map(Said::Doubts),

@@ -60,7 +60,7 @@ impl Facilitator {
         alternatives.iter().for_each(|alternative| self.screen.item("-", alternative));
     }
 
-    fn show_claim(&self, claim: &Entry<'K', Claim>) {
+    fn show_claim(&self, claim: &Entry<Claim>) {
         self.screen.item(&claim.id.to_string(), &claim.summary);
         claim.evidence.iter().for_each(|citation| self.show_citation(citation));
         for objection in claim.verdicts.iter().filter(|it| it.vote == Vote::Disagree) {

@@ -190,8 +190,8 @@ pub fn waiting_question(task: &Task) -> Result<Option<Question>> {
     Ok(task.status()?.next_question.map(Question::from))
 }
 
-impl From<Entry<'Q', model::Question>> for Question {
-    fn from(Entry { id, body, .. }: Entry<'Q', model::Question>) -> Self {
+impl From<Entry<model::Question>> for Question {
+    fn from(Entry { id, body, .. }: Entry<model::Question>) -> Self {
         Self { id: id.to_string(), text: body.text, options: body.options, recommended: body.recommended }
     }
 }

@@ -42,7 +42,7 @@ pub fn preview(state: &Discussion, direction: &str) -> Result<String> {
 
 pub enum Completion<'a> {
     /// DS-30: the same confirmation was sent before, and published this.
-    Published(&'a Entry<'V', Publication>),
+    Published(&'a Entry<Publication>),
     /// DS-31: the same confirmation was recorded, and then cut off before its publication.
     Interrupted,
     Confirm(Confirmation),

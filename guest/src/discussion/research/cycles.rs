@@ -64,7 +64,7 @@ pub fn open(host: &dyn Host, call: &Call) -> Result<CycleOpened> {
     })
 }
 
-fn require_open(state: &Discussion) -> Result<&Entry<'R', Cycle>> {
+fn require_open(state: &Discussion) -> Result<&Entry<Cycle>> {
     state.require_draft()?;
     state.open_cycle().ok_or_else(|| {
         Error::new("no-open-cycle", "No research cycle is open.").hint(state.task.command("cycle-open", ""))
@@ -110,12 +110,12 @@ fn outcome(runs: &RunFolder, Invocation { topic, ledger }: Invocation) -> Option
         return Some((LEADER.into(), Event::Failed(failure)));
     }
     let event = match ledger.reply? {
-        WorkerReply::Research(reply) => Event::Researched(Box::new(Research {
+        WorkerReply::Research(reply) => Event::Researched(Research {
             cycle: cycle?,
             path: runs.ledger_path(&ledger.invocation),
             protection: ledger.attempts.last()?.protection.clone().unwrap_or_default(),
             reply: *reply,
-        })),
+        }),
         WorkerReply::Text(text) => Event::Answered(Answer {
             question: question?,
             text,
@@ -194,7 +194,7 @@ pub fn collect_answer(host: &dyn Host, call: &Call, question: String) -> Result<
 }
 
 /// The open cycle, once every analyser's research has been recorded and every failure has its choice.
-pub fn require_settled<'a>(session: &'a Session) -> Result<&'a Entry<'R', Cycle>> {
+pub fn require_settled<'a>(session: &'a Session) -> Result<&'a Entry<Cycle>> {
     let (state, cycle) = (&session.state, require_open(&session.state)?);
     if let Some(failure) = state.undecided_failures().find(|failure| failure.cycle.is_some()) {
         return Err(recovery::undecided(state, failure));

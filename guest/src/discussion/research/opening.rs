@@ -6,7 +6,7 @@ use crate::model::{Action, Cycle, Entry, Member, ResultId, Step};
 
 pub enum Opening<'a> {
     Wait(Action),
-    Resume(&'a Entry<'R', Cycle>),
+    Resume(&'a Entry<Cycle>),
     Open { carried: Vec<ResultId> },
 }
 

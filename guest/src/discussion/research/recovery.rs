@@ -65,7 +65,7 @@ fn successors(state: &Discussion, replacements: &[Replacement]) -> Result<Vec<Wo
     Ok(workers)
 }
 
-pub fn undecided(state: &Discussion, failure: &Entry<'X', Failure>) -> Error {
+pub fn undecided(state: &Discussion, failure: &Entry<Failure>) -> Error {
     Error::new(
         "unfinished",
         format!("Failure {} of {} waits for the user's choice.", failure.id, failure.worker),

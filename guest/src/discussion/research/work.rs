@@ -47,7 +47,7 @@ impl Invocation {
 fn retry_stem<'a>(
     state: &Discussion,
     stem: &str,
-    failures: impl Iterator<Item = &'a Entry<'X', Failure>>,
+    failures: impl Iterator<Item = &'a Entry<Failure>>,
 ) -> Option<String> {
     let choices: Vec<_> = failures.map(|failure| state.choice_for(failure.id)).collect();
     match choices.last() {
@@ -61,7 +61,7 @@ fn retry_stem<'a>(
 pub fn unsettled_research(
     folder: &Folder,
     state: &Discussion,
-    cycle: &Entry<'R', Cycle>,
+    cycle: &Entry<Cycle>,
 ) -> Result<Vec<Invocation>> {
     let results = state.results_of(cycle);
     let unsettled =
@@ -77,7 +77,7 @@ pub fn unsettled_research(
 pub fn direct_question(
     folder: &Folder,
     state: &Discussion,
-    question: &Entry<'Q', Question>,
+    question: &Entry<Question>,
 ) -> Result<Option<Invocation>> {
     let mark = text::short_digest(&text::digest(format!("{}{}", question.origin.at, question.text)), 6);
     let failures = state.failures.iter().filter(|failure| failure.question == Some(question.id));
@@ -109,7 +109,7 @@ impl ConvergenceState {
 /// One list of each result of a cycle, with the result's author.
 pub fn by_author<'a, T>(
     state: &'a Discussion,
-    cycle: &Entry<'R', Cycle>,
+    cycle: &Entry<Cycle>,
     list: impl Fn(&'a ResearchReply) -> &'a [T],
 ) -> Vec<(&'a str, &'a [T])> {
     state
@@ -130,7 +130,7 @@ pub fn stored_groups(folder: &Folder, cycle: &Cycle) -> Result<Groups> {
 pub fn converge(
     folder: &Folder,
     state: &Discussion,
-    cycle: &Entry<'R', Cycle>,
+    cycle: &Entry<Cycle>,
     groups: Groups,
 ) -> Result<(ConvergenceState, Vec<Invocation>)> {
     let reports = by_author(state, cycle, |reply| &reply.findings);

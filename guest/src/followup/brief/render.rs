@@ -34,7 +34,7 @@ pub fn end_states(
     let mut typed = typed.iter().map(|typed| parse_end_state(typed)).collect::<Result<BTreeMap<_, _>>>()?;
     let mut states = Vec::new();
     for item in revision.requirements_for(Some(label)) {
-        let (requirement, own) = (Id(item.id.number), split_verify(&item.text).1);
+        let (requirement, own) = (Id::new(item.id.number), split_verify(&item.text).1);
         let before = earlier.iter().find(|(text, _)| text::same(text, &item.text)).map(|(_, state)| *state);
         let (kind, how) = match (typed.remove(&requirement), before) {
             (Some((kind, how)), _) => (kind, how.filter(|how| Some(how.as_str()) != own)),
@@ -187,10 +187,10 @@ pub fn yaml_text(value: &str) -> String {
     if is_plain && !is_keyword { value.into() } else { io::compact(&value) }
 }
 
-fn claims(claims: Vec<&Entry<'K', Claim>>) -> impl Iterator<Item = String> {
+fn claims(claims: Vec<&Entry<Claim>>) -> impl Iterator<Item = String> {
     let more = (claims.len() > MOST_CLAIMS)
         .then(|| format!("{} more claims stand in the revision.", claims.len() - MOST_CLAIMS));
-    let row = |claim: &Entry<'K', Claim>| {
+    let row = |claim: &Entry<Claim>| {
         let places = claim.evidence.iter().filter(|citation| citation.grounds()).take(5);
         let places =
             join(places.map(|citation| format!("`{}`", one_line(&citation.place()).replace('`', "'"))), ", ");

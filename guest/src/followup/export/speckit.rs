@@ -2,6 +2,7 @@
 
 use super::selection::{Selection, bullets, observation, statement};
 use crate::base::text::{Document, markdown};
+use crate::model::Question;
 
 const MARKER: &str = "[NEEDS CLARIFICATION";
 const MOST_MARKERS: usize = 3;
@@ -65,7 +66,7 @@ pub fn render(selection: &Selection, folder: &str) -> String {
 
 /// Questions that were left open come first, since only the first few get a marker.
 fn open_points(selection: &Selection) -> Vec<String> {
-    let questions = selection.revision.unverified_scope.iter().filter(|it| it.id.prefix == 'Q');
+    let questions = selection.revision.unverified_scope.iter().filter(|it| it.id.is::<Question>());
     let questions = questions.map(|it| format!("Answer {}, which is listed under Assumptions", it.id));
     let unobserved = selection.requirements().filter(|item| observation(item).is_none());
     let points = questions.chain(unobserved.map(|item| format!("How is {} observed?", item.id)));

@@ -13,7 +13,7 @@ use self::reader::Reader;
 use super::io::{self, Folder, STORED_LIMIT};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::model::{FORMAT, Header, Kinds, Origin, RecordId, StoredRecord, TaskKey};
+use crate::model::{FORMAT, Header, Kinds, Origin, Prefix, RecordId, StoredRecord, TaskKey};
 
 const CHUNK: u32 = 1 << 18;
 
@@ -120,7 +120,7 @@ pub struct Log {
     shown_as: String,
     hasher: Sha256,
     /// The line of each record, by id prefix, for the message about a fork.
-    lines: BTreeMap<char, Vec<u32>>,
+    lines: BTreeMap<Prefix, Vec<u32>>,
     count: u32,
     /// The offset after the last whole batch, and the size of the file.
     kept: u64,
@@ -181,7 +181,7 @@ impl Log {
         self.count
     }
 
-    fn count_of(&self, prefix: char) -> u32 {
+    fn count_of(&self, prefix: Prefix) -> u32 {
         self.lines.get(&prefix).map_or(0, |lines| lines.len() as u32)
     }
 

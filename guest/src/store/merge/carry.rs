@@ -7,7 +7,7 @@ use serde_json::json;
 use super::sides::{Mergeable, Side};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::model::{CarryOutcome, Id, Kinds, Origin, RecordId, RepairReport, TaskKey};
+use crate::model::{CarryOutcome, Id, Kind, Kinds, Origin, RecordId, RepairReport, TaskKey};
 use crate::store::io;
 use crate::store::log::{Log, Record};
 
@@ -64,8 +64,8 @@ impl Fork {
         new.ok_or_else(|| conflict(format!("It refers to {old}, which was not carried over.")))
     }
 
-    pub fn remap<const PREFIX: char>(&self, id: &mut Id<PREFIX>) -> Result<()> {
-        self.new_id((*id).into()).map(|new| id.0 = new.number)
+    pub fn remap<K: Kind>(&self, id: &mut Id<K>) -> Result<()> {
+        self.new_id((*id).into()).map(|new| id.number = new.number)
     }
 }
 

@@ -58,7 +58,7 @@ pub enum Verb {
     },
 }
 
-fn failure_lines(failures: &[Entry<'X', Failure>]) -> String {
+fn failure_lines(failures: &[Entry<Failure>]) -> String {
     failures
         .iter()
         .map(|it| format!("\n{}: {} failed. {}\n  {}", it.id, it.worker, it.reason, it.remedy))
