@@ -1,6 +1,6 @@
 //! The attempts of one worker at one duty, and the reply that they led to.
 
-use super::{Member, data, words};
+use super::{Ballot, Member, data, words};
 
 words!(AttemptStatus, "an attempt's status" {
     Open = "open",
@@ -25,6 +25,29 @@ data! {
         pub worker: Member,
         pub attempts: Vec<Attempt>,
         pub reply: Option<R>,
+        /// Only a verifier has one, and only until all its verdicts have been read.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub poll: Option<Poll>,
+    }
+
+    /// What a verifier was asked, and what its attempts have given so far.
+    pub struct Poll {
+        /// The ids of the findings that it is to judge.
+        pub given: Vec<String>,
+        /// How many findings there are, with those that it was not given.
+        pub finding_count: usize,
+        /// These count even if no later attempt succeeds.
+        pub ballots: Vec<Ballot>,
+        pub unread: Vec<UnreadVerdict>,
+    }
+
+    pub struct UnreadVerdict {
+        /// The id that the verifier gave, which may be that of no finding.
+        pub finding: String,
+        /// Why it does not count, with the verifier's words.
+        pub reason: String,
+        /// The start of the verifier's own reason, by which the verdict is known when it is given again.
+        pub argument: String,
     }
 
     pub struct Attempt {

@@ -9,12 +9,12 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
-use crate::discussion::research::duties::RawResearch;
-use crate::engine::reply::{RawVerdicts, Words};
+use crate::discussion::research::research_reply::RawResearch;
+use crate::engine::reply::{List, RawCitation, Words};
 use crate::model::{
     AttemptList, BriefValidation, CheckReport, ChildProgress, ConfirmationPreview, DriftReport, Event,
     Impact, LinkEvent, LinkList, MemorySync, NextRoster, NothingMore, Overview, Replayed, Revision,
-    RevisionList, ShownDraft, Status, StoredRecord, Verification, Versioned, Written,
+    RevisionList, ShownDraft, Status, StoredRecord, Verification, Versioned, Vote, Written,
 };
 use crate::store::io;
 
@@ -27,7 +27,7 @@ fn published() -> Vec<(&'static str, Schema)> {
         ("link-record", written::<StoredRecord<LinkEvent>>()),
         ("revision", written::<Revision>()),
         ("research-reply", accepted::<RawResearch>()),
-        ("verify-reply", accepted::<RawVerdicts>()),
+        ("verify-reply", accepted::<Verdicts>()),
         ("write", read_model::<Written<Option<AnyRecord>, NothingMore>>()),
         ("status", read_model::<Status>()),
         ("draft", read_model::<ShownDraft>()),
@@ -67,6 +67,37 @@ fn accepted<T: JsonSchema>() -> Schema {
 enum AnyRecord {
     Discussion(Box<StoredRecord<Event>>),
     Link(Box<StoredRecord<LinkEvent>>),
+}
+
+// Verdicts are read one by one and in many spellings, so no type of the engine has the form that is asked for.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Verdicts {
+    verdicts: Vec<Verdict>,
+}
+
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Verdict {
+    finding: Words,
+    verdict: Vote,
+    reason: Option<Words>,
+    evidence: Option<Vec<RawCitation>>,
+}
+
+/// The schema gives the form to write, and not every shape that is read.
+impl<T: JsonSchema> JsonSchema for List<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        Option::<Vec<T>>::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Option::<Vec<T>>::json_schema(generator)
+    }
 }
 
 impl JsonSchema for Words {

@@ -4,7 +4,7 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use okstra_discussion::base::secrets;
-use okstra_discussion::discussion::research::duties;
+use okstra_discussion::discussion::research::research_reply::research_reply;
 use okstra_discussion::engine::citation::Source;
 use okstra_discussion::engine::reply::{self, Unusable};
 use okstra_discussion::model::{Check, Drift};
@@ -31,14 +31,18 @@ fn check(input: &[u8]) {
     disk.put("self", input);
     let source = &mut Source::new(Folder::source(&disk).unwrap());
     source.root = "/shop".into();
-    let research = duties::research_reply(&printed, source);
+    let research = research_reply(&printed, source);
     assert_storable(&research);
     assert_storable(&reply::ballots(&printed, source));
+    let entries = reply::verdicts(&printed, source);
+    assert_storable(
+        &entries.map(|entries| Vec::from_iter(entries.iter().map(|it| (it.ballot(), it.fault())))),
+    );
     assert_storable(&reply::prose(&printed, source));
 
     let Ok(research) = research else { return };
     let wrapped = format!("\u{feff}In {{short}}:\r\n```json\r\n{printed}\r\n```\r\n");
-    assert_eq!(duties::research_reply(&wrapped, source).map(|same| compact(&same)), Ok(compact(&research)));
+    assert_eq!(research_reply(&wrapped, source).map(|same| compact(&same)), Ok(compact(&research)));
     for question in &research.questions {
         assert!(question.recommended.iter().all(|option| question.options.contains(option)));
     }

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use super::citation::Source;
 use super::reply::Unusable;
 use crate::base::error::{OkUnlessIo, Result};
+use crate::base::secrets;
 use crate::model::{Attempt, AttemptFault, AttemptStatus, Ballot, FORMAT, Ledger, Member, TaskType};
 use crate::store::io::{Folder, STORED_LIMIT};
 
@@ -20,6 +21,8 @@ pub trait Duties: Copy + Display + Serialize + DeserializeOwned {
     fn read_reply(self, printed: &str, source: &mut Source) -> Result<Self::Reply, Unusable>;
     /// The verdicts in a verifier's reply.
     fn ballots(reply: &Self::Reply) -> Option<&[Ballot]>;
+    /// The reply that holds these verdicts. They may come from several attempts.
+    fn reply_of(ballots: Vec<Ballot>) -> Self::Reply;
     /// How many things a reply lists, for a line of progress.
     fn count(reply: &Self::Reply) -> Option<usize>;
 }
@@ -62,6 +65,7 @@ impl RunFolder {
             worker: worker.clone(),
             attempts: Vec::new(),
             reply: None,
+            poll: None,
         }))
     }
 
@@ -80,6 +84,13 @@ impl RunFolder {
         Ok(self.0.shown(&Self::instruction_file(name)))
     }
 
+    /// Keeps what a worker printed, for a person who looks into a failure. Returns its path from the project's root.
+    pub fn keep_reply(&self, name: &str, printed: &str) -> Result<String> {
+        let file = format!("logs/{name}.reply.txt");
+        self.0.cache(&file, &secrets::mask(printed))?;
+        Ok(self.0.shown(&file))
+    }
+
     /// Instructions are not committed, so a clone has none.
     pub fn kept_instruction(&self, name: &str) -> Result<Option<String>> {
         Ok(self.0.text(&Self::instruction_file(name), STORED_LIMIT).ok_unless_io()?.flatten())
@@ -87,6 +98,11 @@ impl RunFolder {
 }
 
 impl<D, R> Ledger<D, R> {
+    /// Starts the names of the last attempt's files.
+    pub fn attempt_name(&self) -> String {
+        format!("{}-{}", self.invocation, self.attempts.len())
+    }
+
     pub fn open_attempt(&self) -> Option<&Attempt> {
         self.attempts.last().filter(|attempt| attempt.status == AttemptStatus::Open)
     }

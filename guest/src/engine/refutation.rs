@@ -4,7 +4,7 @@
 use super::ledger::{Duties, LedgerOf, RunFolder};
 use super::votes;
 use crate::base::error::Result;
-use crate::model::{Classification, Member, MergedFinding, VerifierFailure};
+use crate::model::{Classification, Member, MergedFinding, Poll, VerifierFailure};
 
 /// The findings that one verifier is given in one round.
 pub struct Assignment<D: Duties> {
@@ -47,10 +47,7 @@ impl<D: Duties> Refutation<D> {
                 break;
             }
             if given.iter().any(|(ledger, _)| !ledger.is_finished()) {
-                let copies = |places: Vec<usize>| {
-                    places.iter().map(|place| refutation.findings[*place].clone()).collect()
-                };
-                let assignment = |(ledger, places)| Assignment { round, findings: copies(places), ledger };
+                let assignment = |(ledger, places): (_, Vec<_>)| refutation.assign(round, ledger, &places);
                 refutation.open_round = given.into_iter().map(assignment).collect();
                 break;
             }
@@ -62,13 +59,34 @@ impl<D: Duties> Refutation<D> {
         Ok(refutation)
     }
 
+    /// The ledger is told which findings it is about, so that the end of an attempt can tell an unknown id.
+    fn assign(&self, round: u32, mut ledger: LedgerOf<D>, places: &[usize]) -> Assignment<D> {
+        let findings: Vec<_> = places.iter().map(|place| self.findings[*place].clone()).collect();
+        if !ledger.is_finished() && ledger.poll.is_none() {
+            let given = findings.iter().map(|merged| merged.finding.clone()).collect();
+            ledger.poll = Some(Poll::new(given, self.findings.len()));
+        }
+        Assignment { round, findings, ledger }
+    }
+
     fn apply(&mut self, round: u32, ledger: &LedgerOf<D>, places: &[usize]) {
-        let verifier = ledger.worker.id.clone();
-        if let Some(ballots) = ledger.reply.as_ref().and_then(D::ballots) {
-            votes::count(&mut self.findings, places, round, &verifier, ballots);
+        let verifier = &ledger.worker.id;
+        let failure = |reason: &String, finding| VerifierFailure {
+            verifier: verifier.clone(),
+            round,
+            reason: reason.clone(),
+            finding,
+        };
+        let poll = ledger.poll.as_ref().filter(|poll| poll.was_answered());
+        if let Some(ballots) =
+            ledger.reply.as_ref().and_then(D::ballots).or(poll.map(|poll| &poll.ballots[..]))
+        {
+            votes::count(&mut self.findings, places, round, verifier, ballots);
         } else if let Some(fault) = ledger.final_fault() {
-            let reason = fault.reason.clone();
-            self.verifier_failures.push(VerifierFailure { verifier, round, reason, finding: None });
+            self.verifier_failures.push(failure(&fault.reason, None));
+        }
+        for unread in poll.iter().flat_map(|poll| &poll.unread) {
+            self.verifier_failures.push(failure(&unread.reason, Some(unread.finding.clone())));
         }
     }
 

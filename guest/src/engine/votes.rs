@@ -5,6 +5,14 @@ use std::collections::BTreeMap;
 use super::citation::is_grounded;
 use crate::model::{Ballot, Classification, MergedFinding, Verdict, Vote};
 
+/// Opens the reason of a verdict that accepts a part of its finding. It counts as a dissent, and refutes nothing.
+pub const IN_PART: &str = "Agrees only in part.";
+
+/// The id of the finding with this number, counted from 1.
+pub fn finding_id(number: usize) -> String {
+    format!("F-{number:03}")
+}
+
 /// DS-20: a finding never goes to its own author, and after the first round only a contested one goes out again.
 pub fn is_assigned(merged: &MergedFinding, round: u32, verifier: &str) -> bool {
     let is_open = round == 1 || merged.classification == Classification::Contested;
@@ -43,6 +51,9 @@ pub fn classify(merged: &MergedFinding) -> Classification {
     let against = votes.iter().filter(|verdict| verdict.vote == Vote::Disagree).count();
     let grounded = is_grounded(&merged.evidence);
     match votes[..] {
+        _ if against > 0 && votes.iter().any(|verdict| verdict.reason.starts_with(IN_PART)) => {
+            Classification::Contested
+        }
         [_, _, ..] if against == votes.len() => Classification::Refuted,
         [only] if against == 1 && is_grounded(&only.evidence) && !grounded => Classification::Refuted,
         _ if against > 0 => Classification::Contested,

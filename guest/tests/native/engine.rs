@@ -54,6 +54,10 @@ impl Duties for Diagnosis {
         if let Said::Doubts(ballots) = reply { Some(ballots) } else { None }
     }
 
+    fn reply_of(ballots: Vec<Ballot>) -> Said {
+        Said::Doubts(ballots)
+    }
+
     fn count(_: &Said) -> Option<usize> {
         None
     }

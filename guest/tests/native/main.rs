@@ -2,9 +2,11 @@
 
 mod disk;
 mod engine;
+mod examples;
 mod faults;
 mod replies;
 mod rules;
 mod simulation;
 mod verbs;
+mod verdicts;
 mod world;

@@ -7,4 +7,5 @@ pub mod instruction;
 pub mod invocations;
 pub mod opening;
 pub mod recovery;
+pub mod research_reply;
 pub mod work;

@@ -1,5 +1,8 @@
 //! Quotes, held against the source when they are made and again later.
 
+use okstra_discussion::engine::citation::Source;
+use okstra_discussion::model::Drift;
+use okstra_discussion::store::io::Folder;
 use serde_json::{Value, json};
 
 use crate::disk::Disk;
@@ -31,15 +34,13 @@ fn only_the_projects_own_files_ground_a_claim() {
 
 #[test]
 fn a_quote_is_at_its_line_when_one_character_of_it_is() {
-    let source = "one\ntwo\n\nthree\nfour\n";
+    let source = "first_name(\n)second_name(\n\nthird_name\n";
     for (line, quote, check) in [
-        (2, "one t", "confirmed"),
-        (2, "o thr", "confirmed"),
-        (2, "one", "moved"),
-        (2, "thr", "moved"),
-        (3, "two three", "moved"),
-        (4, "wo", "moved"),
-        (4, "ree", "confirmed"),
+        (2, "first_name()", "confirmed"),
+        (2, "(third_name", "confirmed"),
+        (2, "first_name(", "moved"),
+        (2, "third_name", "moved"),
+        (3, "second_name( third_name", "moved"),
     ] {
         assert_eq!(checked(source, line, quote), check, "{quote} at {line}");
     }
@@ -65,4 +66,169 @@ fn drift_follows_a_quote_and_fails_once_it_is_gone() {
     assert_eq!(drift(), json!([false, "changed", null]));
     disk.remove("limit.py");
     assert_eq!(drift(), json!([false, "missing", null]));
+}
+
+const SOURCE: &str = "\
+LIMIT = 100
+
+def allow(requests):
+    if requests > LIMIT:
+        pass
+    return log(
+        requests, internal,
+    )
+x = 1
+# 하루 한도를 넘으면 거절한다
+HELP = \"`okstra run` loads...\"
+404: not_found,
+";
+
+/// The citation as it is stored. One that is grounded must also be intact for `drift`.
+fn stored(citation: Value) -> Value {
+    let disk = framed(&["a"]);
+    disk.put("src/a.py", SOURCE);
+    disk.put("notes:1", "a file with a colon in its name");
+    let stored = citing(&disk, json!([citation]))[0].take();
+    if stored["check"] != "not-found" {
+        assert_eq!(drift_of(&disk, &stored), Drift::Intact, "{stored}");
+    }
+    stored
+}
+
+fn drift_of(disk: &Disk, citation: &Value) -> Drift {
+    let mut source = Source::new(Folder::source(disk).unwrap());
+    source.drift(citation["path"].as_str().unwrap(), &serde_json::from_value(citation.clone()).unwrap()).0
+}
+
+fn cite(path: &str, line: impl Into<Option<u32>>, quote: &str) -> Value {
+    json!({"path": path, "line": line.into(), "quote": quote})
+}
+
+fn confirmed(line: u32, quote: &str) -> Value {
+    json!({"path": "src/a.py", "line": line, "quote": quote, "check": "confirmed"})
+}
+
+#[test]
+fn a_quote_that_says_too_little_grounds_nothing() {
+    for (line, quote) in [
+        (3, ")"),
+        (8, ")"),
+        (3, "e"),
+        (1, "IMIT"),
+        (1, "IMIT = 100"),
+        (1, "LIMIT"),
+        (1, "100"),
+        (6, "return"),
+        (7, "nternal"),
+        (1, "internal"),
+        (4, "pass"),
+        (10, "한"),
+        (3, "`e`"),
+        (3, "3: e"),
+        (3, "d ... )"),
+        (3, "..."),
+    ] {
+        assert_eq!(checked(SOURCE, line, quote), "not-found", "{quote} at {line}");
+    }
+}
+
+#[test]
+fn a_short_quote_grounds_where_it_identifies_its_place() {
+    for (line, quote, check) in [
+        (5, "pass", "confirmed"),
+        (9, "x = 1", "confirmed"),
+        (7, "internal", "confirmed"),
+        (10, "한도", "confirmed"),
+        (1, "하루 한도", "moved"),
+        (2, "LIMIT = 100", "moved"),
+        (2, "not_found", "moved"),
+    ] {
+        assert_eq!(checked(SOURCE, line, quote), check, "{quote} at {line}");
+    }
+}
+
+#[test]
+fn a_short_quote_that_was_stored_as_grounded_does_not_drift() {
+    let disk = project();
+    disk.put("src/a.py", SOURCE);
+    assert_eq!(drift_of(&disk, &confirmed(1, "IMIT")), Drift::Intact);
+    assert_eq!(drift_of(&disk, &confirmed(1, ")")), Drift::Moved);
+}
+
+#[test]
+fn a_path_as_a_tool_shows_it_is_stored_clean() {
+    for path in [
+        "src/a.py:3",
+        "src/a.py:3-5",
+        "./src/a.py:3:5",
+        "src/a.py#L3",
+        "src/a.py#L3-L5",
+        "`src/a.py:3`",
+        "file:///shop/src/a.py#L3",
+        "/home/me/link-to-shop/src/a.py:3",
+    ] {
+        assert_eq!(
+            stored(cite(path, None, "def allow(requests):")),
+            confirmed(3, "def allow(requests):"),
+            "{path}"
+        );
+    }
+    assert_eq!(stored(cite("notes:1", 1, "a file with a colon"))["path"], "notes:1");
+}
+
+#[test]
+fn a_file_elsewhere_is_not_taken_for_the_projects_by_its_name() {
+    for (path, quote) in [("/usr/lib/src/a.py", "LIMIT = 7"), ("/shop2/../src/a.py", "LIMIT = 100")] {
+        let stored = stored(cite(path, 1, quote));
+        assert_eq!([&stored["path"], &stored["check"]], [path, "not-found"]);
+    }
+}
+
+#[test]
+fn a_quote_as_a_tool_shows_it_is_stored_clean() {
+    for quote in [
+        "3: def allow(requests):",
+        "     3\tdef allow(requests):",
+        "  3→def allow(requests):",
+        "3 | def allow(requests):",
+        "src/a.py:3:def allow(requests):",
+        "`def allow(requests):`",
+        "```python\n3: def allow(requests):\n```",
+        "3: `def allow(requests):`",
+        "def allow(requests): ...",
+        "… def allow(requests):",
+        "`def allow(...):`",
+    ] {
+        assert_eq!(stored(cite("src/a.py", 3, quote)), confirmed(3, "def allow(requests):"), "{quote}");
+    }
+    let lines = "def allow(requests):\n    if requests > LIMIT:\n        pass";
+    for quote in [
+        json!("3: def allow(requests):\n4:     if requests > LIMIT:\n5:         pass"),
+        json!("3: def allow(requests):\n...\n5:         pass"),
+        json!(Vec::from_iter(lines.lines())),
+    ] {
+        assert_eq!(stored(json!({"path": "src/a.py", "line": "L3", "quote": quote})), confirmed(3, lines));
+    }
+    assert_eq!(stored(cite("src/a.py", None, "5:     pass")), confirmed(5, "pass"));
+}
+
+#[test]
+fn a_quote_keeps_the_marks_that_its_source_has() {
+    for (line, quote) in [(11, "`okstra run`"), (11, "run` loads..."), (12, "404: not_found,")] {
+        assert_eq!(stored(cite("src/a.py", line, quote)), confirmed(line, quote));
+    }
+}
+
+#[test]
+fn the_marks_of_a_tool_do_not_ground_an_invented_quote() {
+    for (line, quote) in [
+        (1, "`LIMIT = 7`"),
+        (1, "LIMIT = 10..."),
+        (3, "def allow(... burst):"),
+        (3, "pass ... def allow("),
+        (12, "500: not_found,"),
+    ] {
+        let stored = stored(cite("src/a.py", line, quote));
+        assert_eq!([&stored["quote"], &stored["check"]], [quote, "not-found"]);
+    }
 }
