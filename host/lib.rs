@@ -21,4 +21,6 @@ mod workers;
 pub use base::error::{Error, Result};
 #[doc(hidden)]
 pub use fronts::cli::main;
-pub use fronts::embed::{Discussion, Draft, Duty, Failure, Job, Question, Recovery, Revision, Scope};
+pub use fronts::embed::{
+    Discussion, Draft, Duty, Failure, Job, Judgement, Question, Recovery, Revision, Scope,
+};

@@ -1,9 +1,16 @@
 //! The draft: what a revision would hold if the user confirmed now, and what is still in the way.
 
 use super::{
-    ClaimId, Content, Entry, Failure, FailureId, Next, Phase, PreviousRevision, ProposedQuestion,
-    ProposedRequirement, Publication, QuestionId, RecoveryChoice, Research, ScopeKind, TaskKey, data,
+    ClaimId, Content, EditorState, Entry, Failure, FailureId, Next, Phase, PreviousRevision, Proposals,
+    ProposedQuestion, Publication, QuestionId, RecordId, RecoveryChoice, Research, ScopeKind, TaskKey, data,
+    words,
 };
+
+words!(CautionKind, "a kind of caution" {
+    ConflictingAnswers = "conflicting-answers",
+    OlderRequirements = "older-requirements",
+    AgainstRecommendation = "against-recommendation",
+});
 
 data! {
     pub struct Draft {
@@ -14,6 +21,9 @@ data! {
         pub content: Content,
         pub proposals: Proposals,
         pub unasked_questions: Vec<ProposedQuestion>,
+        /// None where no editor has taken part.
+        pub editor: Option<EditorState>,
+        pub cautions: Vec<Caution>,
         pub pending_failures: Vec<PendingFailure>,
         pub completion_errors: Vec<String>,
         pub revisions: Vec<Publication>,
@@ -30,14 +40,12 @@ data! {
         pub next: Next,
     }
 
-    /// What the last cycle's workers proposed, less what the user has already added or withdrawn.
-    #[derive(Default)]
-    pub struct Proposals {
-        pub requirements: Vec<ProposedRequirement>,
-        pub in_scope: Vec<String>,
-        pub excluded: Vec<String>,
-        pub alternatives: Vec<String>,
-        pub direction: Option<String>,
+    /// Something that the user should know before they confirm. It does not stand in the way.
+    pub struct Caution {
+        pub kind: CautionKind,
+        /// The answer or the decision that it is about.
+        pub id: RecordId,
+        pub text: String,
     }
 
     pub struct PendingFailure {

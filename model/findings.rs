@@ -43,6 +43,12 @@ data! {
         pub classification: Classification,
         pub evidence: Vec<Citation>,
         pub verdicts: Vec<Verdict>,
+        /// How the other authors put it, where the editor took them for the same claim.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub other_wordings: Vec<String>,
+        /// The findings of the same cycle that the editor says cannot be true as well.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub conflicts_with: Vec<String>,
     }
 
     /// A verdict as a verifier gave it, before it is counted.
@@ -76,6 +82,9 @@ data! {
         pub text: String,
         pub options: Vec<String>,
         pub recommended: Option<String>,
+        /// Where the authors of a merged question recommend different options: each of those.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub split: Vec<String>,
     }
 }
 

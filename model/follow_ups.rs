@@ -1,8 +1,8 @@
 //! What the exports answer about briefs, exports and their pins.
 
 use super::{
-    ApplyResult, BriefPin, ExportFormat, LinkRecorded, Name, NextStep, RecordId, TaskKey, WithdrawalId, data,
-    words,
+    ApplyResult, BriefPin, EndStateKind, ExportFormat, LinkRecorded, Name, NextStep, RecordId, TaskKey,
+    WithdrawalId, data, words,
 };
 
 words!(LinkState, "a follow-up's state" {
@@ -99,6 +99,9 @@ data! {
         pub text: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub applies_to: Option<Name>,
+        /// Only where it is not new behaviour.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub end_state: Option<EndStateKind>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub withdrawal: Option<WithdrawalNote>,
         /// The added entry that most resembles this removed one.

@@ -1,6 +1,6 @@
 //! The records of `links.jsonl`. It is a log of its own, so that linking never changes the draft version.
 
-use super::{IntentId, Invalid, Name, RecordId, RequirementId, TaskKey, data, kinds, words};
+use super::{HasFormat, IntentId, Invalid, Name, RecordId, RequirementId, TaskKey, data, kinds, words};
 
 kinds!(LinkEvent in "discussion/links.jsonl" {
     Linked(Link) = "L" "link",
@@ -12,6 +12,12 @@ kinds!(LinkEvent in "discussion/links.jsonl" {
     ExportKept(ExportKeep) = "I" "export-keep",
     ExportRetired(ExportRetirement) = "J" "export-retirement",
 });
+
+impl HasFormat for LinkEvent {
+    fn format(&self) -> u32 {
+        1
+    }
+}
 
 words!(EndStateKind, "a kind of end state" { Expected = "EB", Preserved = "PB", Outcome = "EO" });
 

@@ -6,11 +6,17 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Id, Kind, Prefix, RecordId};
 
-/// The format version of everything that this release stores.
+/// The format version of the files that are neither logs nor revisions.
 pub const FORMAT: u32 = 1;
+pub const NEWEST_RECORD_FORMAT: u32 = 2;
+
+/// A record names the oldest format that holds it, so that an older okstra refuses only what it would misread.
+pub trait HasFormat {
+    fn format(&self) -> u32;
+}
 
 /// The kinds of record that one log holds.
-pub trait Kinds: Serialize + Sized {
+pub trait Kinds: HasFormat + Serialize + Sized {
     const FILE: &str;
     fn kind(&self) -> &'static str;
     fn prefix(&self) -> Prefix;

@@ -15,12 +15,12 @@ pub(crate) use data;
 
 /// Declares a closed set of words: an enum in Rust, and a string in files and in JSON.
 macro_rules! words {
-    ($(#[$doc:meta])* $name:ident, $what:literal { $($case:ident = $word:literal),+ $(,)? }) => {
+    ($(#[$doc:meta])* $name:ident, $what:literal { $($(#[$more:meta])* $case:ident = $word:literal),+ $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(test, derive(schemars::JsonSchema))]
         pub enum $name {
-            $(#[serde(rename = $word)] $case),+
+            $($(#[$more])* #[serde(rename = $word)] $case),+
         }
 
         impl $name {

@@ -30,6 +30,10 @@ pub enum Step {
         question: QuestionId,
         has_options: bool,
     },
+    /// The editor writes its list.
+    Propose,
+    /// The user goes over the list.
+    Accept,
     AddRequirement,
     AddScope {
         scope_kind: ScopeKind,
@@ -174,6 +178,8 @@ impl NextStep {
                 let reply = if *has_options { "--option NUMBER" } else { "--text 'ANSWER'" };
                 task.command("answer", format!("--question {question} {reply}"))
             }
+            Step::Propose => task.command("propose", ""),
+            Step::Accept => task.command("accept", ""),
             Step::AddRequirement => task.command("add-requirement", "--text 'REQUIREMENT'"),
             Step::AddScope { scope_kind } => {
                 let text = match scope_kind {

@@ -1,9 +1,10 @@
-//! The records of `records.jsonl`, format 1. Revisions embed these types, so their keys are frozen: a new key
+//! The records of `records.jsonl`. Revisions embed these types, so their keys are frozen: a new key
 //! must be left out when it is absent.
 
 use super::{
-    AnswerId, ConfirmationId, CycleId, DecisionId, FailureId, FailurePoint, Finding, Member, MergedFinding,
-    Name, ProposedQuestion, QuestionId, RecordId, ResultId, VerifierFailure, data, kinds, words,
+    Acceptance, AnswerId, ClaimId, ConfirmationId, CycleId, DecisionId, EditorFailure, EndStateKind,
+    FailureId, FailurePoint, Finding, HasFormat, Member, MergedFinding, Name, ProposalList, ProposedQuestion,
+    Provenance, QuestionId, RecordId, Reference, ResultId, VerifierFailure, data, kinds, words,
 };
 
 pub const USER: &str = "user";
@@ -30,6 +31,10 @@ kinds!(Event in "discussion/records.jsonl" {
     Confirmed(Confirmation) = "F" "confirmation",
     Published(Publication) = "V" "publication",
     Reopened(Reopen) = "O" "reopen",
+    Proposed(ProposalList) = "PL" "proposal-list",
+    EditorFailed(EditorFailure) = "EX" "editor-failure",
+    Accepted(Acceptance) = "AC" "acceptance",
+    Ruled(ClaimRuling) = "RU" "ruling",
 });
 
 words!(Phase, "a phase" {
@@ -63,6 +68,11 @@ words!(
 words!(MaterialKind, "a kind of material" { Evidence = "evidence", Alternative = "alternative" });
 words!(ScopeKind, "a kind of scope" { InScope = "in-scope", Excluded = "excluded" });
 words!(RecoveryChoice, "a way to recover" { Retry = "retry", Replace = "replace", Reduce = "reduce" });
+words!(Judgement, "a way to settle a claim" {
+    Holds = "holds",
+    DoesNotHold = "does-not-hold",
+    DoesNotMatter = "does-not-matter",
+});
 words!(Channel, "a channel" { Terminal = "terminal", Elicitation = "elicitation", Command = "command" });
 
 data! {
@@ -86,6 +96,9 @@ data! {
         pub addressee: Option<Member>,
         pub options: Vec<String>,
         pub recommended: Option<String>,
+        /// Where the analysers recommend different options: each of those. `recommended` is then none.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub split: Vec<String>,
     }
 
     pub struct Answer {
@@ -111,7 +124,6 @@ data! {
         pub text: String,
     }
 
-
     pub struct Cycle {
         pub inputs: Vec<RecordId>,
         pub roster: Vec<Member>,
@@ -122,6 +134,8 @@ data! {
         pub stem: String,
         pub instruction_path: String,
         pub instruction_digest: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub editor: Option<Member>,
     }
 
     /// One analyser's validated reply. The analyser is the record's author.
@@ -143,13 +157,15 @@ data! {
         pub direction: Option<String>,
     }
 
-
-
-
     pub struct ProposedRequirement {
         pub text: String,
         pub verify: Option<String>,
         pub applies_to: Option<Name>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub end_state: Option<EndStateKind>,
+        /// Only in the editor's list.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub from: Vec<Reference>,
     }
 
     /// Of a cycle's research or of a direct question.
@@ -177,7 +193,6 @@ data! {
         pub merged: MergedFinding,
     }
 
-
     pub struct Close {
         pub cycle: CycleId,
         pub state_path: String,
@@ -186,18 +201,40 @@ data! {
         pub verifier_failures: Vec<VerifierFailure>,
         /// The workers' questions that the cycle had no room for.
         pub unasked_questions: Vec<ProposedQuestion>,
+        /// Where the editor merged the alternatives. Without that, they are those of the cycle's results.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub alternatives: Vec<Alternative>,
     }
 
+    pub struct Alternative {
+        pub text: String,
+        pub proposed_by: Vec<String>,
+    }
+
+    /// The user settles a disputed claim. A later ruling on the same claim takes this one's place.
+    pub struct ClaimRuling {
+        pub claim: ClaimId,
+        pub judgement: Judgement,
+        pub reason: String,
+    }
 
     pub struct Requirement {
         pub text: String,
         /// None for a requirement of every follow-up.
         pub applies_to: Option<Name>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub end_state: Option<EndStateKind>,
+        #[serde(flatten)]
+        pub provenance: Provenance,
     }
 
     pub struct ScopeEntry {
         pub scope_kind: ScopeKind,
         pub text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub applies_to: Option<Name>,
+        #[serde(flatten)]
+        pub provenance: Provenance,
     }
 
     pub struct Withdrawal {
@@ -210,6 +247,9 @@ data! {
         pub direction: String,
         pub risk_confirmation: String,
         pub channel: Channel,
+        /// The format of the revision that it publishes. None is format 1.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub revision_format: Option<u32>,
     }
 
     pub struct Publication {
@@ -231,6 +271,32 @@ impl std::ops::Deref for Claim {
 
     fn deref(&self) -> &MergedFinding {
         &self.merged
+    }
+}
+
+impl HasFormat for Event {
+    fn format(&self) -> u32 {
+        let has_provenance = |provenance: &Provenance| *provenance != Provenance::default();
+        let needs_format_2 = match self {
+            Self::Proposed(_) | Self::EditorFailed(_) | Self::Accepted(_) | Self::Ruled(_) => true,
+            Self::CycleOpened(cycle) => cycle.editor.is_some(),
+            Self::RequirementAdded(it) => it.end_state.is_some() || has_provenance(&it.provenance),
+            Self::ScopeAdded(it) => it.applies_to.is_some() || has_provenance(&it.provenance),
+            Self::Confirmed(confirmation) => confirmation.revision_format.is_some(),
+            _ => false,
+        };
+        if needs_format_2 { 2 } else { 1 }
+    }
+}
+
+impl Judgement {
+    /// What the user says of the claim: "it …".
+    pub fn as_words(self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::DoesNotHold => "does not hold",
+            Self::DoesNotMatter => "does not matter",
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BriefValidation, Confirmation, Content, CycleId, Entry, Impact, Member, Name, Next, NextStep, Origin,
-    Phase, PreviousRevision, Publication, RecordId, ResultId, RevisionRef, RunName, Standing, TaskKey,
-    TaskType, data, words,
+    BriefValidation, Confirmation, Content, CycleId, EndStateKind, Entry, Impact, Member, Name, Next,
+    NextStep, Origin, Phase, PreviousRevision, Provenance, Publication, RecordId, ResultId, RevisionRef,
+    RunName, Standing, TaskKey, TaskType, data, words,
 };
 
 words!(RunProblemKind, "a kind of problem" {
@@ -85,6 +85,9 @@ data! {
         pub id: RecordId,
         pub statement: String,
         pub verify: Option<String>,
+        pub end_state: Option<EndStateKind>,
+        #[serde(flatten)]
+        pub provenance: Provenance,
     }
 
     pub struct ResultSummary {

@@ -1,11 +1,18 @@
 //! What the exports of a discussion's research answer.
 
 use super::{
-    Ballot, Claim, CycleId, Entry, Event, Failure, Ledger, Member, Next, OwedInvocation, ResearchReply,
-    ResultId, StoredRecord, TaskKey, Written, data, words,
+    Ballot, Claim, CycleId, EditedList, EditorFailure, Entry, Event, Failure, Grouping, Ledger, Member, Next,
+    OwedInvocation, ResearchReply, ResultId, StoredRecord, TaskKey, Written, data, words,
 };
 
-words!(Duty, "a duty" { Research = "research", Verify = "verify", Question = "question", Report = "report" });
+words!(Duty, "a duty" {
+    Research = "research",
+    Verify = "verify",
+    Question = "question",
+    Report = "report",
+    Merge = "merge",
+    Draft = "draft",
+});
 
 words!(
     /// What the host must do for a cycle to go on, or what the cycle waits for.
@@ -31,6 +38,8 @@ data! {
         Research(Box<ResearchReply>),
         Verdicts(Vec<Ballot>),
         Text(String),
+        Grouping(Grouping),
+        List(Box<EditedList>),
     }
 
     pub struct CycleOpening {
@@ -58,11 +67,14 @@ data! {
         pub action: Action,
         /// Those that wait for the user's choice.
         pub failures: Vec<Entry<Failure>>,
+        /// The editor did not merge the last cycle's findings. That blocks nothing.
+        pub editor_failure: Option<Entry<EditorFailure>>,
     }
 
     pub struct Owed {
         pub run_manifest: String,
         pub workers: Vec<Member>,
+        pub editor: Option<Member>,
         pub rounds: u32,
         pub invocations: Vec<OwedInvocation<Duty>>,
     }

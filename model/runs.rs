@@ -39,6 +39,11 @@ data! {
         #[serde(rename = "discussionRevisionRef")]
         pub pin: Option<BriefPin>,
         pub plan: Option<Plan>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub editor: Option<Member>,
+        /// The user named the editor or turned it off, so the next run keeps that whatever its roster.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub editor_is_chosen: bool,
     }
 
     pub struct Plan {
@@ -83,6 +88,7 @@ data! {
     pub struct PreparedDiscussion {
         #[serde(flatten)]
         pub run: PreparedRun,
+        pub editor: Option<Member>,
         pub run_inputs: DiscussionInputs,
         pub phase: Phase,
         #[serde(flatten)]

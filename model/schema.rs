@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use super::{Header, Id, Kind, Name, RecordId, StoredRecord, TaskKey};
+use super::{Header, Id, Kind, Name, RecordId, Reference, StoredRecord, TaskKey};
 
 /// Implemented by `kinds!`.
 pub trait KindSchemas {
@@ -27,7 +27,7 @@ impl<E: KindSchemas> JsonSchema for StoredRecord<E> {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "type": "object",
-            "properties": {"format": {"const": super::FORMAT}},
+            "properties": {"format": {"type": "integer", "minimum": 1, "maximum": super::NEWEST_RECORD_FORMAT}},
             "allOf": [generator.subschema_for::<Header>()],
             "oneOf": E::kinds(generator),
         })
@@ -64,6 +64,7 @@ macro_rules! schemas {
 
 schemas! {
 RecordId = {"type": "string", "pattern": "^[A-Z]{1,2}-[0-9]{4,}$"};
+Reference = {"description": "A proposal such as P7, or a record id", "type": "string"};
 Name = {"type": "string", "minLength": 1, "maxLength": 120};
 TaskKey = {"description": "project:group:task", "type": "string", "pattern": "^[^:]+:[^:]+:[^:]+$"};
 }

@@ -1,8 +1,8 @@
 //! What the exports answer about a discussion and its revisions.
 
 use super::{
-    ClaimId, Draft, Entry, Need, Next, Phase, PreviousRevision, Publication, Question, QuestionId, Standing,
-    TaskKey, Written, data, words,
+    Caution, ClaimId, Draft, Entry, Need, Next, Phase, PreviousRevision, Publication, Question, QuestionId,
+    Standing, TaskKey, Written, data, words,
 };
 
 words!(RegistrationState, "a registration's state" { Registered = "registered", Pending = "pending", Refused = "refused" });
@@ -23,10 +23,10 @@ data! {
         pub memory_registration: Vec<Registration>,
         /// What `completionErrors` says, as data.
         pub needs: Vec<Need>,
+        pub cautions: Vec<Caution>,
         #[serde(flatten)]
         pub next: Next,
     }
-
 
     /// What a manager reads: references, and no requirement or revision content.
     pub struct Overview {
@@ -57,8 +57,6 @@ data! {
         pub task_key: TaskKey,
         pub revisions: Vec<Entry<Publication>>,
     }
-
-
 
     pub struct DriftReport {
         pub revision_id: String,

@@ -9,11 +9,12 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
+use crate::discussion::editor::replies::{RawGrouping, RawList};
 use crate::discussion::research::research_reply::RawResearch;
 use crate::engine::reply::{List, RawCitation, Words};
 use crate::model::{
     AttemptList, BriefValidation, CheckReport, ChildProgress, ConfirmationPreview, DriftReport, Event,
-    Impact, LinkEvent, LinkList, MemorySync, NextRoster, NothingMore, Overview, Replayed, Revision,
+    Impact, LinkEvent, LinkList, MemorySync, NextRoster, NothingMore, Overview, Proposed, Replayed, Revision,
     RevisionList, ShownDraft, Status, StoredRecord, Verification, Versioned, Vote, Written,
 };
 use crate::store::io;
@@ -28,6 +29,9 @@ fn published() -> Vec<(&'static str, Schema)> {
         ("revision", written::<Revision>()),
         ("research-reply", accepted::<RawResearch>()),
         ("verify-reply", accepted::<Verdicts>()),
+        ("merge-reply", accepted::<RawGrouping>()),
+        ("draft-reply", accepted::<RawList>()),
+        ("propose", read_model::<Proposed>()),
         ("write", read_model::<Written<Option<AnyRecord>, NothingMore>>()),
         ("status", read_model::<Status>()),
         ("draft", read_model::<ShownDraft>()),

@@ -6,14 +6,15 @@ use super::runs;
 use crate::base::error::{Result, Warn};
 use crate::base::{disk, text};
 use crate::client::task::Task;
-use crate::client::{DiscussionRun, Worker};
+use crate::client::{DiscussionRun, Editor, EditorChoice, Worker};
 use crate::model::{PreparedDiscussion, PreparedFollowUp, RecordedPlan, TaskType};
-use crate::workers::{Spec, Workers};
+use crate::workers::{EditorSpec, Spec, Workers};
 
 /// Each choice that the user leaves out stays as the task's last run had it.
 #[derive(Default)]
 pub struct Roster {
     pub workers: Vec<String>,
+    pub editor: Option<String>,
     pub report_writer: Option<String>,
     pub lead: Option<String>,
 }
@@ -28,6 +29,13 @@ pub enum Prepared {
 
 fn worker(spec: Spec) -> Worker {
     Worker { provider: spec.name, model: spec.model }
+}
+
+fn editor(spec: EditorSpec) -> Editor {
+    match spec {
+        EditorSpec::Worker(spec) => Editor::Worker(worker(spec)),
+        EditorSpec::Off => Editor::Off,
+    }
 }
 
 fn looks_like_a_path(start: &str) -> bool {
@@ -52,13 +60,23 @@ pub fn discussion(task: &Task, start: &str, roster: &Roster, warn: Warn) -> Resu
         lead: roster.lead.clone(),
         rounds: known.rounds(),
     };
-    task.prepare_discussion(&run).inspect(|prepared| runs::note_start(task, &prepared.run.name, warn))
+    let choice = EditorChoice {
+        named: roster.editor.as_ref().map(|typed| known.editor(typed).map(editor)).transpose()?,
+        configured: known.configured_editor().map(editor),
+        agents: known.built_in_agents(),
+    };
+    task.prepare_with_editor(&run, &choice)
+        .inspect(|prepared| runs::note_start(task, &prepared.run.name, warn))
 }
 
 /// Prepares the discussion's next run, with these workers or else with the last run's. It takes the task and gives it
 /// back under the new run, so that no caller can go on under the old one by mistake.
 pub fn continuation(task: Task, workers: Vec<String>, warn: Warn) -> Result<Task> {
-    discussion(&task, &task.key.to_string(), &Roster { workers, ..Roster::default() }, warn)?;
+    continuation_with(task, &Roster { workers, ..Roster::default() }, warn)
+}
+
+pub fn continuation_with(task: Task, roster: &Roster, warn: Warn) -> Result<Task> {
+    discussion(&task, &task.key.to_string(), roster, warn)?;
     Ok(task.in_run(None))
 }
 

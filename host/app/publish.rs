@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::{report, runs};
 use crate::base::error::{Result, Warn};
+use crate::client::Confirmation;
 use crate::client::task::Task;
-use crate::model::{Confirmation, Phase, Published, Registration};
+use crate::model::{Phase, Published, Registration};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -16,7 +16,8 @@ pub mod task;
 mod views;
 
 pub use self::research::Work;
+pub use self::revisions::Confirmation;
 pub use crate::runtime::bindings::exported::follow_ups::{FollowUp, OtherProject, Rewrite};
-pub use crate::runtime::bindings::exported::inputs::Reply as UserReply;
+pub use crate::runtime::bindings::exported::inputs::{EntryChange, ItemFields, Reply as UserReply};
 pub use crate::runtime::bindings::exported::research::{AttemptEnd, AttemptFailure, Replacement};
-pub use crate::runtime::bindings::exported::tasks::{DiscussionRun, Worker};
+pub use crate::runtime::bindings::exported::tasks::{DiscussionRun, Editor, EditorChoice, Worker};

@@ -5,13 +5,13 @@ use super::{AttemptEnd, Replacement};
 use crate::base::error::Result;
 use crate::model::{
     Advanced, BegunAttempt, Converged, ConvergenceCommand, CycleClosed, CycleOpened, CycleSettled, Duty,
-    EndedAttempt, NextRoster, Owed, Recorded, RecoveryChoice, Runner,
+    EndedAttempt, NextRoster, NothingMore, Owed, Proposed, Recorded, RecoveryChoice, Runner, Written,
 };
 
 /// Which invocations to ask about.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
-    /// Research, verification and direct questions.
+    /// Research, verification, direct questions and the editor's duties.
     Cycle,
     /// The narrative of the report.
     Report,
@@ -60,5 +60,13 @@ impl Task {
 
     pub fn close_cycle(&self) -> Result<CycleClosed> {
         call!(self.write(), research.call_cycle_close())
+    }
+
+    pub fn propose(&self, retry: bool) -> Result<Proposed> {
+        call!(self.write(), research.call_propose(retry))
+    }
+
+    pub fn merge_again(&self) -> Result<Written<(), NothingMore>> {
+        call!(self.write(), research.call_merge_again())
     }
 }

@@ -5,10 +5,19 @@ use std::path::PathBuf;
 use super::task::{Task, call};
 use crate::base::error::Result;
 use crate::model::{
-    Confirmation, ConfirmationPreview, DriftReport, MemorySync, Published, Recorded, Repaired, RevisionList,
+    Channel, ConfirmationPreview, DriftReport, MemorySync, Published, Recorded, Repaired, RevisionList,
     Verification,
 };
 use crate::runtime::bindings::exported;
+
+/// What the user confirms, and how they gave their word.
+#[derive(Clone)]
+pub struct Confirmation {
+    pub draft_version: String,
+    pub direction: String,
+    pub risk_confirmation: String,
+    pub channel: Channel,
+}
 
 impl Task {
     pub fn preview_confirmation(&self, direction: &str) -> Result<ConfirmationPreview> {

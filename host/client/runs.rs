@@ -1,13 +1,17 @@
 //! Preparing runs, and the plans of a follow-up.
 
-use super::DiscussionRun;
 use super::task::{Task, call};
+use super::{DiscussionRun, EditorChoice};
 use crate::base::error::Result;
 use crate::model::{PreparedDiscussion, PreparedFollowUp, RecordedPlan, TaskType};
 
 impl Task {
-    pub fn prepare_discussion(&self, run: &DiscussionRun) -> Result<PreparedDiscussion> {
-        call!(self.write_as_user(), tasks.call_prepare_discussion(run))
+    pub fn prepare_with_editor(
+        &self,
+        run: &DiscussionRun,
+        editor: &EditorChoice,
+    ) -> Result<PreparedDiscussion> {
+        call!(self.write_as_user(), tasks.call_prepare_with_editor(run, editor))
     }
 
     pub fn prepare_follow_up(

@@ -13,6 +13,10 @@ impl Task {
         call!(self.read(), views.call_draft())
     }
 
+    pub fn short_draft(&self, characters: u32) -> Result<String> {
+        self.read().call(|guest, store, call| guest.views().call_short_draft(store, call, characters))
+    }
+
     /// The draft, and `draft.json` is written again where it is stale.
     pub fn renewed_draft(&self) -> Result<ShownDraft> {
         call!(self.write(), views.call_draft())

@@ -9,15 +9,17 @@ use toml::Spanned;
 
 use super::agents;
 use super::settings::Settings;
-use super::spec::{SCOUT, Spec};
+use super::spec::{EditorSpec, SCOUT, Spec};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold_name};
+use crate::model::NO_EDITOR;
 
 pub const MAX_ANALYSERS: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Config {
     pub roster: Option<Vec<Spec>>,
+    pub editor: Option<EditorSpec>,
     pub convergence: Convergence,
     /// The order of the file is kept, because it decides the default roster.
     workers: Vec<(String, Settings)>,
@@ -27,6 +29,7 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 struct File {
     roster: Option<Vec<String>>,
+    editor: Option<String>,
     convergence: Convergence,
     workers: BTreeMap<Spanned<String>, Settings>,
 }
@@ -73,6 +76,9 @@ impl Config {
             config.workers.push((name, settings));
         }
         config.roster = file.roster.map(|typed| config.parse_roster(&typed)).transpose()?;
+        let editor = file.editor.map(|typed| config.parse_editor(&typed)).transpose();
+        config.editor =
+            editor.map_err(|error| format!("`editor`: {}", error.message.trim_end_matches('.')))?;
         Ok(config)
     }
 
@@ -82,6 +88,13 @@ impl Config {
         }
         let specs: Result<_> = typed.iter().map(|typed| self.parse_spec(typed)).collect();
         specs.map_err(|error| format!("`roster`: {}", error.message.trim_end_matches('.')))
+    }
+
+    pub fn parse_editor(&self, typed: &str) -> Result<EditorSpec> {
+        if fold_name(typed.trim()) == NO_EDITOR {
+            return Ok(EditorSpec::Off);
+        }
+        self.parse_spec(typed).map(EditorSpec::Worker)
     }
 
     pub fn parse_spec(&self, typed: &str) -> Result<Spec> {
@@ -186,6 +199,7 @@ mod tests {
             ("[workers.claude]\n[workers.CLAUDE]", "appears twice"),
             ("[workers.claude]\nwritable = ['cache']", "must begin with `/` or `~/`"),
             ("roster = []", "takes 1 to 5"),
+            ("editor = 'nobody'", "`editor`: There is no worker `nobody`"),
             ("roster = ['nobody']", "`nobody`"),
         ] {
             let problem = Config::parse(text).unwrap_err();

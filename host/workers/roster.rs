@@ -1,22 +1,37 @@
 //! Finds the workers that the user names, and chooses some when the user names none.
 
 use super::config::{Config, MAX_ANALYSERS};
-use super::spec::{SCOUT, Spec};
+use super::spec::{EditorSpec, SCOUT, Spec};
 use super::{Workers, agents};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 
 const DEFAULT_ANALYSERS: usize = 3;
 
 impl Workers {
     pub fn spec(&self, typed: &str) -> Result<Spec> {
-        let config_file = self.places.config_file();
-        self.config.parse_spec(typed).map_err(|error| {
-            if error.hints.is_empty() {
-                error.hint(format!("Name one of those, or add yours to {}.", config_file.display()))
-            } else {
-                error
-            }
-        })
+        self.config.parse_spec(typed).map_err(|error| self.with_hint(error))
+    }
+
+    pub fn editor(&self, typed: &str) -> Result<EditorSpec> {
+        self.config.parse_editor(typed).map_err(|error| self.with_hint(error))
+    }
+
+    fn with_hint(&self, error: Error) -> Error {
+        if error.hints.is_empty() {
+            error.hint(format!("Name one of those, or add yours to {}.", self.places.config_file().display()))
+        } else {
+            error
+        }
+    }
+
+    pub fn configured_editor(&self) -> Option<EditorSpec> {
+        self.config.editor.clone()
+    }
+
+    /// The agents that okstra knows, less those whose name the user has given to a command of their own.
+    pub fn built_in_agents(&self) -> Vec<String> {
+        let is_built_in = |name: &&str| self.config.settings(name).command.is_none();
+        agents::NAMES.into_iter().filter(is_built_in).map(String::from).collect()
     }
 
     pub fn default_roster(&self) -> Vec<Spec> {

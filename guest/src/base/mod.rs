@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod names;
+pub mod outline;
 pub mod secrets;
 pub mod text;
 pub mod wit;

@@ -7,11 +7,13 @@ pub mod bindings {
 pub use self::bindings::exports::okstra::discussion::follow_ups::{
     Export as WhichExport, FollowUp, OtherProject, Rewrite,
 };
-pub use self::bindings::exports::okstra::discussion::inputs::Reply as UserReply;
+pub use self::bindings::exports::okstra::discussion::inputs::{EntryChange, ItemFields, Reply as UserReply};
 pub use self::bindings::exports::okstra::discussion::reports::ChildLink;
 pub use self::bindings::exports::okstra::discussion::research::{AttemptEnd, AttemptFailure, Replacement};
 pub use self::bindings::exports::okstra::discussion::revisions::Confirmation as ConfirmationRequest;
-pub use self::bindings::exports::okstra::discussion::tasks::{DiscussionRun, Task, Worker};
+pub use self::bindings::exports::okstra::discussion::tasks::{
+    DiscussionRun, Editor, EditorChoice, Task, Worker,
+};
 pub use self::bindings::okstra::discussion::files::Scope;
 pub use self::bindings::okstra::discussion::tools::{MemoryEntry, ToolOutput};
 pub use self::bindings::okstra::discussion::types::{Call, Error};

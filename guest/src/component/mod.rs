@@ -7,12 +7,12 @@ use crate::base::error::Result;
 use crate::base::secrets;
 use crate::base::wit::bindings::{self, exports::okstra::discussion as wit};
 use crate::base::wit::{
-    AttemptEnd, Call, ChildLink, ConfirmationRequest, DiscussionRun, FollowUp, Replacement, Rewrite, Task,
-    UserReply, WhichExport,
+    AttemptEnd, Call, ChildLink, ConfirmationRequest, DiscussionRun, EditorChoice, EntryChange, FollowUp,
+    ItemFields, Replacement, Rewrite, Task, UserReply, WhichExport,
 };
 use crate::discussion::inputs::commands as inputs;
 use crate::discussion::publication::{memory, publish, replay};
-use crate::discussion::research::{convergence, cycles, invocations, recovery};
+use crate::discussion::research::{convergence, cycles, editing, invocations, recovery};
 use crate::discussion::{listing, prepare, views};
 use crate::followup::brief::{commands as briefs, validate};
 use crate::followup::export::commands as exports;
@@ -54,6 +54,7 @@ impl wit::tasks::Guest for Component {
 
     exports! {
         prepare_discussion(run: DiscussionRun) = prepare::discussion;
+        prepare_with_editor(run: DiscussionRun, editor: EditorChoice) = prepare::with_editor;
         prepare_follow_up(task_type: String, brief_path: String, brief: String) = followup::prepare::follow_up;
         add_plan(plan: String) = plans::add_plan;
         approve_plan() = plans::approve_plan;
@@ -72,6 +73,11 @@ impl wit::inputs::Guest for Component {
         add_requirement(text: String, verify: Option<String>, label: Option<String>) = inputs::add_requirement;
         add_scope(kind: String, text: String) = inputs::add_scope;
         withdraw(item: String, reason: String) = inputs::withdraw;
+        correct_answer(id: String, reply: UserReply, reason: String) = inputs::correct_answer;
+        add_item(kind: String, fields: ItemFields) = inputs::add_item;
+        edit_item(item: String, fields: ItemFields, reason: String) = inputs::edit_item;
+        accept(draft_version: Option<String>, dropped: Vec<u32>, changes: Vec<EntryChange>) = inputs::accept;
+        settle_claim(claim: String, judgement: String, reason: String) = inputs::settle_claim;
     }
 }
 
@@ -88,6 +94,8 @@ impl wit::research::Guest for Component {
         roster_after_failures(replacements: Vec<Replacement>) = recovery::next_roster;
         converge(step: String, groups: Option<String>) = convergence::run;
         cycle_close() = cycles::close;
+        propose(retry: bool) = editing::propose;
+        merge_again() = editing::merge_again;
     }
 }
 
@@ -142,6 +150,10 @@ impl wit::follow_ups::Guest for Component {
 }
 
 impl wit::views::Guest for Component {
+    fn short_draft(call: Call, characters: u32) -> Result<String> {
+        views::short_draft(&Imports, &call, characters)
+    }
+
     fn secret_kinds(text: String) -> Vec<String> {
         secrets::kinds(&text).into_iter().map(String::from).collect()
     }

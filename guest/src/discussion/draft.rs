@@ -2,23 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use super::requirement_text::split_verify;
+use super::editor::sources;
 use super::state::Discussion;
-use super::{readiness, revision};
+use super::{cautions, proposals, readiness, revision};
 use crate::base::text;
 use crate::engine::citation;
-use crate::model::{Content, Draft, PendingFailure, Proposals, ResearchReply};
+use crate::model::{Content, Draft, Duty, EditorState, PendingFailure};
 
 impl Draft {
     pub fn of(state: &Discussion, draft_version: String) -> Self {
         let asked: BTreeSet<_> = state.questions.iter().map(|question| text::gist(&question.text)).collect();
         let unasked = state.closes.last().into_iter().flat_map(|close| &close.unasked_questions);
+        let unasked =
+            unasked.chain(sources::current_list(state).into_iter().flat_map(|list| &list.reply.questions));
         let (content, needs) = (Content::of(state), readiness::needs(state));
         Self {
             task_key: state.task.clone(),
             phase: state.phase(),
-
-            proposals: proposals(state),
+            proposals: proposals::of(state),
+            editor: editor(state),
+            cautions: cautions::of(state),
             unasked_questions: unasked
                 .filter(|question| !asked.contains(&text::gist(&question.text)))
                 .cloned()
@@ -58,27 +61,9 @@ fn risk_confirmation(content: &Content) -> String {
     format!("Shown and accepted: {disagreements} and {unverified}.")
 }
 
-fn proposals(state: &Discussion) -> Proposals {
-    // The user has already accepted or dropped what was proposed before a reopening.
-    let Some(cycle) = state.last_closed_cycle().filter(|cycle| cycle.seq > state.draft_start()) else {
-        return Proposals::default();
-    };
-    let results = state.results_of(cycle);
-    let replies = || results.iter().map(|result| &result.reply);
-    let statement = |text: &str| text::gist(split_verify(text).0);
-    let mut requirements: BTreeSet<_> = state.requirements.iter().map(|it| statement(&it.text)).collect();
-    let mut scope: BTreeSet<_> = state.scope.iter().map(|it| text::gist(&it.text)).collect();
-    let unseen = |seen: &mut BTreeSet<String>, list: fn(&ResearchReply) -> &Vec<String>| {
-        replies().flat_map(list).filter(|text| seen.insert(text::gist(text))).cloned().collect()
-    };
-    Proposals {
-        requirements: (replies().flat_map(|reply| &reply.requirements))
-            .filter(|proposed| requirements.insert(statement(&proposed.text)))
-            .cloned()
-            .collect(),
-        in_scope: unseen(&mut scope, |reply| &reply.in_scope),
-        excluded: unseen(&mut scope, |reply| &reply.excluded),
-        alternatives: unseen(&mut BTreeSet::new(), |reply| &reply.alternatives),
-        direction: replies().find_map(|reply| reply.direction.clone()),
-    }
+fn editor(state: &Discussion) -> Option<EditorState> {
+    let worker = state.cycles.last().and_then(|cycle| cycle.editor.clone());
+    let failures = [Duty::Merge, Duty::Draft].map(|duty| sources::standing_failure(state, duty).cloned());
+    let failures: Vec<_> = failures.into_iter().flatten().collect();
+    (worker.is_some() || !failures.is_empty()).then_some(EditorState { worker, failures })
 }

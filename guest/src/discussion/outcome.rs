@@ -21,3 +21,16 @@ impl Outcome {
         Self::Append { author: author.into(), event }
     }
 }
+
+/// A record of the user's, and the further ones that land with it or not at all.
+#[derive(Debug)]
+pub struct Batch {
+    pub first: Outcome,
+    pub rest: Vec<Event>,
+}
+
+impl From<Outcome> for Batch {
+    fn from(first: Outcome) -> Self {
+        Self { first, rest: Vec::new() }
+    }
+}

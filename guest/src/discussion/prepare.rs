@@ -9,7 +9,7 @@ use super::session::Session;
 use super::state::Discussion;
 use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::text::{self, block_quote};
-use crate::base::wit::{Call, DiscussionRun, Worker};
+use crate::base::wit::{Call, DiscussionRun, Editor, EditorChoice, Worker};
 use crate::engine::{roster, runs};
 use crate::model::{
     Content, DiscussionInputs, Manifest, Member, PreparedDiscussion, Start, StartForm, TaskKey, TaskType,
@@ -68,7 +68,31 @@ fn analysers(state: &Discussion, workers: Vec<Worker>) -> Result<Vec<Member>> {
     roster::analysers(workers, &unfinished.roster, &authors)
 }
 
-fn next_run(session: &Session, request: &DiscussionRun) -> Result<(Manifest, Option<Start>)> {
+/// A command worker may know only the first four duties, so it is never the editor by default.
+fn choose_editor(run: &mut Manifest, last: Option<&Manifest>, choice: &EditorChoice) -> Result<()> {
+    let member = |editor: &Editor| match editor {
+        Editor::Worker(worker) => roster::editor(worker.clone()).map(Some),
+        Editor::Off => Ok(None),
+    };
+    let chosen_before = last.filter(|last| last.editor_is_chosen);
+    run.editor_is_chosen = choice.named.is_some() || chosen_before.is_some();
+    run.editor = match (&choice.named, chosen_before, &choice.configured) {
+        (Some(editor), ..) | (None, None, Some(editor)) => member(editor)?,
+        (None, Some(last), _) => last.editor.clone(),
+        (None, None, None) => {
+            let agent = run.workers.iter().find(|worker| choice.agents.contains(&worker.provider));
+            let worker = agent.map(|it| Worker { provider: it.provider.clone(), model: it.model.clone() });
+            worker.map(roster::editor).transpose()?
+        }
+    };
+    Ok(())
+}
+
+fn next_run(
+    session: &Session,
+    request: &DiscussionRun,
+    editor: Option<&EditorChoice>,
+) -> Result<(Manifest, Option<Start>)> {
     let (state, last) = (&session.state, runs::latest(&session.folder, TaskType::Discussion)?);
     let start = classify_start(session, &request.start)?;
     if start.is_some() {
@@ -84,6 +108,9 @@ fn next_run(session: &Session, request: &DiscussionRun) -> Result<(Manifest, Opt
         Some(last) => last.workers.clone(),
         None => analysers(state, request.default_workers.clone())?,
     };
+    if let Some(choice) = editor {
+        choose_editor(&mut run, last.as_ref(), choice)?;
+    }
     if let Some(last) = last {
         (run.lead, run.report_writer) = (last.lead, last.report_writer);
     }
@@ -96,13 +123,31 @@ fn next_run(session: &Session, request: &DiscussionRun) -> Result<(Manifest, Opt
 }
 
 pub fn discussion(host: &dyn Host, call: &Call, request: DiscussionRun) -> Result<PreparedDiscussion> {
+    prepare(host, call, request, None)
+}
+
+pub fn with_editor(
+    host: &dyn Host,
+    call: &Call,
+    request: DiscussionRun,
+    editor: EditorChoice,
+) -> Result<PreparedDiscussion> {
+    prepare(host, call, request, Some(&editor))
+}
+
+fn prepare(
+    host: &dyn Host,
+    call: &Call,
+    request: DiscussionRun,
+    editor: Option<&EditorChoice>,
+) -> Result<PreparedDiscussion> {
     // DS-9: taking the lock makes the task's folder, so a refusal must come before it.
-    next_run(&Session::read(host, call)?, &request)?;
+    next_run(&Session::read(host, call)?, &request, editor)?;
     let mut session = Session::write(host, call)?;
     if !request.workers.is_empty() {
         cycles::keep_finished_research(&mut session)?;
     }
-    let (run, start) = next_run(&session, &request)?;
+    let (run, start) = next_run(&session, &request, editor)?;
     let typed = start.as_ref().map_or(call.task.clone(), |start| start.text.clone());
     let this_run = start
         .as_ref()
@@ -120,10 +165,17 @@ pub fn discussion(host: &dyn Host, call: &Call, request: DiscussionRun) -> Resul
     {
         session.commit(&run, vec![(author, event)])?;
     }
-    let draft = draft_text::render(&session.state, &Content::of(&session.state), Audience::Person);
+    let draft =
+        draft_text::render(&session.state, &Content::of(&session.state), Audience::Person, usize::MAX);
     session
         .folder
         .replace(INPUT_FILE, &format!("# Start input of this run\n\n{}\n{draft}", block_quote(&this_run)))?;
     let next = readiness::next(&session.state, &session.log.version());
-    Ok(PreparedDiscussion { run: run.prepared(), run_inputs: inputs, phase: session.state.phase(), next })
+    Ok(PreparedDiscussion {
+        run: run.prepared(),
+        editor: run.editor,
+        run_inputs: inputs,
+        phase: session.state.phase(),
+        next,
+    })
 }

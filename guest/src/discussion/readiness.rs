@@ -1,5 +1,7 @@
 //! What a draft still needs before it can be published, and which step comes next.
 
+use super::editor::sources;
+use super::proposals;
 use super::state::Discussion;
 use crate::model::{Need, Next, Phase, ScopeKind, Step};
 
@@ -47,9 +49,20 @@ pub fn next(state: &Discussion, draft_version: &str) -> Next {
             .next()
             .map(|it| Step::Answer { question: it.id, has_options: !it.options.is_empty() }),
         Phase::Researching | Phase::AwaitingParticipant => Some(Step::Research),
-        Phase::ReadyForResearch | Phase::AwaitingChoice => None,
+        Phase::ReadyForResearch | Phase::AwaitingChoice => editors_step(state),
     };
     waiting.unwrap_or_else(|| towards_publication(&needs(state), draft_version)).of(&state.task).into()
+}
+
+fn editors_step(state: &Discussion) -> Option<Step> {
+    let has_editor = state.cycles.last().is_some_and(|cycle| cycle.editor.is_some());
+    if !has_editor && sources::current_list(state).is_none() {
+        None
+    } else if sources::editor_is_due(state) {
+        Some(Step::Propose)
+    } else {
+        proposals::of(state).wait_for_the_user().then_some(Step::Accept)
+    }
 }
 
 /// Research comes first, because its workers propose the requirements and the scope.

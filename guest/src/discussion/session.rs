@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::outcome::Outcome;
+use super::outcome::{Batch, Outcome};
 use super::readiness;
 use super::state::Discussion;
 use crate::base::error::{Error, Result};
@@ -96,10 +96,10 @@ impl<'a> Session<'a> {
     }
 
     /// Records what a rule decides about the open draft.
-    pub fn record(
+    pub fn record<Decided: Into<Batch>>(
         host: &'a dyn Host,
         call: &'a Call,
-        rule: impl FnOnce(&Discussion, &Manifest) -> Result<Outcome>,
+        rule: impl FnOnce(&Discussion, &Manifest) -> Result<Decided>,
     ) -> Result<Recorded> {
         let mut session = Self::write(host, call)?;
         let run = session.run()?;
@@ -108,10 +108,14 @@ impl<'a> Session<'a> {
         session.carry_out(&run, outcome)
     }
 
-    pub fn carry_out(&mut self, run: &Manifest, outcome: Outcome) -> Result<Recorded> {
-        let (id, created) = match outcome {
-            Outcome::Append { author, event } => (self.commit(run, vec![(author, event)])?[0].id, true),
-            Outcome::Resent(id) => (id, false),
+    pub fn carry_out(&mut self, run: &Manifest, decided: impl Into<Batch>) -> Result<Recorded> {
+        let Batch { first, rest } = decided.into();
+        let rest = rest.into_iter().map(|event| (USER.into(), event));
+        let (id, created) = match first {
+            Outcome::Append { author, event } => {
+                (self.commit(run, [(author, event)].into_iter().chain(rest).collect())?[0].id, true)
+            }
+            Outcome::Resent(id) => (id, !self.commit(run, rest.collect())?.is_empty()),
         };
         Ok(self.answer(self.stored(id)?, created, NothingMore {}))
     }
@@ -128,6 +132,12 @@ impl<'a> Session<'a> {
         let draft_version = self.log.version();
         let next = readiness::next(&self.state, &draft_version);
         Written { record, created, phase: self.state.phase(), draft_version, next, more }
+    }
+
+    /// What the files of the next cycle begin with.
+    pub fn cycle_stem(&self) -> String {
+        let mark = text::digest(self.log.version() + &self.call.now);
+        format!("{}-{}", self.state.cycles.next_id(), text::short_digest(&mark, 6))
     }
 
     pub fn draft(&self) -> Draft {

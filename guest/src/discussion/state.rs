@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::{
-    Answer, AnswerId, Basis, Claim, Close, Confirmation, Cycle, CycleId, Decision, DecisionId, Entry, Event,
-    Failure, FailureId, Id, Kind, Material, Phase, Publication, Question, QuestionId, QuestionState,
-    RecordId, Recovery, RecoveryChoice, Reopen, Requirement, Research, ScopeEntry, Start, Subject, TaskKey,
-    Withdrawal,
+    Acceptance, Answer, AnswerId, Basis, Claim, ClaimId, ClaimRuling, Close, Confirmation, Cycle, CycleId,
+    Decision, DecisionId, EditorFailure, Entry, Event, Failure, FailureId, Id, Kind, Material, Phase,
+    ProposalList, Publication, Question, QuestionId, QuestionState, RecordId, Recovery, RecoveryChoice,
+    Reopen, Requirement, Research, ScopeEntry, Start, Subject, TaskKey, USER, Withdrawal,
 };
 use crate::store::log::Record;
 use crate::store::table::Table;
@@ -38,6 +38,10 @@ pub struct Facts {
     pub confirmations: Table<Confirmation>,
     pub publications: Table<Publication>,
     pub reopens: Table<Reopen>,
+    pub lists: Table<ProposalList>,
+    pub editor_failures: Table<EditorFailure>,
+    pub acceptances: Table<Acceptance>,
+    pub rulings: Table<ClaimRuling>,
     pub last_seq: u32,
     latest_answers: BTreeMap<QuestionId, AnswerId>,
     superseded_decisions: BTreeSet<DecisionId>,
@@ -97,6 +101,10 @@ impl Discussion {
             Event::Confirmed(confirmation) => facts.confirmations.push(seq, origin, confirmation),
             Event::Published(publication) => facts.publications.push(seq, origin, publication),
             Event::Reopened(reopen) => facts.reopens.push(seq, origin, reopen),
+            Event::Proposed(list) => facts.lists.push(seq, origin, list),
+            Event::EditorFailed(failure) => facts.editor_failures.push(seq, origin, failure),
+            Event::Accepted(acceptance) => facts.acceptances.push(seq, origin, acceptance),
+            Event::Ruled(ruling) => facts.rulings.push(seq, origin, ruling),
         }
     }
 
@@ -129,6 +137,9 @@ impl Discussion {
             .or_else(|| find(&self.scope, id, Event::ScopeAdded))
             .or_else(|| find(&self.withdrawals, id, Event::Withdrawn))
             .or_else(|| find(&self.reopens, id, Event::Reopened))
+            .or_else(|| find(&self.claims, id, Event::Claimed))
+            .or_else(|| find(&self.acceptances, id, Event::Accepted))
+            .or_else(|| find(&self.rulings, id, Event::Ruled))
     }
 
     pub fn phase(&self) -> Phase {
@@ -206,8 +217,26 @@ impl Discussion {
         answered.filter(|(_, answer)| answer.basis != Basis::Deferred)
     }
 
+    pub fn standing_user_answers(&self) -> impl Iterator<Item = (&Entry<Question>, &Entry<Answer>)> {
+        self.standing_answers().filter(|(_, answer)| answer.origin.author == USER)
+    }
+
+    /// Whether this is an answer or a decision that nothing has superseded.
+    pub fn stands(&self, id: RecordId) -> bool {
+        self.standing_answers().any(|(_, answer)| id == answer.id.into())
+            || self.standing_decisions().any(|decision| id == decision.id.into())
+    }
+
+    pub fn ruling_on(&self, claim: ClaimId) -> Option<&Entry<ClaimRuling>> {
+        self.rulings.iter().rfind(|ruling| ruling.claim == claim)
+    }
+
     pub fn standing_decisions(&self) -> impl Iterator<Item = &Entry<Decision>> {
         self.decisions.iter().filter(|decision| !self.superseded_decisions.contains(&decision.id))
+    }
+
+    pub fn is_withdrawn(&self, item: RecordId) -> bool {
+        self.withdrawn.contains(&item)
     }
 
     pub fn standing_requirements(&self) -> impl Iterator<Item = &Entry<Requirement>> {

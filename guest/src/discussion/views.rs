@@ -2,11 +2,11 @@
 
 use super::draft_text::{self, Audience};
 use super::publication::memory;
-use super::readiness;
 use super::session::{DRAFT_FILE, Session};
+use super::{cautions, readiness};
 use crate::base::error::Result;
 use crate::base::wit::Call;
-use crate::model::{ShownDraft, Status, Versioned};
+use crate::model::{Content, ShownDraft, Status, Versioned};
 use crate::store::io::{self, Host, STORED_LIMIT};
 
 pub fn status(host: &dyn Host, call: &Call) -> Result<Status> {
@@ -20,6 +20,7 @@ pub fn status(host: &dyn Host, call: &Call) -> Result<Status> {
         open_questions: state.user_questions().count(),
         completion_errors: readiness::sentences(&needs),
         needs,
+        cautions: cautions::of(&state),
         latest_revision_id: state.publications.last().map(|latest| latest.revision_id.clone()),
         memory_registration: state
             .publications
@@ -41,7 +42,7 @@ fn shown(session: &Session, with_results: bool) -> ShownDraft {
     {
         let _ = session.folder.cache(DRAFT_FILE, &current);
     }
-    let text = draft_text::render(&session.state, &draft.content, Audience::Person);
+    let text = draft_text::render(&session.state, &draft.content, Audience::Person, usize::MAX);
     ShownDraft { draft, text, results: with_results.then(|| session.state.results.to_vec()) }
 }
 
@@ -51,4 +52,9 @@ pub fn draft(host: &dyn Host, call: &Call) -> Result<ShownDraft> {
 
 pub fn record(host: &dyn Host, call: &Call) -> Result<ShownDraft> {
     Ok(shown(&Session::read(host, call)?, true))
+}
+
+pub fn short_draft(host: &dyn Host, call: &Call, characters: u32) -> Result<String> {
+    let state = Session::read(host, call)?.state;
+    Ok(draft_text::render(&state, &Content::of(&state), Audience::Person, characters as usize))
 }

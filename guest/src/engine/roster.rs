@@ -22,7 +22,7 @@ pub fn analysers(
     }
     // A second scout would find the same places, and make them look agreed.
     let mut has_scout = false;
-    workers.retain(|it| text::fold(&it.provider) != SCOUT || !std::mem::replace(&mut has_scout, true));
+    workers.retain(|it| !is_scout(&it.provider) || !std::mem::replace(&mut has_scout, true));
     let has_result = |id: &str| authors.contains(&id);
     let mut roster: Vec<Member> = Vec::new();
     for Worker { provider, model } in workers {
@@ -42,6 +42,20 @@ pub fn analysers(
 
 pub fn report_writer(Worker { provider, model }: Worker) -> Result<Member> {
     Ok(Member { id: format!("{}-report-writer", Name::parse(&provider)?), provider, model })
+}
+
+pub fn editor(Worker { provider, model }: Worker) -> Result<Member> {
+    if is_scout(&provider) {
+        return Err(Error::new(
+            "invalid-roster",
+            "Scout searches and does not reason, so it cannot be the editor.",
+        ));
+    }
+    Ok(Member { id: format!("{}-editor", Name::parse(&provider)?), provider, model })
+}
+
+pub fn is_scout(provider: &str) -> bool {
+    text::fold(provider) == SCOUT
 }
 
 /// A worker by its id, or by its provider's name where only one has it.

@@ -60,6 +60,8 @@ impl Manifest {
             input_path: None,
             pin: None,
             plan: None,
+            editor: None,
+            editor_is_chosen: false,
         })
     }
 

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use crate::base::{names, text};
 use crate::discussion::state::Discussion;
 use crate::model::{
-    Change, Changes, DirectionChange, Impact, Item, Name, RecordId, Revision, ScopeKind, WithdrawalNote,
+    Change, Changes, DirectionChange, EndStateKind, Impact, Item, Name, RecordId, Revision, ScopeKind,
+    WithdrawalNote,
 };
 
 /// Pairing compares every removed entry with every added one, so it stops at a size that nobody would read.
@@ -13,16 +14,17 @@ const MOST_PAIRINGS: usize = 250_000;
 
 impl Change {
     fn new(id: impl Into<RecordId>, text: String) -> Self {
-        Self { id: id.into(), text, applies_to: None, withdrawal: None, replaced_by: None }
+        Self { id: id.into(), text, applies_to: None, end_state: None, withdrawal: None, replaced_by: None }
     }
 
     fn of_item(item: &Item) -> Self {
-        Self { applies_to: item.applies_to.clone(), ..Self::new(item.id, item.text.clone()) }
+        let end_state = item.end_state.filter(|end_state| *end_state != EndStateKind::Expected);
+        Self { applies_to: item.applies_to.clone(), end_state, ..Self::new(item.id, item.text.clone()) }
     }
 
     /// What two entries are compared by. The id is left out, since the same words under a new id ask for no new work.
-    fn meaning(&self) -> (String, Option<String>) {
-        (self.text.trim().into(), self.applies_to.as_ref().map(Name::to_string))
+    fn meaning(&self) -> (String, Option<String>, Option<EndStateKind>) {
+        (self.text.trim().into(), self.applies_to.as_ref().map(Name::to_string), self.end_state)
     }
 }
 
@@ -105,7 +107,8 @@ impl Impact {
     pub fn between(state: &Discussion, from: &Revision, to: &Revision, label: Option<&Name>) -> Self {
         let compare = |list: &dyn Fn(&Revision) -> Vec<Change>| Changes::between(list(from), list(to));
         let scope = |kind| {
-            compare(&|revision| revision.scope_of(kind).map(Change::of_item).collect()).into_binding(state)
+            compare(&|revision| revision.scope_for(kind, label).map(Change::of_item).collect())
+                .into_binding(state)
         };
         let requirements =
             compare(&|revision| revision.requirements_for(label).map(Change::of_item).collect())

@@ -1,5 +1,6 @@
 //! Follow-ups: briefs and exports that are pinned to a revision, and what a newer revision means for each.
 
+pub mod background;
 pub mod brief;
 pub mod export;
 pub mod impact;

@@ -7,8 +7,8 @@ use crate::discussion::outcome::Outcome;
 use crate::discussion::research::recovery;
 use crate::discussion::state::Discussion;
 use crate::model::{
-    Answer, Basis, Claim, Close, CycleId, Decision, Event, Failure, Origin, QuestionState, RecordId, Reopen,
-    Subject, USER, Withdrawal,
+    Answer, Basis, Claim, ClaimRuling, Close, CycleId, Decision, Event, Failure, Origin, QuestionState,
+    RecordId, Reference, Reopen, Requirement, ScopeEntry, Step, Subject, USER, Withdrawal,
 };
 use crate::store::log::Record;
 use crate::store::merge::carry::{Fork, Judge, Ruling, conflict};
@@ -73,12 +73,24 @@ impl Judge for Records {
                 fork.remap(cycle)
             }
             Event::Withdrawn(withdrawal) => fork.new_id(withdrawal.item).map(|item| withdrawal.item = item),
+            Event::RequirementAdded(Requirement { provenance, .. })
+            | Event::ScopeAdded(ScopeEntry { provenance, .. }) => {
+                // An item still holds where the answer that it comes from was lost.
+                let renamed = |reference: &Reference| match reference {
+                    Reference::Record(id) => fork.new_id(*id).ok().map(Reference::Record),
+                    Reference::Proposal(_) => Some(*reference),
+                };
+                provenance.from = provenance.from.iter().filter_map(renamed).collect();
+                Ok(())
+            }
+            Event::Ruled(ruling) => fork.remap(&mut ruling.claim),
             Event::Started(_)
             | Event::SubjectConfirmed(_)
             | Event::Asked(_)
             | Event::MaterialAdded(_)
-            | Event::RequirementAdded(_)
-            | Event::ScopeAdded(_)
+            | Event::Proposed(_)
+            | Event::EditorFailed(_)
+            | Event::Accepted(_)
             | Event::Confirmed(_)
             | Event::Published(_)
             | Event::Reopened(_) => Ok(()),
@@ -115,10 +127,15 @@ impl Judge for Records {
             Event::Claimed(Claim { cycle, .. }) | Event::CycleClosed(Close { cycle, .. }) => {
                 self.require_unclosed(cycle).map(|()| Ruling::Carry(event))
             }
-            Event::RequirementAdded(it) => {
-                by_rule(items::add_requirement(state, it.text, None, it.applies_to)?)
+            Event::RequirementAdded(_) | Event::ScopeAdded(_) => once(items::twin(state, &event, &[]), event),
+            Event::Proposed(_) | Event::EditorFailed(_) => {
+                Err(conflict("The editor saw only that branch's records.")
+                    .suggest(Step::Propose.of(&state.task)))
             }
-            Event::ScopeAdded(it) => by_rule(items::add_scope(state, it.scope_kind, it.text)?),
+            Event::Accepted(_) => {
+                Err(conflict("It was about that branch's list. Its items are judged one by one."))
+            }
+            Event::Ruled(ruling) => self.ruling(ruling, fork),
             Event::Withdrawn(withdrawal) => self.withdrawal(withdrawal, fork),
             Event::Confirmed(_) => {
                 Err(conflict("A confirmation holds only for the draft that the user saw."))
@@ -194,6 +211,23 @@ impl Records {
         let stored = (self.state.undecided_failures())
             .find(|it| (it.cycle, it.question, &it.worker) == (new.cycle, new.question, &new.worker));
         once(stored.map(|stored| stored.id), Event::Failed(new))
+    }
+
+    fn ruling(&self, new: ClaimRuling, fork: &Fork) -> Judged {
+        match self.state.ruling_on(new.claim).filter(|stored| fork.is_unseen(stored.seq)) {
+            Some(stored) if stored.judgement == new.judgement => Ok(Ruling::Duplicate(stored.id.into())),
+            Some(stored) => {
+                let flags = format!(
+                    "--claim {} --as {} --reason {}",
+                    new.claim,
+                    new.judgement,
+                    argument(&new.reason)
+                );
+                Err(conflict(format!("The kept side settled {} otherwise, in {}.", new.claim, stored.id))
+                    .hint(self.state.task.command("settle-claim", flags)))
+            }
+            None => Ok(Ruling::Carry(Event::Ruled(new))),
+        }
     }
 
     fn withdrawal(&self, new: Withdrawal, fork: &Fork) -> Judged {

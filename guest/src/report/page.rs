@@ -3,11 +3,11 @@
 use super::timeline;
 use crate::base::error::Result;
 use crate::base::wit::Call;
-use crate::discussion::requirement_text::split_verify;
 use crate::discussion::session::Session;
 use crate::discussion::state::Discussion;
 use crate::followup::links::Links;
 use crate::followup::views::of_briefs_and_exports;
+use crate::model::requirement_text::split_verify;
 use crate::model::{
     Content, Impact, Member, Name, Narrative, Page, PublishedRevision, ReportedOutcome, RequirementGroup,
     ResultSummary, ShownRequirement,
@@ -61,7 +61,13 @@ fn groups(content: &Content) -> Vec<RequirementGroup> {
         let own = content.requirements.iter().filter(|item| item.applies_to.as_ref() == label);
         let requirements = own.map(|item| {
             let (statement, verify) = split_verify(&item.text);
-            ShownRequirement { id: item.id, statement: statement.into(), verify: verify.map(String::from) }
+            ShownRequirement {
+                id: item.id,
+                statement: statement.into(),
+                verify: verify.map(String::from),
+                end_state: item.end_state,
+                provenance: item.provenance.clone(),
+            }
         });
         RequirementGroup { label: label.cloned(), requirements: requirements.collect() }
     };

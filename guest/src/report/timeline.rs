@@ -46,6 +46,11 @@ fn recorded(state: &Discussion) -> Vec<Moment> {
     all.add(&state.failures, |it| ("failure", Some(format!("{}: {}", it.worker, it.reason))));
     all.add(&state.recoveries, |it| ("recovery", Some(format!("{}: {}", it.failure, it.choice))));
     all.add(&state.closes, |it| ("close", Some(it.cycle.to_string())));
+    all.add(&state.rulings, |it| {
+        ("ruling", Some(format!("{} {}: {}", it.claim, it.judgement.as_words(), it.reason)))
+    });
+    all.add(&state.lists, |it| ("list", Some(text::count(it.reply.items.len(), "item"))));
+    all.add(&state.editor_failures, |it| ("failure", Some(format!("{}: {}", it.worker, it.reason))));
     all.add(&state.requirements, |_| ("requirement", None));
     all.add(&state.scope, |_| ("scope", None));
     all.add(&state.withdrawals, |it| ("withdrawal", Some(format!("{}: {}", it.item, it.reason))));

@@ -131,6 +131,10 @@ fn of_report(session: &Session, run: &Manifest) -> Result<Vec<RunProblem>> {
 fn own_words(reply: &WorkerReply) -> String {
     match reply {
         WorkerReply::Text(text) => text.clone(),
+        WorkerReply::Grouping(_) => String::new(),
+        WorkerReply::List(list) => {
+            text::join(list.items.iter().map(|it| &it.wording.text).chain(&list.direction), "\n")
+        }
         WorkerReply::Verdicts(ballots) => text::join(ballots.iter().map(|ballot| &ballot.reason), "\n"),
         WorkerReply::Research(reply) => {
             let texts = (reply.findings.iter().map(|finding| &finding.summary))

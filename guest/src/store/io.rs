@@ -149,9 +149,7 @@ impl Folder {
 }
 
 pub fn newer_format(place: &str, format: u32) -> Error {
-    let message = format!(
-        "{place} has format {format}, from a newer version of okstra; this one reads format {FORMAT}."
-    );
+    let message = format!("{place} has format {format}, from a newer version of okstra.");
     Error::new("unknown-format", message).hint("Upgrade okstra. The file was not changed.")
 }
 

@@ -15,7 +15,8 @@ use crate::base::{disk, text};
 use crate::client::task::Task;
 use crate::client::{AttemptEnd, AttemptFailure, Work};
 use crate::model::{
-    Action, Advanced, AttemptStatus, BegunAttempt, Duty, EndedAttempt, Member, Owed, OwedInvocation, Runner,
+    Action, Advanced, AttemptStatus, BegunAttempt, Duty, EndedAttempt, Member, Owed, OwedInvocation,
+    Proposed, Runner,
 };
 
 const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
@@ -57,6 +58,7 @@ pub struct Dispatcher<'a> {
     observer: &'a dyn Observer,
     cancelled: &'a AtomicBool,
     leaves_native_sessions: bool,
+    stops_for_the_editor: bool,
     _lock: File,
 }
 
@@ -67,8 +69,16 @@ pub struct Dispatched {
     pub native_sessions: Vec<OwedInvocation<Duty>>,
 }
 
+pub struct Drafted {
+    pub proposed: Proposed,
+    /// The editor's invocation, where it is the lead's to run.
+    pub native_sessions: Vec<OwedInvocation<Duty>>,
+}
+
 pub struct Researched {
     pub advanced: Advanced,
+    /// The editor's failed merge, where the dispatcher was asked to stop for one.
+    pub failed_merge: Option<EndedAttempt<Duty>>,
     /// The invocations that the lead must run before the cycle can go on. With any, the action is `dispatch`.
     pub native_sessions: Vec<OwedInvocation<Duty>>,
 }
@@ -107,19 +117,67 @@ impl<'a> Dispatcher<'a> {
                 std::thread::sleep(Duration::from_millis(20));
             }
         }
-        Ok(Self { task, crew, observer, cancelled, leaves_native_sessions: false, _lock: lock })
+        Ok(Self {
+            task,
+            crew,
+            observer,
+            cancelled,
+            leaves_native_sessions: false,
+            stops_for_the_editor: false,
+            _lock: lock,
+        })
     }
 
     /// For a caller that has no way to cancel. It waits only a bounded time for another dispatcher.
     pub fn uncancellable(task: Task, crew: &'a dyn Crew, observer: &'a dyn Observer) -> Result<Self> {
         static NEVER: AtomicBool = AtomicBool::new(false);
         let lock = disk::wait_for_lock(task.files()?.lock_file(LOCK_FILE)?, "the workers' lock")?;
-        Ok(Self { task, crew, observer, cancelled: &NEVER, leaves_native_sessions: false, _lock: lock })
+        Ok(Self {
+            task,
+            crew,
+            observer,
+            cancelled: &NEVER,
+            leaves_native_sessions: false,
+            stops_for_the_editor: false,
+            _lock: lock,
+        })
     }
 
     /// For a command of a lead that runs its own native sessions. Without this, those are run as processes too.
     pub fn leaving_native_sessions(self) -> Self {
         Self { leaves_native_sessions: true, ..self }
+    }
+
+    /// For a front that can ask the user whether to try a failed merge again, before the verifiers are paid for.
+    pub fn stopping_for_the_editor(self) -> Self {
+        Self { stops_for_the_editor: true, ..self }
+    }
+
+    /// Has the editor write its list, unless that is up to date.
+    pub fn propose(self) -> Result<Drafted> {
+        let mut proposed = self.task.propose(true)?;
+        while proposed.more.action == Action::Dispatch {
+            let Dispatched { results, native_sessions, .. } = self.run_owed(Work::Cycle)?;
+            if results.is_empty() && !native_sessions.is_empty() {
+                return Ok(Drafted { proposed, native_sessions });
+            }
+            proposed = self.task.propose(false)?;
+        }
+        Ok(Drafted { proposed, native_sessions: Vec::new() })
+    }
+
+    /// What is owed now and, after a merge, the verification that waited for it. So a lead needs no more dispatches
+    /// with an editor than without one.
+    pub fn run_next_step(&self) -> Result<Dispatched> {
+        let mut first = self.run_owed(Work::Cycle)?;
+        if first.results.iter().any(|ended| ended.duty == Duty::Merge) {
+            let second = self.run_owed(Work::Cycle)?;
+            first.owed.invocations.retain(|it| first.results.iter().any(|ended| ended.invocation == it.id));
+            first.owed.invocations.extend(second.owed.invocations);
+            first.results.extend(second.results);
+            first.native_sessions = second.native_sessions;
+        }
+        Ok(first)
     }
 
     /// Does all that a cycle can do without the user.
@@ -131,11 +189,15 @@ impl<'a> Dispatcher<'a> {
                 continue;
             }
             if advanced.more.action != Action::Dispatch {
-                return Ok(Researched { advanced, native_sessions: Vec::new() });
+                return Ok(Researched { advanced, failed_merge: None, native_sessions: Vec::new() });
             }
             let Dispatched { results, native_sessions, .. } = self.run_owed(Work::Cycle)?;
             if results.is_empty() && !native_sessions.is_empty() {
-                return Ok(Researched { advanced, native_sessions });
+                return Ok(Researched { advanced, failed_merge: None, native_sessions });
+            }
+            let failed_merge = results.into_iter().find(|it| it.duty == Duty::Merge && it.fault.is_some());
+            if self.stops_for_the_editor && failed_merge.is_some() {
+                return Ok(Researched { advanced, failed_merge, native_sessions });
             }
         }
     }
@@ -202,6 +264,11 @@ fn final_outcome(ended: &EndedAttempt<Duty>) -> Option<String> {
             .filter(|fault| fault.is_final)
             .map(|fault| format!("failed ({})", fault.cause));
     }
-    let noun = if ended.duty == Duty::Verify { "verdict" } else { "finding" };
+    let noun = match ended.duty {
+        Duty::Verify => "verdict",
+        Duty::Merge => "group",
+        Duty::Draft => "requirement",
+        Duty::Research | Duty::Question | Duty::Report => "finding",
+    };
     Some(ended.count.map_or("answered".into(), |count| text::count(count, noun)))
 }

@@ -1,6 +1,6 @@
 //! Hands scout the user's own words. It reads no instruction, because it does not reason.
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::client::AttemptFailure;
 use crate::client::task::Task;
 use crate::model::{BegunAttempt, Content, Duty};
@@ -31,6 +31,7 @@ pub fn reply(task: &Task, begun: &BegunAttempt<Duty>) -> Result<String, AttemptF
             Duty::Research => scout::research(root, &request),
             Duty::Verify => Ok(scout::verify(&begun.findings)),
             Duty::Question => scout::answer(root, question, &request),
+            Duty::Merge | Duty::Draft => Err(Error::usage("Scout cannot be the editor.")),
             Duty::Report => Ok("Scout searches and does not reason, so it writes no narrative.".into()),
         });
     let remedy = "Retry once the project can be read.".into();

@@ -72,7 +72,10 @@ pub struct TextArg {
 
 impl TextArg {
     pub fn read(self) -> Result<String> {
-        self.text_file
-            .map_or(Ok(self.text.unwrap_or_default()), |path| text::read_argument(&path, text::LIMIT))
+        self.read_if_given().map(Option::unwrap_or_default)
+    }
+
+    pub fn read_if_given(self) -> Result<Option<String>> {
+        self.text_file.map_or(Ok(self.text), |path| text::read_argument(&path, text::LIMIT).map(Some))
     }
 }

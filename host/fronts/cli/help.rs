@@ -14,13 +14,11 @@ const TOP_LEVEL: [Group; 6] = [
     ("Set up and embed", "completions component"),
 ];
 
-const DISCUSSION: [Group; 6] = [
+const DISCUSSION: [Group; 7] = [
     ("Read", "status draft record list overview report"),
-    (
-        "Record",
-        "confirm-subject ask address answer decide supersede add-material add-requirement add-scope withdraw",
-    ),
+    ("Record", "confirm-subject ask address answer decide supersede add-material settle-claim"),
     ("Research", "research recover cycle-open settle collect-answer cycle-close"),
+    ("Requirements and scope", "propose accept add-requirement add-scope edit withdraw"),
     ("Publish", "confirm-completion revisions revision-show reopen memory-sync"),
     ("Follow up", "follow-up-brief confirm-brief export links impact apply complete-amendment retire"),
     ("Check", "check verify drift repair"),

@@ -26,11 +26,14 @@ pub struct Arguments {
     #[arg(long, value_name = "START", allow_hyphen_values = true)]
     discussion_start: Option<String>,
     /// The brief that a follow-up starts from
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["worker", "report_writer", "lead"])]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["worker", "editor", "report_writer", "lead"])]
     task_brief: Option<PathBuf>,
     /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
     #[arg(long, value_name = "SPEC")]
     worker: Vec<String>,
+    /// The worker that merges the findings and writes one list, or none. By default the first of claude, codex and gemini among the analysers
+    #[arg(long, value_name = "SPEC")]
+    editor: Option<String>,
     /// The worker that writes the report's narrative
     #[arg(long, value_name = "SPEC")]
     report_writer: Option<String>,
@@ -51,8 +54,12 @@ impl Arguments {
         };
         let prepared = match (self.task_type.parse()?, self.discussion_start, self.task_brief) {
             (TaskType::Discussion, Some(start), None) => {
-                let roster =
-                    Roster { workers: self.worker, report_writer: self.report_writer, lead: self.lead };
+                let roster = Roster {
+                    workers: self.worker,
+                    editor: self.editor,
+                    report_writer: self.report_writer,
+                    lead: self.lead,
+                };
                 Prepared::Discussion(prepare::discussion(&task, &start, &roster, &messages::warn)?.into())
             }
             (TaskType::Discussion, ..) => {
@@ -80,7 +87,10 @@ pub fn output(prepared: &Prepared) -> Output {
     match prepared {
         Prepared::Discussion(it) => {
             let workers = text::join(it.run.workers.iter().map(|worker| &worker.id), ", ");
-            Output::of(it, format!("{}\n  Workers   {workers}", describe(&it.run))).next_step(&it.next)
+            let editor =
+                it.editor.as_ref().map(|editor| format!("\n  Editor    {}", editor.id)).unwrap_or_default();
+            Output::of(it, format!("{}\n  Workers   {workers}{editor}", describe(&it.run)))
+                .next_step(&it.next)
         }
         Prepared::FollowUp(it) => {
             Output::of(it, describe(&it.run)).next("hand the input to whoever does the work.")

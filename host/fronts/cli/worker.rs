@@ -20,7 +20,7 @@ const REPLY_LIMIT: u64 = 16 << 20;
 
 #[derive(Subcommand)]
 pub enum Worker {
-    /// Run, in parallel, every invocation that is owed: research, direct questions, verification
+    /// Run, in parallel, every invocation that is owed: research, direct questions, the merge, verification
     #[command(after_help = "Example:\n  okstra worker dispatch limits --dry-run")]
     Dispatch {
         #[command(flatten)]
@@ -73,6 +73,11 @@ fn ended(attempt: &EndedAttempt<Duty>) -> String {
     }
 }
 
+/// The command that records what an attempt gave.
+fn step_after(attempt: Option<&EndedAttempt<Duty>>) -> Step {
+    if attempt.is_some_and(|attempt| attempt.duty == Duty::Draft) { Step::Propose } else { Step::Research }
+}
+
 fn owed_line(invocation: &OwedInvocation<Duty>) -> String {
     format!("{} owes a {} reply, as a {}.", invocation.worker.id, invocation.duty, invocation.runner)
 }
@@ -95,10 +100,11 @@ fn dispatch(task: &Task, presentation: Presentation) -> Result<Output> {
     let (crew, observer) = (Installed::load(task)?, presentation.observer());
     let dispatcher = Dispatcher::waiting(task.clone(), &crew, &*observer, signals::flag())?;
     let Dispatched { owed, results, native_sessions } =
-        dispatcher.leaving_native_sessions().run_owed(Work::Cycle)?;
+        dispatcher.leaving_native_sessions().run_next_step()?;
     let text = rows_or_nothing(results.iter().map(ended).chain(native_sessions.iter().map(owed_line)));
-    let next =
-        native_sessions.first().map_or(Step::Research.of(&task.key), |first| native::next_step(task, first));
+    let next = native_sessions
+        .first()
+        .map_or(step_after(results.last()).of(&task.key), |first| native::next_step(task, first));
     let results: Vec<_> = results.iter().map(Versioned::new).collect();
     Ok(Output::of(&owed, text)
         .with("results", results)
@@ -107,7 +113,7 @@ fn dispatch(task: &Task, presentation: Presentation) -> Result<Output> {
 }
 
 fn ended_output(task: &Task, attempt: &EndedAttempt<Duty>) -> Output {
-    Output::of(attempt, ended(attempt)).next(Step::Research.of(&task.key).command())
+    Output::of(attempt, ended(attempt)).next(step_after(Some(attempt)).of(&task.key).command())
 }
 
 impl Worker {

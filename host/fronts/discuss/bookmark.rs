@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::kind::ItemKind;
 use crate::base::error::Result;
 use crate::client::task::Task;
-use crate::model::{Draft, EndStateKind, FailureId, Phase, QuestionState, RecordId};
+use crate::model::{Draft, EndStateKind, FailureId, ItemKind, Phase, QuestionState, RecordId, Wording};
 
 const FILE: &str = "discussion/bookmark.json";
 
@@ -38,6 +37,16 @@ pub struct Bookmark {
     pub labels: Vec<String>,
     /// The texts of the proposals that have had their answer.
     pub answered_proposals: Vec<(ItemKind, String)>,
+    /// On the review screen: the proposals that the user has dropped, and those that they have changed with what they
+    /// made of each. Nothing of it is recorded until they accept the list.
+    pub dropped: Vec<Wording>,
+    pub changed: Vec<(Wording, Wording)>,
+    /// The draft's items that the user keeps although the editor would withdraw them.
+    pub kept: Vec<RecordId>,
+    /// The answers that the user leaves as they are although they conflict.
+    pub tolerated_conflicts: Vec<Vec<RecordId>>,
+    /// The user has asked for another cycle, which waits until no question is open.
+    pub wants_research: bool,
     /// The ids of the draft's items that are still to be shown for keeping, editing or dropping.
     pub to_review: Vec<RecordId>,
     /// `PB` or `EO` by requirement id, where the user chose another end state than `EB`.
@@ -50,7 +59,7 @@ pub struct Bookmark {
 }
 
 pub fn item_ids(draft: &Draft) -> Vec<RecordId> {
-    draft.content.requirements.iter().chain(&draft.content.scope).map(|item| item.id).collect()
+    draft.content.items().map(|item| item.id).collect()
 }
 
 impl Bookmark {
@@ -64,6 +73,7 @@ impl Bookmark {
         let mut bookmark = own.unwrap_or(Self { revisions_before, to_review, ..Self::default() });
         if bookmark.cycles != draft.content.cycles.len() {
             bookmark.cycles = draft.content.cycles.len();
+            bookmark.wants_research = false;
             bookmark.position = if bookmark.labels.is_empty() { Position::Labels } else { Position::Review };
         }
         let answers =

@@ -2,16 +2,15 @@
 
 use console::Style;
 
-use super::kind::ItemKind;
-use super::prompt::{accepts, declines};
+use super::typed::{accepts, declines};
 use super::{Facilitator, Flow, Stop, not_a_choice};
 use crate::app::{prepare, report};
-use crate::base::text::{same_name, shell_word};
+use crate::base::text::same_name;
 use crate::client::{FollowUp, OtherProject, Rewrite};
 use crate::fronts::terminal::messages;
 use crate::fronts::wording::changes::{self, short_revision};
 use crate::fronts::wording::review;
-use crate::model::{ApplyChoice, LinkState, Name, NextStep, Standing, Step, TaskKey};
+use crate::model::{ApplyChoice, ItemKind, LinkState, Name, NextStep, Selector, Standing, Step, TaskKey};
 
 impl Facilitator {
     pub(super) fn after_publication(&mut self) -> Flow {
@@ -37,7 +36,11 @@ impl Facilitator {
             return self.offer_reopening();
         }
         self.screen.heading("Next");
-        let then = if next.is_some() { "Or prepare its run:" } else { "To see where each stands:" };
+        let then = if next.is_some() {
+            "Or, to have okstra check the brief and track that work:"
+        } else {
+            "To see where each stands:"
+        };
         self.screen.say(&format!("Commit .okstra/, and hand a brief to whoever does the work. {then}"));
         self.screen.command(&next.unwrap_or_else(|| Step::ShowLinks.of(&self.task.key)).command());
         Err(Stop::Done)
@@ -85,18 +88,21 @@ impl Facilitator {
                         "The brief for {label} was not written. {error} {}",
                         error.hints.join(" ")
                     ));
-                    self.screen.command(
-                        &self
-                            .task
-                            .key
-                            .command("follow-up-brief", format!("--follow-up {}", shell_word(label))),
-                    );
+                    let which = Selector { follow_up: Name::parse(label).ok(), ..Selector::default() };
+                    self.screen.command(&Step::WriteBrief { which }.of(&self.task.key).command());
                 }
             }
         }
         for link in &links {
-            let is_unaffected = link.state == LinkState::NeedsImpactReview && link.affected != Some(true);
-            let state = if is_unaffected { "not affected".into() } else { link.state.to_string() };
+            let state = match link.state {
+                LinkState::NeedsImpactReview if link.affected == Some(true) => "affected by the new revision",
+                LinkState::NeedsImpactReview => "not affected",
+                LinkState::Current => "up to date",
+                LinkState::Kept => "kept on an older revision",
+                LinkState::AmendmentPending => "waits for its plan to be amended",
+                LinkState::Retired => "retired",
+                LinkState::Unknown => "missing or edited; `okstra discussion links` says more",
+            };
             let path = link.brief_path.as_ref().or(link.paths.first()).map_or("", String::as_str);
             self.screen.command(&format!("{path} ({state})"));
         }
@@ -115,8 +121,10 @@ impl Facilitator {
         }
         let (label, pinned) =
             (&changes::link_name(link), short_revision(link.revision_id.as_deref().unwrap_or_default()));
-        self.screen
-            .heading_in(&format!("{label} is affected, and still pins {pinned}"), Style::new().yellow());
+        self.screen.heading_in(
+            &format!("{label} is affected: its brief is still that of {pinned}"),
+            Style::new().yellow(),
+        );
         for line in link.changes.iter().flat_map(|impact| changes::lines(impact, true)) {
             match line.trim_start().split_once(' ').filter(|_| line.starts_with(' ')) {
                 Some((sign @ ("-" | "+"), change)) => self.screen.item(sign, change),
@@ -154,7 +162,7 @@ impl Facilitator {
     fn adopt_or_keep(&mut self) -> Flow<Option<ApplyChoice>> {
         loop {
             let reply =
-                self.prompt("a: adopt the new revision · k: keep the old one · Enter: decide later")?;
+                self.prompt("a: write it again from the new revision · k: keep it · Enter: decide later")?;
             match reply.to_lowercase().as_str() {
                 "a" | "adopt" => return Ok(Some(ApplyChoice::Adopt)),
                 "k" | "keep" => return Ok(Some(ApplyChoice::Keep)),
@@ -187,6 +195,9 @@ impl Facilitator {
         self.task.reopen(None, &reason)?;
         if let Some((start, roster)) = self.waiting_start.take() {
             prepare::discussion(&self.task, &start, &roster, &messages::warn)?;
+        }
+        if self.reviews_on_one_screen()? {
+            return Ok(());
         }
         self.screen.heading("Carried into the new draft");
         for kind in ItemKind::ALL {

@@ -1,20 +1,8 @@
 //! The three lists that the user goes over before a confirmation.
 
-use serde::{Deserialize, Serialize};
-
-use crate::model::{Draft, Item, Need, ScopeKind};
-
-/// Bookmarks store the names of these variants.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum ItemKind {
-    Requirement,
-    InScope,
-    Excluded,
-}
+use crate::model::{Draft, Item, ItemKind, Need, StartForm};
 
 impl ItemKind {
-    pub const ALL: [Self; 3] = [Self::Requirement, Self::InScope, Self::Excluded];
-
     pub fn title(self) -> &'static str {
         match self {
             Self::Requirement => "Requirement",
@@ -23,21 +11,8 @@ impl ItemKind {
         }
     }
 
-    pub fn scope_kind(self) -> Option<ScopeKind> {
-        match self {
-            Self::Requirement => None,
-            Self::InScope => Some(ScopeKind::InScope),
-            Self::Excluded => Some(ScopeKind::Excluded),
-        }
-    }
-
     pub fn items(self, draft: &Draft) -> impl Iterator<Item = &Item> {
-        draft
-            .content
-            .requirements
-            .iter()
-            .chain(&draft.content.scope)
-            .filter(move |item| item.kind == self.scope_kind())
+        draft.content.items().filter(move |item| item.kind == self.scope_kind())
     }
 
     /// Whether the draft cannot be published for the lack of such an item.
@@ -45,5 +20,17 @@ impl ItemKind {
         draft
             .needs
             .contains(&self.scope_kind().map_or(Need::Requirement, |scope_kind| Need::Scope { scope_kind }))
+    }
+
+    /// What is offered where nobody proposed an item of this kind.
+    pub fn fallback(self, draft: &Draft) -> String {
+        match (self, draft.content.start_inputs.last()) {
+            (Self::Requirement, Some(start)) => match start.form {
+                StartForm::Link => format!("Meet what {} asks for", start.text),
+                StartForm::Description => start.text.clone(),
+            },
+            (Self::Requirement, None) | (Self::InScope, _) => draft.content.subject_text().into(),
+            (Self::Excluded, _) => "Anything not listed as in scope".into(),
+        }
     }
 }

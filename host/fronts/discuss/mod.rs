@@ -5,13 +5,19 @@
 
 mod bookmark;
 mod closing;
+mod editor;
+mod entry;
 mod findings;
 mod follow_ups;
 mod items;
 mod kind;
+mod labels;
 mod prompt;
 mod questions;
 mod research;
+mod review;
+mod rows;
+mod typed;
 
 use serde_json::json;
 
@@ -46,6 +52,9 @@ pub struct Arguments {
     /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
     #[arg(long, value_name = "SPEC")]
     worker: Vec<String>,
+    /// The worker that merges the findings and writes one list, or none. By default the first of claude, codex and gemini among the analysers
+    #[arg(long, value_name = "SPEC")]
+    editor: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     presentation: Presentation,
 }
@@ -84,13 +93,17 @@ struct Facilitator {
     /// What was shown and what was replied in this turn.
     replies: Vec<(String, String)>,
     shown_findings: bool,
+    /// The draft version whose items the user has just read on the review screen.
+    reviewed: Option<String>,
+    /// The user wants the review in full, although it is longer than their terminal.
+    wants_whole_review: bool,
     published_now: bool,
 }
 
 pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Output> {
     signals::flag();
     let (screen, mut keyboard) = (Screen::new(as_json), Keyboard::new());
-    let roster = Roster { workers: arguments.worker, ..Roster::default() };
+    let roster = Roster { workers: arguments.worker, editor: arguments.editor, ..Roster::default() };
     let (task, start) = match choose(project, arguments.task, arguments.start, &screen, &mut keyboard) {
         Ok(chosen) => chosen,
         Err(Stop::Failed(error)) => return Err(error),
@@ -101,7 +114,8 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
     };
     let ShownDraft { draft, text: draft_text, .. } = task.draft()?;
     let is_completed = draft.phase == Phase::Completed;
-    let start = start.or((!roster.workers.is_empty()).then(|| task.key.to_string()));
+    let start =
+        start.or((!roster.workers.is_empty() || roster.editor.is_some()).then(|| task.key.to_string()));
     if let Some(start) = start.as_ref().filter(|_| !is_completed) {
         prepare::discussion(&task, start, &roster, &messages::warn)?;
     }
@@ -119,6 +133,8 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
         bookmark: Bookmark::default(),
         replies: Vec::new(),
         shown_findings: false,
+        reviewed: None,
+        wants_whole_review: false,
         published_now: false,
     };
     let exit_status = facilitator.facilitate()?;
@@ -148,6 +164,18 @@ fn retry_registrations(project: &Project) -> Result<()> {
     Ok(())
 }
 
+fn what_is_next(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Framing => "needs a subject",
+        Phase::AwaitingRecovery => "a worker failed",
+        Phase::Researching | Phase::AwaitingParticipant => "workers owe replies",
+        Phase::AwaitingNewRun => "needs other workers",
+        Phase::AwaitingUser => "has a question",
+        Phase::ReadyForResearch | Phase::AwaitingChoice => "not yet published",
+        Phase::Completed => "can be reopened",
+    }
+}
+
 fn choose(
     project: &Project,
     task: Option<String>,
@@ -174,8 +202,9 @@ fn choose(
     rows.sort_by_key(|(phase, _)| phase.is_none_or(|phase| phase == Phase::Completed));
     screen.heading("Which discussion?");
     for (number, (phase, task)) in (1..).zip(&rows) {
-        let phase = phase.map_or("unreadable".into(), |phase| phase.to_string());
-        screen.item(&format!("{number}."), &format!("{} ({phase})", task.key));
+        let phase =
+            phase.map_or("(unreadable)".into(), |phase| format!("({phase}): {}", what_is_next(phase)));
+        screen.item(&format!("{number}."), &format!("{} {phase}", task.key));
     }
     screen.faint("A number or a name. Enter: 1");
     let reply = keyboard.read(screen, "")?.ok_or(Stop::Leave)?;
@@ -242,6 +271,7 @@ impl Facilitator {
             (_, Some(direct), _) => self.hear_participant(&direct),
             (_, _, Some(question)) => self.ask(&question),
             (Phase::AwaitingNewRun, ..) => self.agree_on_roster(),
+            (Phase::ReadyForResearch, ..) if self.bookmark.wants_research => self.agree_on_roster(),
             _ if content.cycles.is_empty() => self.agree_on_roster(),
             (
                 Phase::AwaitingUser
@@ -249,7 +279,27 @@ impl Facilitator {
                 | Phase::ReadyForResearch
                 | Phase::AwaitingChoice,
                 ..,
-            ) => self.go_on_from_bookmark(),
+            ) => self.go_on_to_the_confirmation(),
+        }
+    }
+
+    /// Scripts that pipe their replies rely on one prompt for each item, as long as there is no editor.
+    fn reviews_on_one_screen(&self) -> Result<bool> {
+        Ok(self.keyboard.is_terminal() || self.editor()?.is_some())
+    }
+
+    fn go_on_to_the_confirmation(&mut self) -> Flow {
+        let list = &self.draft.proposals;
+        if !self.reviews_on_one_screen()? {
+            self.go_on_from_bookmark()
+        } else if list.editor_is_due && self.editor()?.is_some() {
+            self.write_list()
+        } else if let Some(conflict) = self.untolerated_conflict() {
+            self.resolve_conflict(conflict)
+        } else if self.bookmark.position == Position::Confirmation && !list.wait_for_the_user() {
+            self.confirm()
+        } else {
+            self.review()
         }
     }
 

@@ -1,37 +1,29 @@
 //! A prompt, and the commands that work at every one.
 
 use super::bookmark::{self, Position};
+use super::findings::Depth;
+use super::typed::{accepts, first_word};
 use super::{Facilitator, Flow, Stop};
 use crate::base::error::Error;
 use crate::base::text::{self, near_miss, same_name};
 use crate::model::MaterialKind;
 
-const COMMANDS: [(&str, &str); 11] = [
-    ("/ask [WORKER] TEXT", "Ask a participant first. This prompt stays open."),
-    ("/material TEXT", "Add evidence for the next research."),
-    ("/alternative TEXT", "Add an alternative to consider."),
+const COMMANDS: [(&str, &str); 14] = [
+    ("/ask [WORKER] TEXT", "Ask an analyser something. This prompt stays open."),
+    ("/material TEXT", "Add a fact or a pointer for the next research."),
+    ("/alternative TEXT", "Add another way to do it."),
     ("/decide TEXT", "Record a decision of yours."),
-    ("/correct ID TEXT", "Correct one of your answers or decisions."),
+    ("/correct ID [TEXT]", "Change one of your answers or decisions."),
     ("/defer", "Leave a question unanswered."),
-    ("/findings", "Show every finding with its evidence."),
-    ("/more [N]", "List the workers' other questions, or take one."),
+    ("/findings [ID]", "Show every finding with its evidence, or one."),
+    ("/settle ID", "Say whether a contested finding holds."),
+    ("/more [N]", "List the questions that were not asked, or take one."),
+    ("/research", "Have the analysers research again, with your answers."),
+    ("/editor", "Ask the editor again."),
     ("/draft", "Show the whole draft."),
     ("/back", "Go over the requirements and the scope again."),
     ("/leave", "Keep a draft and stop, as Ctrl-D does."),
 ];
-
-/// People also type a word of assent where Enter would do.
-pub fn accepts(reply: &str) -> bool {
-    ["", "y", "yes", "ok", "accept", "confirm"].contains(&reply.to_lowercase().as_str())
-}
-
-pub fn declines(reply: &str) -> bool {
-    ["", "n", "no", "none", "done"].contains(&reply.to_lowercase().as_str())
-}
-
-fn first_word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace).map_or((text, ""), |(first, rest)| (first, rest.trim()))
-}
 
 fn misspelt(word: &str, meant: &str) -> Error {
     Error::usage(format!("Did you mean {meant}? If {word} is part of your text, put it in quotes."))
@@ -77,10 +69,15 @@ impl Facilitator {
                     .for_each(|(command, meaning)| self.screen.item(&format!("{command:<19}"), meaning));
                 return Err(Stop::Again);
             }
-            "/findings" => {
-                self.show_findings(usize::MAX);
+            "/findings" if text.is_empty() => {
+                self.show_findings(Depth::Everything);
                 return Err(Stop::Again);
             }
+            "/findings" => return self.show_finding(text).and(Err(Stop::Again)),
+            "/settle" => return self.aside(|facilitator| facilitator.settle(text)),
+            "/correct" => return self.aside(|facilitator| facilitator.correct(text)),
+            "/editor" => return self.ask_editor_again().and(Err(Stop::Again)),
+            "/research" => return self.ask_for_research().and(Err(Stop::Again)),
             "/draft" => {
                 self.screen.gap();
                 self.screen.quote(&self.draft_text);
@@ -100,10 +97,6 @@ impl Facilitator {
             "/material" | "/evidence" => task.add_material(MaterialKind::Evidence, text, None),
             "/alternative" => task.add_material(MaterialKind::Alternative, text, None),
             "/decide" => task.decide(text),
-            "/correct" => {
-                let (id, text) = first_word(text);
-                task.supersede(id, text, "Corrected during the discussion")
-            }
             "/defer" if !choices.contains("defer") => {
                 return Err(Error::usage("Only a question can be deferred.").into());
             }
@@ -119,6 +112,14 @@ impl Facilitator {
         }?;
         let record = written.record.header;
         self.screen.faint(&format!("Recorded {} {}.", record.kind, record.id));
+        Err(Stop::Again)
+    }
+
+    /// Runs a command that has prompts of its own. Once it is done, its replies must not be given again.
+    fn aside(&mut self, command: impl FnOnce(&mut Self) -> Flow) -> Flow<String> {
+        let before = self.replies.len() - 1;
+        command(self)?;
+        self.remember(|bookmark| bookmark.begun.truncate(before))?;
         Err(Stop::Again)
     }
 

@@ -1,16 +1,97 @@
 //! One question at a time.
 
+use super::typed::first_word;
 use super::{Facilitator, Flow, not_a_choice};
 use crate::base::error::Error;
 use crate::base::text;
 use crate::client::{UserReply, Work};
-use crate::model::Exchange;
+use crate::model::{Exchange, RecordId, Recorded, USER};
+
+const CORRECTION: &str = "Corrected during the discussion";
 
 fn worded_as(options: &[String], typed: &str) -> Option<u32> {
     (1..).zip(options).find_map(|(number, option)| (option.trim() == typed).then_some(number))
 }
 
+/// What a typed reply to a question means, whether it is the first answer or a correction.
+fn reply_to(question: &Exchange, typed: String) -> Flow<UserReply> {
+    let options = &question.options;
+    Ok(match typed.trim_end_matches('.').parse::<u32>() {
+        _ if typed.is_empty() && question.recommended.is_some() => UserReply::AcceptedRecommendation,
+        _ if typed.is_empty() || typed.eq_ignore_ascii_case("/defer") => UserReply::Deferred,
+        Ok(number)
+            if (1..=options.len()).contains(&(number as usize))
+                && let Some(other) = worded_as(options, &typed)
+                && other != number =>
+        {
+            let message = format!(
+                "{typed} is both an option's number and the words of option {other}. Type {number}. or {other}. with the dot."
+            );
+            return Err(Error::new("ambiguous", message).into());
+        }
+        // Any other number is an answer of its own, such as 60.
+        Ok(number) if (1..=options.len()).contains(&(number as usize)) => UserReply::ChosenOption(number),
+        _ => UserReply::OwnWords(typed),
+    })
+}
+
 impl Facilitator {
+    fn show_question(&self, question: &Exchange) {
+        self.screen.quote(&question.text);
+        for (number, option) in (1..).zip(&question.options) {
+            self.screen.item(&format!("  {number}."), &format!("{option}{}", question.mark_of(option)));
+        }
+        if !question.split.is_empty() {
+            self.screen.say("The analysers recommend different options, so Enter takes none of them.");
+        }
+    }
+
+    fn show_recorded(&self, reply: &UserReply, recorded: &Recorded) {
+        let (id, words) =
+            (recorded.record.header.id, recorded.record.event.answer_text().unwrap_or_default());
+        self.screen.faint(&match reply {
+            UserReply::Deferred => "Left unanswered. The revision will list it as a risk.".into(),
+            UserReply::AcceptedRecommendation => format!("You took the recommendation ({id}): {words}"),
+            UserReply::ChosenOption(_) => format!("Your answer ({id}): {words}"),
+            UserReply::OwnWords(_) => format!("Your answer is recorded ({id})."),
+        });
+    }
+
+    /// `typed` is the id of an answer, of its question or of a decision, and may go on with the new reply.
+    pub(super) fn correct(&mut self, typed: &str) -> Flow {
+        let (id, new) = first_word(typed);
+        let named = id.parse::<RecordId>().map_err(Error::from)?;
+        let is_named = |it: &&Exchange| {
+            named == it.id.into() || it.answer.as_ref().is_some_and(|answer| named == answer.id.into())
+        };
+        let question = self.draft.content.questions.iter().filter(|it| it.to == USER).find(is_named).cloned();
+        let mut new = new.to_string();
+        if new.is_empty() {
+            self.screen.heading(&format!("Change {named}"));
+            question.as_ref().inspect(|question| self.show_question(question));
+            new = self.prompt(if question.is_some() {
+                "A number or your own words · Enter: leave it"
+            } else {
+                "The new text · Enter: leave it"
+            })?;
+        }
+        if new.is_empty() {
+            return Ok(());
+        }
+        let Some(question) = question else {
+            let corrected = self.task.supersede(id, &new, CORRECTION)?.record.header.id;
+            self.screen.faint(&format!("{corrected} takes the place of {named}."));
+            return Ok(());
+        };
+        let reply = reply_to(&question, new)?;
+        let recorded = match &question.answer {
+            Some(old) => self.task.correct_answer(&old.id.to_string(), &reply, CORRECTION)?,
+            None => self.task.answer(&question.id.to_string(), None, &reply)?,
+        };
+        self.show_recorded(&reply, &recorded);
+        Ok(())
+    }
+
     pub(super) fn ask(&mut self, question: &Exchange) -> Flow {
         let remaining = self.draft.content.open_user_questions().count();
         if !std::mem::replace(&mut self.shown_findings, true) && !self.draft.content.claims.is_empty() {
@@ -18,50 +99,19 @@ impl Facilitator {
         }
         let place = if remaining == 1 { "the last one".into() } else { format!("{remaining} remain") };
         self.screen.heading(&format!("Question {} ({place})", question.id));
-        self.screen.quote(&question.text);
-        let (options, recommended) = (&question.options, question.recommended.as_ref());
-        for (number, option) in (1..).zip(options) {
-            let mark = if recommended == Some(option) { " (recommended)" } else { "" };
-            self.screen.item(&format!("  {number}."), &format!("{option}{mark}"));
-        }
-        let choices = match (options.is_empty(), recommended) {
+        self.show_question(question);
+        let choices = match (question.options.is_empty(), &question.recommended) {
             (_, Some(_)) => "A number or your own words · Enter: the recommended one · /defer · /ask",
             (false, None) => "A number or your own words · Enter: defer it · /ask",
             (true, None) => "Your answer · Enter: defer it · /ask",
         };
-        let typed = self.prompt(choices)?;
-        let reply = match typed.trim_end_matches('.').parse::<u32>() {
-            _ if typed.is_empty() && recommended.is_some() => UserReply::AcceptedRecommendation,
-            _ if typed.is_empty() || typed.eq_ignore_ascii_case("/defer") => UserReply::Deferred,
-            Ok(number)
-                if (1..=options.len()).contains(&(number as usize))
-                    && let Some(other) = worded_as(options, &typed)
-                    && other != number =>
-            {
-                let message = format!(
-                    "{typed} is both an option's number and the words of option {other}. Type {number}. or {other}. with the dot."
-                );
-                return Err(Error::new("ambiguous", message).into());
-            }
-            // Any other number is an answer of its own, such as 60.
-            Ok(number) if (1..=options.len()).contains(&(number as usize)) => UserReply::ChosenOption(number),
-            _ => UserReply::OwnWords(typed),
-        };
-        let answered = self.task.answer(&question.id.to_string(), None, &reply)?.record;
-        let (id, words) = (answered.header.id, answered.event.answer_text().unwrap_or_default());
-        self.screen.faint(&match reply {
-            UserReply::Deferred => "Deferred. The revision will list it as unverified.".into(),
-            UserReply::AcceptedRecommendation => {
-                format!("Recorded {id}, an accepted recommendation: {words}")
-            }
-            UserReply::ChosenOption(_) => format!("Recorded {id}: {words}"),
-            UserReply::OwnWords(_) => format!("Recorded {id}."),
-        });
+        let reply = reply_to(question, self.prompt(choices)?)?;
+        self.show_recorded(&reply, &self.task.answer(&question.id.to_string(), None, &reply)?);
         let unasked = self.draft.unasked_questions.len();
         if remaining == 1 && unasked > 0 {
             self.screen.faint(&format!(
-                "The workers had {} more. /more lists them.",
-                text::count(unasked, "question")
+                "{} did not fit in. /more lists them.",
+                text::count(unasked, "further question")
             ));
         }
         Ok(())

@@ -1,12 +1,13 @@
 //! From the start input to a closed cycle: the subject, the roster, the research and its failures.
 
 use super::bookmark::Position;
-use super::prompt::{accepts, declines};
+use super::findings::Depth;
+use super::typed::{accepts, declines};
 use super::{Facilitator, Flow, Stop, not_a_choice};
 use crate::app::dispatch::Dispatcher;
 use crate::app::dispatch::installed::{AUDIT_NOTICE, Installed};
 use crate::app::prepare;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::{disk, markdown, signals, text};
 use crate::client::{Replacement, Work};
 use crate::fronts::terminal::messages;
@@ -59,6 +60,10 @@ impl Facilitator {
         Ok(self.task.owed(Work::Cycle)?.workers)
     }
 
+    pub(super) fn editor(&self) -> Result<Option<Member>> {
+        Ok(self.task.owed(Work::Cycle)?.editor)
+    }
+
     fn show_roster(&self) -> Result<Vec<Member>> {
         let (roster, known) = (self.roster()?, Installed::load(&self.task)?.0);
         self.screen.heading("Who researches");
@@ -69,7 +74,7 @@ impl Facilitator {
                 None => "built in: it searches the code and does not reason".into(),
                 Some(Protection::Audit) => {
                     is_audited = true;
-                    format!("{spec}, with no sandbox: only the mutation audit")
+                    format!("{spec}, with no sandbox: a change is noticed, not stopped")
                 }
                 Some(sandbox) => format!("{spec}, kept read-only by {}", sandbox.name()),
             };
@@ -77,9 +82,19 @@ impl Facilitator {
         }
         let callers = roster.iter().filter(|worker| worker.provider != SCOUT).count();
         let checks = if roster.len() > 1 { callers * known.rounds() as usize } else { 0 };
-        self.screen.say(&match callers {
+        let editor = self.editor()?;
+        editor.as_ref().inspect(|editor| {
+            self.screen
+                .item(&format!("{:<20}", editor.id), "merges their findings, and drafts one list for you")
+        });
+        // A list is written once, and once more if the editor has a question.
+        let edits = editor.map_or(0, |_| 2 + usize::from(roster.len() > 1));
+        let purposes = [(callers, "to research"), (checks, "to check each other"), (edits, "to edit")];
+        let purposes =
+            purposes.iter().filter(|(calls, _)| *calls > 0).map(|(calls, why)| format!("{calls} {why}"));
+        self.screen.say(&match callers + edits {
             0 => "No model is called. With Claude Code, Codex or Gemini CLI installed, several agents can research and refute each other.".into(),
-            _ => format!("Up to {}: {callers} to research and {checks} to refute, plus any retries.", text::count(callers + checks, "call")),
+            _ => format!("Up to {}, plus any retries: {}.", text::count(callers + checks + edits, "model call"), text::join(purposes, ", ")),
         });
         if is_audited {
             self.screen.trouble(&format!("A worker has no sandbox. {AUDIT_NOTICE}"));
@@ -89,7 +104,13 @@ impl Facilitator {
 
     pub(super) fn agree_on_roster(&mut self) -> Flow {
         let roster = self.show_roster()?;
-        let reply = self.prompt("Enter: start · or name other workers, as in: claude codex:MODEL scout")?;
+        let way_back = if self.bookmark.wants_research { " · n: do not" } else { "" };
+        let reply = self.prompt(&format!(
+            "Enter: start{way_back} · or name other workers, as in: claude codex:MODEL scout"
+        ))?;
+        if self.bookmark.wants_research && declines(&reply) && !reply.is_empty() {
+            return self.remember(|bookmark| bookmark.wants_research = false);
+        }
         if !accepts(&reply) {
             let named = reply.split([' ', ',']).filter(|spec| !spec.is_empty()).map(String::from).collect();
             return Ok(self.prepare_run(named)?);
@@ -108,9 +129,14 @@ impl Facilitator {
 
     pub(super) fn research(&mut self) -> Flow {
         self.screen.heading("Research");
-        if self.dispatch(|dispatcher| dispatcher.research())?.advanced.more.action == Action::Closed {
+        let researched = self.dispatch(|dispatcher| dispatcher.stopping_for_the_editor().research())?;
+        if let Some(failed) = &researched.failed_merge {
+            return self.offer_merge_again(failed);
+        }
+        if researched.advanced.more.action == Action::Closed {
             self.read_draft()?;
-            self.show_findings(super::findings::MOST_SHOWN);
+            self.show_findings(Depth::Overview);
+            self.shown_findings = true;
         }
         Ok(())
     }
@@ -171,10 +197,23 @@ impl Facilitator {
         prepare::continuation(self.task.clone(), workers, &messages::warn).map(drop)
     }
 
+    /// `/research`.
+    pub(super) fn ask_for_research(&mut self) -> Flow {
+        match self.draft.phase {
+            Phase::ReadyForResearch => {}
+            Phase::AwaitingUser => self.screen.faint("That will follow once no question is open."),
+            _ => {
+                let message = "The research has nothing new to go on. /material gives it something.";
+                return Err(Error::usage(message).into());
+            }
+        }
+        self.remember(|bookmark| bookmark.wants_research = true)
+    }
+
     pub(super) fn offer_cycle(&mut self) -> Flow {
         if self.draft.phase == Phase::ReadyForResearch {
             self.screen.heading("Research again?");
-            self.screen.say("There are answers or material that the research has not seen.");
+            self.screen.say("The analysers worked before your answers. They can look at the project again with those in mind.");
             let reply = self.prompt("y: research again · Enter: no")?.to_lowercase();
             if ["y", "yes"].contains(&reply.as_str()) {
                 return self.agree_on_roster();

@@ -10,10 +10,10 @@ use std::time::SystemTime;
 use crate::base::error::{Error, Result};
 use crate::client::project::Project;
 use crate::client::task::{Signature, Task};
-use crate::client::{FollowUp, Rewrite, UserReply};
-use crate::model::{Channel, Confirmation, NewRevision, Phase, Recorded, ScopeKind};
+use crate::client::{Confirmation, FollowUp, Rewrite, UserReply};
+use crate::model::{self, Channel, NewRevision, Phase, Recorded, ScopeKind};
 
-pub use self::types::{Draft, Duty, Failure, Job, Question, Recovery, Revision, Scope};
+pub use self::types::{Draft, Duty, Failure, Job, Judgement, Question, Recovery, Revision, Scope};
 
 /// One discussion in a project.
 ///
@@ -126,6 +126,23 @@ impl Discussion {
     /// Takes a requirement or a scope entry out of the draft.
     pub fn withdraw(&self, item_id: &str, reason: &str) -> Result<()> {
         self.signed()?.withdraw(item_id, reason).map(drop)
+    }
+
+    /// Takes what is [`proposed`](Draft::proposed) into the draft, less the entries with the `dropped` numbers.
+    ///
+    /// It is refused with `stale-draft` when a record has come since `draft_version`, as the numbers may then differ.
+    pub fn accept(&self, draft_version: &str, dropped: &[u32]) -> Result<()> {
+        self.signed()?.accept(Some(draft_version), dropped, &[]).map(drop)
+    }
+
+    /// Records the user's word on a disputed claim, such as `K-0003`. It is then no longer listed as a risk.
+    pub fn settle_claim(&self, claim_id: &str, judgement: Judgement, reason: &str) -> Result<()> {
+        let judgement = match judgement {
+            Judgement::Holds => model::Judgement::Holds,
+            Judgement::DoesNotHold => model::Judgement::DoesNotHold,
+            Judgement::DoesNotMatter => model::Judgement::DoesNotMatter,
+        };
+        self.signed()?.settle_claim(claim_id, judgement, reason).map(drop)
     }
 
     /// Reads the draft as it is now.

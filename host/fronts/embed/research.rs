@@ -7,8 +7,8 @@ use super::{Discussion, Duty, Job, Recovery};
 use crate::app::dispatch::{Crew, Dispatcher, Observer, attempt_end};
 use crate::base::error::Result;
 use crate::client::task::Task;
-use crate::client::{AttemptEnd, AttemptFailure, DiscussionRun, Work, Worker};
-use crate::model::{self, BegunAttempt, Lead, RecoveryChoice};
+use crate::client::{AttemptEnd, AttemptFailure, DiscussionRun, Editor, EditorChoice, Work, Worker};
+use crate::model::{self, BegunAttempt, Lead, NO_EDITOR, RecoveryChoice};
 
 const ATTEMPTS: u32 = 2;
 
@@ -18,8 +18,21 @@ impl Discussion {
     /// `input` is a description, an http(s) URL, or a file's path from the project's root. To change only the
     /// workers of a discussion that exists, pass its [`key`](Self::key).
     pub fn start(&self, input: &str, workers: &[&str]) -> Result<()> {
-        let worker = |name: &&str| Worker { provider: name.to_string(), model: None };
-        prepare(&self.signed()?, input, workers.iter().map(worker).collect(), 1)
+        prepare(&self.signed()?, input, workers, None, 1)
+    }
+
+    /// [`start`](Self::start), with an editor: the worker that merges the findings during
+    /// [`research`](Self::research), and writes one list in [`propose`](Self::propose). Later runs keep it.
+    pub fn start_with_editor(&self, input: &str, workers: &[&str], editor: &str) -> Result<()> {
+        prepare(&self.signed()?, input, workers, Some(editor), 1)
+    }
+
+    /// Has the editor write one list from the proposals and the user's answers, unless its list is up to date. Call it
+    /// again after further answers, or after the editor has failed, which is no error.
+    ///
+    /// The [`draft`](Self::draft) then shows what is proposed, for the user to [`accept`](Self::accept).
+    pub fn propose(&self, worker: impl Fn(&Job) -> Result<String, String> + Sync) -> Result<()> {
+        Dispatcher::uncancellable(self.signed()?, &OwnWorkers(worker), &Silent)?.propose().map(drop)
     }
 
     /// Researches and refutes until the cycle closes or needs the user. The [`draft`](Self::draft) then shows the
@@ -45,17 +58,19 @@ impl Discussion {
 }
 
 /// Unlike the command, the library reads no configuration and keeps no run index.
-fn prepare(task: &Task, start: &str, workers: Vec<Worker>, rounds: u32) -> Result<()> {
+fn prepare(task: &Task, start: &str, workers: &[&str], editor: Option<&str>, rounds: u32) -> Result<()> {
+    let worker = |name: &str| Worker { provider: name.into(), model: None };
     let lead = Some(Lead::External.to_string());
     let run = DiscussionRun {
         start: start.into(),
-        workers,
+        workers: workers.iter().copied().map(worker).collect(),
         default_workers: Vec::new(),
         report_writer: None,
         lead,
         rounds,
     };
-    task.prepare_discussion(&run).map(drop)
+    let named = editor.map(|name| if name == NO_EDITOR { Editor::Off } else { Editor::Worker(worker(name)) });
+    task.prepare_with_editor(&run, &EditorChoice { named, configured: None, agents: Vec::new() }).map(drop)
 }
 
 /// The embedder's function, as the crew of a dispatcher.
@@ -76,6 +91,8 @@ impl<F: Fn(&Job) -> Result<String, String> + Sync> Crew for OwnWorkers<F> {
                 model::Duty::Research => Duty::Research,
                 model::Duty::Verify => Duty::Verify,
                 model::Duty::Question => Duty::Question,
+                model::Duty::Merge => Duty::Merge,
+                model::Duty::Draft => Duty::Draft,
                 model::Duty::Report => unreachable!("research never dispatches the report's writer"),
             },
             instruction: begun.instruction.clone(),
@@ -93,7 +110,7 @@ impl<F: Fn(&Job) -> Result<String, String> + Sync> Crew for OwnWorkers<F> {
     }
 
     fn next_run(&self, task: Task, _: &dyn Observer) -> Result<Task> {
-        prepare(&task, &task.key.to_string(), Vec::new(), task.owed(Work::Cycle)?.rounds)?;
+        prepare(&task, &task.key.to_string(), &[], None, task.owed(Work::Cycle)?.rounds)?;
         Ok(task)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::base::text;
+use crate::fronts::wording::proposals;
 use crate::model::{Exchange, PendingFailure, ShownDraft, Versioned};
 
 /// One reply that a worker owes.
@@ -28,6 +30,22 @@ pub enum Duty {
     Verify,
     /// An answer to the user's question, as text.
     Question,
+    /// For the editor alone: which findings, questions and alternatives are the same, as JSON.
+    Merge,
+    /// For the editor alone: one list of requirements and scope, as JSON.
+    Draft,
+}
+
+/// What the user says of a claim that the workers dispute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Judgement {
+    /// It is true.
+    Holds,
+    /// It is false.
+    DoesNotHold,
+    /// Nothing depends on it.
+    DoesNotMatter,
 }
 
 /// The side of the scope that an entry is on.
@@ -68,6 +86,9 @@ pub struct Draft {
     pub failures: Vec<Failure>,
     /// What keeps the draft from being confirmed.
     pub completion_errors: Vec<String>,
+    /// What is proposed, numbered as [`accept`](super::Discussion::accept) counts, with what the editor dropped or
+    /// forgot and why it failed. Show it to the user.
+    pub proposed: String,
     /// The whole read model, with claims and proposals, as `okstra discussion draft --json` prints it.
     pub json: String,
 }
@@ -124,6 +145,8 @@ impl Draft {
             reason: it.failure.reason.clone(),
         };
         let draft = &shown.draft;
+        let failures =
+            draft.editor.iter().flat_map(|editor| &editor.failures).map(|it| proposals::editor_failure(it));
         Self {
             version: draft.draft_version.clone(),
             phase: draft.phase.to_string(),
@@ -131,6 +154,7 @@ impl Draft {
             questions: draft.content.open_user_questions().map(question).collect(),
             failures: draft.pending_failures.iter().map(failure).collect(),
             completion_errors: draft.completion_errors.clone(),
+            proposed: text::join(failures.chain([proposals::listing(&draft.proposals)]), "\n\n"),
             json: serde_json::json!(Versioned::new(shown)).to_string(),
         }
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::base::error::Result;
 use crate::client::task::Task;
 use crate::model::{
-    self, Entry, FailureId, Header, Member, Next, PreparedDiscussion, Recorded, ShownDraft, Step,
+    self, Accepted, Entry, FailureId, Header, Member, Next, PreparedDiscussion, RecordId, Recorded, Step,
 };
 
 macro_rules! answers {
@@ -16,6 +16,7 @@ macro_rules! answers {
         $item)*
     };
 }
+pub(super) use answers;
 
 answers! {
     pub struct Statuses {
@@ -44,33 +45,8 @@ answers! {
         pub text: String,
         pub options: Vec<String>,
         pub recommended: Option<String>,
-    }
-
-    pub struct Draft {
-        pub task_key: String,
-        pub phase: String,
-        pub draft_version: String,
-        /// The whole draft as Markdown, with every claim and its evidence.
-        pub text: String,
-        /// The workers' suggestions. None is in the draft until the user accepts it and you record it.
-        pub proposals: Proposals,
-        pub pending_failures: Vec<Failure>,
-        pub completion_errors: Vec<String>,
-        pub next_tool: Option<String>,
-    }
-
-    pub struct Proposals {
-        pub requirements: Vec<ProposedRequirement>,
-        pub in_scope: Vec<String>,
-        pub excluded: Vec<String>,
-        pub alternatives: Vec<String>,
-        pub direction: Option<String>,
-    }
-
-    pub struct ProposedRequirement {
-        pub text: String,
-        pub verify: Option<String>,
-        pub applies_to: Option<String>,
+        /// Where the workers recommend different options: each of those. Show them all, and recommend none.
+        pub split: Vec<String>,
     }
 
     pub struct Failure {
@@ -86,6 +62,8 @@ answers! {
         pub phase: String,
         pub run_manifest: String,
         pub workers: Vec<Worker>,
+        /// The id of the worker that merges the findings and writes one list.
+        pub editor: Option<String>,
         pub next_tool: Option<String>,
     }
 
@@ -101,6 +79,16 @@ answers! {
         pub created: bool,
         pub phase: String,
         /// The one question to put to the user now.
+        pub next_question: Option<Question>,
+        pub next_tool: Option<String>,
+    }
+
+    pub struct Taken {
+        /// The ids of the requirements and scope entries that are now in the draft.
+        pub added: Vec<String>,
+        pub withdrawn: Vec<String>,
+        /// False when the list was accepted before.
+        pub created: bool,
         pub next_question: Option<Question>,
         pub next_tool: Option<String>,
     }
@@ -164,6 +152,8 @@ pub fn tool_for(next: &Next) -> Option<String> {
         | Step::Converge { .. }
         | Step::CloseCycle => "research",
         Step::Answer { .. } => "answer",
+        Step::Propose => "propose",
+        Step::Accept => "accept",
         Step::AddRequirement | Step::AddScope { .. } => "record",
         Step::Confirm { .. } => "publish",
         Step::ShowDraft => "draft",
@@ -192,7 +182,13 @@ pub fn waiting_question(task: &Task) -> Result<Option<Question>> {
 
 impl From<Entry<model::Question>> for Question {
     fn from(Entry { id, body, .. }: Entry<model::Question>) -> Self {
-        Self { id: id.to_string(), text: body.text, options: body.options, recommended: body.recommended }
+        Self {
+            id: id.to_string(),
+            text: body.text,
+            options: body.options,
+            recommended: body.recommended,
+            split: body.split,
+        }
     }
 }
 
@@ -220,39 +216,8 @@ impl From<model::Status> for Status {
     }
 }
 
-impl From<ShownDraft> for Draft {
-    fn from(ShownDraft { draft, text, .. }: ShownDraft) -> Self {
-        let model::Proposals { requirements, in_scope, excluded, alternatives, direction } = draft.proposals;
-        let requirements = requirements.into_iter().map(|it| ProposedRequirement {
-            text: it.text,
-            verify: it.verify,
-            applies_to: it.applies_to.map(|label| label.to_string()),
-        });
-        Self {
-            task_key: draft.task_key.to_string(),
-            phase: draft.phase.to_string(),
-            draft_version: draft.draft_version,
-            text,
-            proposals: Proposals {
-                requirements: requirements.collect(),
-                in_scope,
-                excluded,
-                alternatives,
-                direction,
-            },
-            pending_failures: draft
-                .pending_failures
-                .into_iter()
-                .map(|it| Failure::of(it.id, it.failure))
-                .collect(),
-            completion_errors: draft.completion_errors,
-            next_tool: tool_for(&draft.next),
-        }
-    }
-}
-
 impl From<PreparedDiscussion> for Started {
-    fn from(PreparedDiscussion { run, phase, next, .. }: PreparedDiscussion) -> Self {
+    fn from(PreparedDiscussion { run, editor, phase, next, .. }: PreparedDiscussion) -> Self {
         Self {
             task_key: run.name.task_key.to_string(),
             phase: phase.to_string(),
@@ -262,6 +227,7 @@ impl From<PreparedDiscussion> for Started {
                 .into_iter()
                 .map(|Member { id, provider, model }| Worker { id, provider, model })
                 .collect(),
+            editor: editor.map(|editor| editor.id),
             next_tool: tool_for(&next),
         }
     }
@@ -276,6 +242,19 @@ impl Written {
             phase: recorded.phase.to_string(),
             next_question: waiting_question(task)?,
             next_tool: tool_for(&recorded.next),
+        })
+    }
+}
+
+impl Taken {
+    pub fn of(task: &Task, accepted: Accepted) -> Result<Self> {
+        let ids = |ids: &[RecordId]| ids.iter().map(RecordId::to_string).collect();
+        Ok(Self {
+            added: ids(&accepted.more.added),
+            withdrawn: ids(&accepted.more.withdrawn),
+            created: accepted.created,
+            next_question: waiting_question(task)?,
+            next_tool: tool_for(&accepted.next),
         })
     }
 }

@@ -4,17 +4,22 @@ use std::cell::RefCell;
 
 use super::answers::{self, PublishAnswer};
 use super::calls::arguments;
+use super::draft::{MOST_CHARACTERS, characters};
 use super::inputs::{self, TaskName};
 use super::resources;
 use crate::app::publish::{self, Concluded};
 use crate::base::error::Result;
 use crate::base::text::{self, for_terminal, shell_word};
+use crate::client::Confirmation;
 use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::fronts::terminal::messages;
 use crate::fronts::wording::changes::indented;
-use crate::fronts::wording::review;
-use crate::model::{Channel, Confirmation, ConfirmationPreview, Draft, NewRevision};
+use crate::fronts::wording::review::{self, Section};
+use crate::model::{Channel, ConfirmationPreview, Draft, Event, Kinds, NewRevision};
+
+/// For each of the two lists of risks, which the workers can make as long as they like.
+const RISK_CHARACTERS: usize = 8000;
 
 arguments! {
     pub struct Publish {
@@ -51,6 +56,24 @@ impl Publish {
     }
 }
 
+/// Adds the rows that fit into `room` characters, and returns how many do not.
+fn add_section(page: &mut String, section: &Section, mut room: usize) -> usize {
+    if !section.rows.is_empty() {
+        *page += &format!("\n{}\n", section.title);
+    }
+    let mut left_out = 0;
+    for row in section.rows.iter().map(|row| format!("  {} {}\n", row.mark(), indented(&row.text))) {
+        match room.checked_sub(characters(&row)) {
+            Some(rest) => {
+                room = rest;
+                page.push_str(&row);
+            }
+            None => left_out += 1,
+        }
+    }
+    left_out
+}
+
 fn describe(draft: &Draft, direction: &str) -> String {
     let content = &draft.content;
     let [subject, question, direction] =
@@ -60,11 +83,20 @@ fn describe(draft: &Draft, direction: &str) -> String {
         draft.task_key
     );
     let risks = [review::disagreements(content), review::unverified(content.unverified_scope.iter())];
-    for section in
-        review::settled(content).into_iter().chain(risks).filter(|section| !section.rows.is_empty())
-    {
-        page += &format!("\n{}\n", section.title);
-        page.extend(section.rows.iter().map(|row| format!("  {} {}\n", row.id, indented(&row.text))));
+    let whole =
+        review::items(content).into_iter().chain(review::choices(content)).chain([review::cautions(draft)]);
+    for section in whole {
+        add_section(&mut page, &section, usize::MAX);
+    }
+    for section in risks {
+        let room = MOST_CHARACTERS.saturating_sub(characters(&page)).min(RISK_CHARACTERS);
+        let left_out = add_section(&mut page, &section, room);
+        if left_out > 0 {
+            page += &format!(
+                "  Left out for length: {left_out} more. See {}\n",
+                draft.task_key.path(Event::FILE)
+            );
+        }
     }
     for_terminal(&format!("{page}\nYour confirmation is recorded as: {}", draft.risk_confirmation))
 }

@@ -6,14 +6,15 @@ use serde::Deserialize;
 
 use super::answers::{self, Written};
 use super::calls::{self, ToolCall, arguments};
+use super::draft::Draft;
 use super::resources;
 use crate::app::prepare::{self, Roster};
 use crate::base::error::{Error, Result};
 use crate::client::project::Project;
 use crate::client::task::Task;
-use crate::client::{FollowUp, Rewrite, UserReply};
+use crate::client::{FollowUp, ItemFields, Rewrite, UserReply};
 use crate::fronts::terminal::messages;
-use crate::model::{Lead, MaterialKind, Recorded, ScopeKind, WrittenBrief};
+use crate::model::{ItemKind, Lead, MaterialKind, RecordId, Recorded, Requirement, ScopeEntry, WrittenBrief};
 
 /// The discussion's taskKey or name. Needed only where the project has several.
 #[derive(Deserialize, JsonSchema)]
@@ -36,6 +37,8 @@ arguments! {
         /// One to five of claude, codex, gemini, scout or the user's own, each as NAME[:MODEL]. Leave it out unless the user names them.
         #[serde(default)]
         workers: Vec<String>,
+        /// The worker that merges the findings and writes one list, or `none`. Leave it out unless the user names one.
+        editor: Option<String>,
     }
 
     pub struct ConfirmSubject {
@@ -79,7 +82,9 @@ arguments! {
         text: String,
         /// For a requirement: how it will be observed.
         verify: Option<String>,
-        /// For a requirement: the label of the one follow-up that it is for. By default it is for all.
+        /// For a requirement: PB for behaviour to preserve, or EO for an outcome. By default it is new behaviour.
+        end_state: Option<String>,
+        /// For a requirement or a scope entry: the label of the one follow-up that it is for. By default it is for all.
         applies_to: Option<String>,
     }
 
@@ -87,8 +92,31 @@ arguments! {
         task: Option<TaskName>,
         /// The record's id, such as N-0001.
         id: String,
-        /// The new answer or decision.
+        /// The new words.
         text: Option<String>,
+        /// For an answer: the number of the option that the user now chooses, from 1.
+        option: Option<u32>,
+        /// For a requirement: the new way to observe it. Left out, it stays.
+        verify: Option<String>,
+        /// The user's reason.
+        reason: String,
+    }
+
+    pub struct Accept {
+        task: Option<TaskName>,
+        /// The numbers of the entries that the user does not want.
+        #[serde(default)]
+        drop: Vec<u32>,
+        /// That of the list which the user saw.
+        draft_version: Option<String>,
+    }
+
+    pub struct SettleClaim {
+        task: Option<TaskName>,
+        /// The claim's id, such as K-0003.
+        claim: String,
+        #[schemars(extend("enum" = ["holds", "does-not-hold", "does-not-matter"]))]
+        judgement: String,
         /// The user's reason.
         reason: String,
     }
@@ -149,20 +177,24 @@ impl Which {
         Ok(answers::Statuses { discussions })
     }
 
-    pub fn draft(self, project: &Project) -> Result<answers::Draft> {
-        Ok(find(project, &self.task)?.draft()?.into())
+    pub fn draft(self, project: &Project) -> Result<Draft> {
+        Draft::of(&find(project, &self.task)?)
     }
 }
 
 /// The lead is known by the name that the MCP client gave itself.
 pub async fn start(call: ToolCall<'_>) -> Result<CallToolResponse> {
-    let Start { start, task, workers } = calls::read(&call)?;
+    let Start { start, task, workers, editor } = calls::read(&call)?;
     let client = call.request_context.client_info().map(|client| client.name).unwrap_or_default();
     let lead = [Lead::ClaudeCode, Lead::Codex, Lead::Gemini]
         .into_iter()
         .find(|lead| client.starts_with(&lead.to_string()));
-    let roster =
-        Roster { workers, lead: Some(lead.unwrap_or(Lead::External).to_string()), report_writer: None };
+    let roster = Roster {
+        workers,
+        editor: given(&editor).map(String::from),
+        lead: Some(lead.unwrap_or(Lead::External).to_string()),
+        report_writer: None,
+    };
     let prepare = move |project: &Project| {
         let task =
             given(&task).map_or_else(|| project.new_task_for(&start), |name| project.task_or_new(name))?;
@@ -204,15 +236,19 @@ impl Answer {
 
 impl Record {
     pub fn run(self, project: &Project) -> Result<Written> {
-        let (text, verify, label) = (&self.text, given(&self.verify), given(&self.applies_to));
+        let text = &self.text;
+        let [verify, end_state, applies_to] =
+            [&self.verify, &self.end_state, &self.applies_to].map(|field| given(field).map(String::from));
+        let is_bare = verify.is_none() && end_state.is_none() && applies_to.is_none();
+        let fields = ItemFields { text: Some(text.clone()), verify, end_state, applies_to };
         write(project, &self.task, |task| match self.kind {
-            Kind::Requirement => task.add_requirement(text, verify, label),
-            _ if verify.or(label).is_some() => {
-                Err(Error::usage("Only a requirement has verify and appliesTo."))
+            Kind::Requirement => task.add_item(ItemKind::Requirement, &fields),
+            Kind::InScope => task.add_item(ItemKind::InScope, &fields),
+            Kind::Excluded => task.add_item(ItemKind::Excluded, &fields),
+            _ if !is_bare => {
+                Err(Error::usage("A decision or a material has no verify, endState or appliesTo."))
             }
             Kind::Decision => task.decide(text),
-            Kind::InScope => task.add_scope(ScopeKind::InScope, text),
-            Kind::Excluded => task.add_scope(ScopeKind::Excluded, text),
             Kind::Evidence => task.add_material(MaterialKind::Evidence, text, None),
             Kind::Alternative => task.add_material(MaterialKind::Alternative, text, None),
         })
@@ -221,9 +257,34 @@ impl Record {
 
 impl Correct {
     pub fn run(self, project: &Project) -> Result<Written> {
-        write(project, &self.task, |task| match given(&self.text) {
-            Some(text) => task.supersede(&self.id, text, &self.reason),
-            None => task.withdraw(&self.id, &self.reason),
+        let (id, reason) = (&self.id, &self.reason);
+        let is_item = id.parse::<RecordId>().is_ok_and(|id| id.is::<Requirement>() || id.is::<ScopeEntry>());
+        write(project, &self.task, |task| match (given(&self.text), self.option, given(&self.verify)) {
+            (None, None, None) => task.withdraw(id, reason),
+            (None, Some(number), None) => task.correct_answer(id, &UserReply::ChosenOption(number), reason),
+            (text, None, verify) if is_item => {
+                let (text, verify) = (text.map(String::from), verify.map(String::from));
+                task.edit_item(id, &ItemFields { text, verify, ..ItemFields::NONE }, reason)
+            }
+            (Some(text), None, None) => task.supersede(id, text, reason),
+            _ => Err(Error::usage(
+                "An answer takes either text or option, and only a requirement takes verify.",
+            )),
+        })
+    }
+}
+
+impl Accept {
+    pub fn run(self, project: &Project) -> Result<answers::Taken> {
+        let task = find(project, &self.task)?;
+        answers::Taken::of(&task, task.accept(given(&self.draft_version), &self.drop, &[])?)
+    }
+}
+
+impl SettleClaim {
+    pub fn run(self, project: &Project) -> Result<Written> {
+        write(project, &self.task, |task| {
+            task.settle_claim(&self.claim, self.judgement.parse()?, &self.reason)
         })
     }
 }

@@ -6,6 +6,7 @@
 mod answers;
 mod calls;
 mod confirmation;
+mod draft;
 mod elicitation;
 mod inputs;
 mod refusals;

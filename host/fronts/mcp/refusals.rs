@@ -25,18 +25,20 @@ fn remedy(code: &str) -> Remedy {
             Remedy::Tool("Call status to list the discussions, or start to begin one.")
         }
         "incomplete" | "not-completed" => Remedy::Tool("Call status, and follow its nextTool."),
-        "stale-draft" => Remedy::Tool("Call publish again, so that the user sees the draft as it is now."),
+        "stale-draft" => Remedy::Tool("Show the user the draft as it is now: call publish or propose again."),
+        "nothing-proposed" | "no-such-entry" => Remedy::Tool("Call draft to see what is proposed."),
+        "already-accepted" => Remedy::Tool("To change the draft, call correct or record."),
         "locked" => Remedy::Tool("Another command is writing. Call the tool again in a moment."),
         "unknown-record" => Remedy::Tool("Call draft to see the ids."),
         "already-answered" => {
             Remedy::Tool("If the user wants another answer, call correct with the id of the first.")
         }
-        "invalid-choice" | "unfinished" => {
-            Remedy::Tool("Ask the user how to go on, and call research with their choice.")
-        }
+        "invalid-choice" | "unfinished" => Remedy::Tool(
+            "Call research. Where a failure waits, ask the user how to go on, and pass their choice.",
+        ),
         "usage" | "invalid-name" | "ambiguous-task" | "invalid-start" | "invalid-worker"
         | "unknown-worker" | "empty-text" | "not-text" | "too-large" | "already-superseded"
-        | "not-the-users" => Remedy::AsHinted,
+        | "not-the-users" | "not-disputed" => Remedy::AsHinted,
         _ => Remedy::User,
     }
 }

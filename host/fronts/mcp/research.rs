@@ -1,4 +1,4 @@
-//! The `research` tool, with its progress and its cancellation.
+//! The tools that run workers, `research` and `propose`, with their progress and their cancellation.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rmcp::model::{CallToolResponse, ProgressNotificationParam};
+use serde::de::DeserializeOwned;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::calls::{self, ToolCall, arguments};
+use super::draft::Proposed;
 use super::inputs::{self, TaskName};
 use super::{Request, answers};
 use crate::app::dispatch::installed::Installed;
@@ -17,6 +19,7 @@ use crate::app::prepare;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::client::project::Project;
+use crate::fronts::wording::proposals;
 use crate::model::Duty;
 
 /// A model can think for minutes without a sign, and clients give up on a silent call.
@@ -31,6 +34,13 @@ arguments! {
         /// A new roster, each as NAME[:MODEL], as after the choice to replace a worker.
         #[serde(default)]
         workers: Vec<String>,
+        /// The editor failed to merge the findings, and the user wants it to try again.
+        #[serde(default)]
+        retry_editor: bool,
+    }
+
+    pub struct Propose {
+        task: Option<TaskName>,
     }
 
     struct Recovery {
@@ -97,7 +107,13 @@ impl Research {
         if !self.workers.is_empty() {
             prepare::continuation(task.clone(), self.workers, &|warning| relay.note(warning))?;
         }
+        if self.retry_editor {
+            task.merge_again()?;
+        }
         let advanced = dispatcher.research()?.advanced;
+        if let Some(failure) = &advanced.more.editor_failure {
+            relay.note(&format!("{} retryEditor asks it again.", proposals::editor_failure(failure)));
+        }
         Ok(answers::Researched {
             action: advanced.more.action.to_string(),
             phase: advanced.phase.to_string(),
@@ -114,15 +130,38 @@ impl Research {
     }
 }
 
-pub async fn run(call: ToolCall<'_>) -> Result<CallToolResponse> {
-    let (research, cancel): (Research, _) = (calls::read(&call)?, CancelOnDrop::default());
+impl Propose {
+    fn run(self, project: &Project, relay: &Relay, cancelled: &AtomicBool) -> Result<Proposed> {
+        let task = inputs::find(project, &self.task)?;
+        let drafted =
+            Dispatcher::waiting(task.clone(), &Installed::load(&task)?, relay, cancelled)?.propose()?;
+        Proposed::of(&task, &drafted.proposed.next)
+    }
+}
+
+pub async fn research(call: ToolCall<'_>) -> Result<CallToolResponse> {
+    let (researched, notes) = with_progress(call, Research::run).await?;
+    Ok(calls::answered(answers::Researched { notes, ..researched }))
+}
+
+pub async fn propose(call: ToolCall<'_>) -> Result<CallToolResponse> {
+    let (proposed, notes) = with_progress(call, Propose::run).await?;
+    Ok(calls::answered(Proposed { notes, ..proposed }))
+}
+
+/// The work's answer, and the notes for the user that came up on the way.
+async fn with_progress<Arguments: DeserializeOwned + Send + 'static, Answer: Send + 'static>(
+    call: ToolCall<'_>,
+    work: fn(Arguments, &Project, &Relay, &AtomicBool) -> Result<Answer>,
+) -> Result<(Answer, Vec<String>)> {
+    let (arguments, cancel) = (calls::read(&call)?, CancelOnDrop::default());
     let ((sender, events), cancelled) = (mpsc::unbounded_channel(), cancel.0.clone());
-    let work = call.service.blocking(move |project| research.run(project, &Relay(sender), &cancelled));
-    let (researched, notes) = tokio::select! {
+    let work = call.service.blocking(move |project| work(arguments, project, &Relay(sender), &cancelled));
+    let (answer, notes) = tokio::select! {
         both = async { tokio::join!(work, report(events, &call.request_context)) } => both,
         () = call.request_context.ct.cancelled() => return Err(Error::interrupted()),
     };
-    Ok(calls::answered(answers::Researched { notes, ..researched? }))
+    Ok((answer?, notes))
 }
 
 /// Turns events into notifications until the work ends. Returns the notes among them.

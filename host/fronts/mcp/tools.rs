@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::calls::{self, ToolCall};
 use super::inputs::{self};
-use super::{Server, answers, confirmation, elicitation, refusals, research};
+use super::{Server, answers, confirmation, draft, elicitation, refusals, research};
 use crate::base::error::Result;
 use crate::client::project::Project;
 
@@ -105,7 +105,7 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
             "Runs the workers: they research the repository read-only, refute each other and answer direct \
              questions. It can take minutes and spends model tokens. After a cancellation or a timeout, call it \
              again: finished work is kept. Unchanged inputs are not researched twice.",
-            |call| Box::pin(research::run(call)),
+            |call| Box::pin(research::research(call)),
         ),
         blocking_tool(
             "ask",
@@ -122,6 +122,28 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
             inputs::Answer::run,
         ),
         blocking_tool(
+            "settle_claim",
+            &appends,
+            "Records the user's word on a contested claim: it holds, it does not, or it does not matter. The dissent \
+             is kept, and the claim is no longer an open risk. Never settle one for the user.",
+            inputs::SettleClaim::run,
+        ),
+        tool::<research::Propose, draft::Proposed>(
+            "propose",
+            &appends.clone().open_world(true),
+            "After the answers: has the editor write one numbered list of requirements and scope. It spends model \
+             tokens, unless the list is up to date. Show the user the whole list at once, with tellTheUser. Call it \
+             again after a later answer, or to retry when the editor has failed.",
+            |call| Box::pin(research::propose(call)),
+        ),
+        blocking_tool(
+            "accept",
+            &appends,
+            "Takes the proposed list into the draft once the user has agreed to it, less the entries that they drop. \
+             To reword an entry, accept it and then call correct.",
+            inputs::Accept::run,
+        ),
+        blocking_tool(
             "record",
             &appends,
             "Records one thing that the user said or accepted: a decision, a requirement, a scope entry, or material \
@@ -131,8 +153,8 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
         blocking_tool(
             "correct",
             &appends,
-            "At the user's wish, withdraws a requirement or a scope entry (N- or B-, without text), or replaces an \
-             answer or a decision (A- or D-, with text). The history is kept.",
+            "At the user's wish, replaces an answer, a decision, a requirement or a scope entry. With nothing but its id \
+             and the reason, it withdraws a requirement or a scope entry. The history is kept.",
             inputs::Correct::run,
         ),
         tool::<confirmation::Publish, answers::PublishAnswer>(

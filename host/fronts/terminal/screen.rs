@@ -8,6 +8,8 @@ use textwrap::{Options, WordSeparator, WordSplitter};
 use crate::base::text::for_terminal;
 
 const WIDTH: usize = 80;
+/// About what an item's mark and the label of a detail take of a line.
+const INDENT: usize = 12;
 
 pub struct Screen {
     term: Term,
@@ -26,6 +28,13 @@ impl Screen {
 
     pub fn is_terminal(&self) -> bool {
         self.term.is_term()
+    }
+
+    /// Whether these texts would be on the screen all at once, with `other_lines` beside them. A pipe has no height.
+    pub fn has_room_for<'a>(&self, texts: impl Iterator<Item = &'a String>, other_lines: usize) -> bool {
+        let Some((rows, columns)) = self.term.size_checked() else { return true };
+        let width = WIDTH.min(columns.into()).saturating_sub(INDENT).max(1);
+        texts.map(|text| textwrap::wrap(text, width).len()).sum::<usize>() + other_lines <= rows.into()
     }
 
     /// A closed output does not stop the discussion: the end of the input does.
@@ -87,6 +96,15 @@ impl Screen {
     pub fn item(&self, mark: &str, text: &str) {
         let first = format!("  {} ", for_terminal(mark));
         self.wrapped(&first, &" ".repeat(console::measure_text_width(&first)), text, Style::new());
+    }
+
+    /// An item that is cut to one line. That may use the whole width of a terminal, since nobody has to read on.
+    pub fn line(&self, mark: &str, text: &str) {
+        let width = self.term.size_checked().map_or(WIDTH, |(_, columns)| columns.into());
+        let words: Vec<_> = text.split_whitespace().collect();
+        let line = for_terminal(&format!("  {mark} {}", words.join(" ")));
+        self.shown.borrow_mut().push_str(text);
+        self.raw(&format!("{}\n", console::truncate_str(&line, width, "…")));
     }
 
     /// A line that belongs to the item above it.

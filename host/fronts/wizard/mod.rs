@@ -97,6 +97,7 @@ impl Wizard {
         let typed = answers.last(self.roster_question(continued.is_some())?)?;
         let specs = typed.split([' ', '\t', ',']).filter(|spec| !spec.is_empty() && typed != DEFAULT_ROSTER);
         let roster = Roster {
+            editor: None,
             workers: specs.map(String::from).collect(),
             lead: self.lead.clone(),
             ..Roster::default()

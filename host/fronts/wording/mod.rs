@@ -1,4 +1,5 @@
 //! Read models as plain text, for every front that shows them.
 
 pub mod changes;
+pub mod proposals;
 pub mod review;

@@ -4,9 +4,11 @@ use serde::Serialize;
 
 use super::Request;
 use super::words::{self, listed};
+use crate::model::EndStateKind;
 
 pub const AFFECTED: &str = "Who is affected by this?";
 const UNCHANGED: &str = "What must not change?";
+const PRESERVE: &str = "Must not change:";
 const SUCCESS: &str = "How will you see that it worked?";
 
 /// Each kind of proposal is limited, because the user has to go through them one by one.
@@ -37,7 +39,7 @@ pub fn questions(request: &Request) -> Vec<Question> {
         .collect()
 }
 
-/// Every text is a piece of the request, word for word.
+/// Every text is a piece of the request, word for word, but for the words around what must not change.
 #[derive(Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Proposals {
@@ -47,15 +49,30 @@ pub struct Proposals {
 }
 
 #[derive(Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Requirement {
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verify: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_state: Option<EndStateKind>,
+}
+
+impl Requirement {
+    fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), verify: None, end_state: None }
+    }
+
+    fn preserving(what: String) -> Self {
+        let verify = Some("it behaves as it did before the change".into());
+        Self { text: format!("{PRESERVE} {what}"), verify, end_state: Some(EndStateKind::Preserved) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Requirement,
+    Preserved,
     InScope,
     Excluded,
 }
@@ -69,7 +86,7 @@ pub fn proposals(request: &Request) -> Proposals {
     let mut entries = vec![(Kind::InScope, request.subject.trim())];
     for answer in answers_to(UNCHANGED) {
         let items = answer.split(['\n', ';']).map(|item| list_item(item).unwrap_or(item.trim()));
-        entries.extend(items.filter(|item| says_something(item)).map(|item| (Kind::Excluded, item)));
+        entries.extend(items.filter(|item| says_something(item)).map(|item| (Kind::Preserved, item)));
     }
     request.descriptions.iter().for_each(|description| entries.extend(entries_of_description(description)));
     for answer in &request.answers {
@@ -87,14 +104,19 @@ pub fn proposals(request: &Request) -> Proposals {
         }
         texts
     };
-    let mut requirements: Vec<_> =
-        texts(Kind::Requirement).into_iter().map(|text| Requirement { text, verify: None }).collect();
+    let mut requirements: Vec<_> = texts(Kind::Requirement).into_iter().map(Requirement::new).collect();
     match (answers_to(SUCCESS).next_back(), requirements.as_mut_slice()) {
         (None, _) => {}
         (Some(success), [only]) => only.verify = Some(success.into()),
         // Scout cannot tell which of several requirements it would verify.
-        (Some(success), _) => requirements.push(Requirement { text: success.into(), verify: None }),
+        (Some(success), _) => requirements.push(Requirement::new(success)),
     }
+    // A sentence such as "The API must not change" says so itself.
+    let preserving = |what: String| match kind_of_sentence(&what) {
+        Some(Kind::Preserved) => Requirement { text: what.clone(), ..Requirement::preserving(what) },
+        _ => Requirement::preserving(what),
+    };
+    requirements.extend(texts(Kind::Preserved).into_iter().map(preserving));
     Proposals { requirements, in_scope: texts(Kind::InScope), excluded: texts(Kind::Excluded) }
 }
 
@@ -191,13 +213,14 @@ fn kind_of_heading(heading: &str) -> Option<Kind> {
 }
 
 fn kind_of_sentence(sentence: &str) -> Option<Kind> {
-    const EXCLUDES: &str = " out of scope | not in scope | must not change | do not change | don t change | do not touch \
-        | don t touch |범위 밖|변경하지 않|건드리지 ";
+    const EXCLUDES: &str = " out of scope | not in scope | do not touch | don t touch |범위 밖|건드리지 ";
+    const PRESERVES: &str = " must not change | do not change | don t change |변경하지 않";
     const DEMANDS: &str =
         " must | should | shall | need to | needs to | has to | have to |야 한다|야 합니다|야 함|야 해";
     let sentence = format!(" {} ", plain(sentence));
     let says = |phrases: &str| phrases.split('|').any(|phrase| sentence.contains(phrase));
-    if says(EXCLUDES) { Some(Kind::Excluded) } else { says(DEMANDS).then_some(Kind::Requirement) }
+    let kinds = [(EXCLUDES, Kind::Excluded), (PRESERVES, Kind::Preserved), (DEMANDS, Kind::Requirement)];
+    kinds.into_iter().find_map(|(phrases, kind)| says(phrases).then_some(kind))
 }
 
 fn says_something(answer: &str) -> bool {
@@ -246,15 +269,20 @@ mod tests {
     }
 
     #[test]
-    fn answers_become_exclusions_and_the_way_to_verify() {
+    fn answers_become_behaviour_to_preserve_and_the_way_to_verify() {
+        let as_before = "it behaves as it did before the change";
         let answers =
             [(AFFECTED, "Admins must know"), (UNCHANGED, "The API; refunds"), (SUCCESS, "Payment 101 fails")];
         assert_eq!(
             proposed("Cap payments at 100 a day", &answers),
             json!({
-                "requirements": [{"text": "Cap payments at 100 a day", "verify": "Payment 101 fails"}],
+                "requirements": [
+                    {"text": "Cap payments at 100 a day", "verify": "Payment 101 fails"},
+                    {"text": "Must not change: The API", "verify": as_before, "endState": "PB"},
+                    {"text": "Must not change: refunds", "verify": as_before, "endState": "PB"},
+                ],
                 "inScope": ["Daily limit"],
-                "excluded": ["The API", "refunds"],
+                "excluded": [],
             })
         );
     }
@@ -289,12 +317,16 @@ mod tests {
     }
 
     #[test]
-    fn korean_demands_and_exclusions_are_seen() {
+    fn korean_demands_and_what_must_not_change_are_seen() {
         let proposed = proposed(
             "사기가 늘었다. 한도는 100건이어야 한다. 환불은 변경하지 않는다.",
             &[(UNCHANGED, "없음")],
         );
-        assert_eq!(proposed["requirements"], json!([{"text": "한도는 100건이어야 한다."}]));
-        assert_eq!(proposed["excluded"], json!(["환불은 변경하지 않는다."]));
+        assert_eq!(proposed["requirements"][0], json!({"text": "한도는 100건이어야 한다."}));
+        let preserved = &proposed["requirements"][1];
+        assert_eq!(
+            (&preserved["text"], &preserved["endState"]),
+            (&json!("환불은 변경하지 않는다."), &json!("PB"))
+        );
     }
 }

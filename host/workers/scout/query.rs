@@ -56,6 +56,8 @@ impl std::ops::BitOrAssign for Matches {
 #[derive(Debug, Default)]
 pub struct Query {
     pub terms: Vec<Term>,
+    /// How many of the first terms are those of the focus.
+    focused: usize,
     /// What looks like a path or a file name among the user's words.
     paths: Vec<String>,
 }
@@ -66,6 +68,7 @@ impl Query {
         let mut query = Self::default();
         query.extend(terms_of(focus, true));
         let focused = query.terms.len();
+        query.focused = focused;
         query.extend(by_frequency(context.iter().flat_map(|text| terms_of(text, true))));
         if query.terms.is_empty() {
             query.extend(terms_of(focus, false));
@@ -86,6 +89,13 @@ impl Query {
                 self.terms.push(term);
             }
         }
+    }
+
+    /// The words of the focus that are not among the `found` terms.
+    pub fn missed(&self, found: TermSet) -> Vec<String> {
+        let missed =
+            self.terms[..self.focused].iter().enumerate().filter(|(index, _)| found >> index & 1 == 0);
+        missed.map(|(_, term)| term.word.clone()).collect()
     }
 
     pub fn names_file(&self, path: &str) -> bool {

@@ -6,8 +6,8 @@ use crate::base::wit::UserReply;
 use crate::discussion::outcome::Outcome;
 use crate::discussion::state::Discussion;
 use crate::model::{
-    Answer, AnswerId, Basis, Decision, DecisionId, Event, Material, MaterialKind, Question, QuestionId,
-    QuestionState, RecordId, Start, Subject, USER,
+    Answer, AnswerId, Basis, Decision, DecisionId, Entry, Event, Material, MaterialKind, Question,
+    QuestionId, QuestionState, RecordId, Start, Subject, USER,
 };
 
 pub fn start(state: &Discussion, start: Start) -> Outcome {
@@ -43,18 +43,9 @@ pub fn ask(state: &Discussion, author: &str, mut question: Question) -> Result<O
     Ok(Outcome::once(stored.map(|stored| stored.id), author, Event::Asked(question)))
 }
 
-/// DS-11 and DS-14. A deferred question can still be answered.
-pub fn answer(state: &Discussion, id: QuestionId, author: &str, reply: UserReply) -> Result<Outcome> {
-    let question = state.questions.require(id)?;
-    let addressee = question.addressee.as_ref().map_or(USER, |member| &member.id);
-    if author != addressee {
-        return Err(Error::new(
-            "not-addressee",
-            format!("{id} was put to {addressee}, so {author} cannot answer it."),
-        ));
-    }
-    let no_option = |what: String| Error::new("no-such-option", format!("{id} has no {what}."));
-    let (text, basis) = match reply {
+fn words_of(question: &Entry<Question>, reply: UserReply) -> Result<(String, Basis)> {
+    let no_option = |what: String| Error::new("no-such-option", format!("{} has no {what}.", question.id));
+    Ok(match reply {
         UserReply::OwnWords(text) => (accept("answer", text)?, Basis::OwnWords),
         UserReply::ChosenOption(number) => {
             let option = (number as usize).checked_sub(1).and_then(|index| question.options.get(index));
@@ -66,7 +57,20 @@ pub fn answer(state: &Discussion, id: QuestionId, author: &str, reply: UserReply
             (recommended, Basis::AcceptedRecommendation)
         }
         UserReply::Deferred => (String::new(), Basis::Deferred),
-    };
+    })
+}
+
+/// DS-11 and DS-14. A deferred question can still be answered.
+pub fn answer(state: &Discussion, id: QuestionId, author: &str, reply: UserReply) -> Result<Outcome> {
+    let question = state.questions.require(id)?;
+    let addressee = question.addressee.as_ref().map_or(USER, |member| &member.id);
+    if author != addressee {
+        return Err(Error::new(
+            "not-addressee",
+            format!("{id} was put to {addressee}, so {author} cannot answer it."),
+        ));
+    }
+    let (text, basis) = words_of(question, reply)?;
     match state.answer_to(id) {
         Some(stored) if same(&stored.text, &text) => Ok(Outcome::Resent(stored.id.into())),
         Some(stored) if stored.basis != Basis::Deferred => {
@@ -88,7 +92,17 @@ pub fn decide(state: &Discussion, text: String) -> Result<Outcome> {
 }
 
 pub fn supersede(state: &Discussion, id: RecordId, text: String, reason: String) -> Result<Outcome> {
-    let (text, reason) = (accept("text", text)?, Some(accept("reason", reason)?));
+    correct(state, id, accept("text", text)?, Basis::OwnWords, reason)
+}
+
+/// Supersedes an answer with any reply that its question allows.
+pub fn correct_answer(state: &Discussion, id: AnswerId, reply: UserReply, reason: String) -> Result<Outcome> {
+    let (text, basis) = words_of(state.questions.require(state.answers.require(id)?.question)?, reply)?;
+    correct(state, id.into(), text, basis, reason)
+}
+
+fn correct(state: &Discussion, id: RecordId, text: String, basis: Basis, reason: String) -> Result<Outcome> {
+    let reason = Some(accept("reason", reason)?);
     let not_the_users =
         || Error::new("not-the-users", format!("{id} is not an answer or a decision of the user."));
     let (successor, event) = if let Ok(old) = AnswerId::try_from(id) {
@@ -99,10 +113,10 @@ pub fn supersede(state: &Discussion, id: RecordId, text: String, reason: String)
         let next = state.answers.iter().find(|next| next.question == stored.question && next.id > old);
         let successor = next.map(|next| (RecordId::from(next.id), same(&next.text, &text)));
         let (question, supersedes) = (stored.question, Some(old));
-        (successor, Event::Answered(Answer { question, text, basis: Basis::OwnWords, supersedes, reason }))
+        (successor, Event::Answered(Answer { question, text, basis, supersedes, reason }))
     } else {
         let old = DecisionId::try_from(id).map_err(|_| {
-            not_the_users().hint("To change a requirement or a scope entry, withdraw it and add the new one.")
+            not_the_users().hint("A requirement or a scope entry is edited, and not superseded.")
         })?;
         let supersedes = Some(state.decisions.require(old)?.id);
         let next = state.decisions.iter().find(|next| next.supersedes == supersedes);

@@ -2,7 +2,7 @@
 
 use crate::base::text::{Document, markdown, shorten};
 use crate::discussion::draft_text::label_suffix;
-use crate::model::Revision;
+use crate::model::{Revision, SettledClaim};
 
 /// With these limits a summary always fits the 1 MiB of one text.
 const MOST_ROWS: usize = 40;
@@ -35,7 +35,10 @@ pub fn render(revision: &Revision, content_digest: &str) -> String {
     );
     let disagreements =
         revision.disagreements.iter().map(|it| format!("{}, {}: {}", it.id, it.classification, it.summary));
-    section("Disagreements", disagreements.collect());
+    let settled = revision.settled_claims.iter().map(|SettledClaim { dissent, ruling }| {
+        format!("{}, which the user says {}: {}", dissent.id, ruling.judgement.as_words(), dissent.summary)
+    });
+    section("Disagreements", disagreements.chain(settled).collect());
     section(
         "Risks",
         vec![format!("{}: {}", revision.confirmation.id, revision.confirmation.risk_confirmation)],

@@ -4,6 +4,7 @@ use super::completion::{self, Completion};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::{Call, ConfirmationRequest};
+use crate::discussion::revision;
 use crate::discussion::session::Session;
 use crate::engine::citation::Source;
 use crate::model::{
@@ -16,8 +17,13 @@ pub fn confirm(host: &dyn Host, call: &Call, request: ConfirmationRequest) -> Re
     let mut session = Session::write(host, call)?;
     let (run, ConfirmationRequest { draft_version, direction, risk_confirmation, channel }) =
         (session.run()?, request);
-    let confirmation =
-        Confirmation { draft_version, direction, risk_confirmation, channel: channel.parse()? };
+    let confirmation = Confirmation {
+        draft_version,
+        direction,
+        risk_confirmation,
+        channel: channel.parse()?,
+        revision_format: Some(revision::NEWEST_FORMAT),
+    };
     let (publication, created) =
         match completion::confirm(&session.state, &session.log.version(), confirmation)? {
             Completion::Published(publication) => (publication.body.clone(), false),

@@ -8,7 +8,7 @@ use crate::base::wit::Call;
 use crate::discussion::session::Session;
 use crate::engine::merging::Groups;
 use crate::model::{
-    Converged, ConvergenceCommand, ConvergenceProgress, ConvergenceValidation, Step, VerifierAssignment,
+    Converged, ConvergenceCommand, ConvergenceProgress, ConvergenceValidation, Duty, Step, VerifierAssignment,
 };
 use crate::store::io::{self, Host};
 
@@ -24,7 +24,7 @@ fn parse_groups(text: &str) -> Result<Groups> {
 }
 
 fn has_begun(round: &[Invocation]) -> bool {
-    round.iter().any(|invocation| !invocation.ledger.attempts.is_empty())
+    round.iter().any(|it| it.ledger.duty == Duty::Verify && !it.ledger.attempts.is_empty())
 }
 
 pub fn run(host: &dyn Host, call: &Call, command: String, groups: Option<String>) -> Result<Converged> {
@@ -37,16 +37,24 @@ pub fn run(host: &dyn Host, call: &Call, command: String, groups: Option<String>
     let applied_before = folder.json::<ConvergenceState>(&file)?.map_or(0, |stored| stored.rounds_applied);
     let (mut progress, mut round) =
         work::converge(folder, state, cycle, work::stored_groups(folder, cycle)?)?;
-    if let Some(groups) =
-        groups.as_deref().map(parse_groups).transpose()?.filter(|groups| *groups != progress.groups)
-    {
+    // A lead that runs the workers as its own sessions waits for verifiers here, and may know nothing of an editor.
+    let run = session.run()?;
+    let is_own_merge = |it: &Invocation| {
+        it.ledger.duty == Duty::Merge && it.ledger.attempts.is_empty() && run.is_native(&it.ledger.worker)
+    };
+    let groups = groups.as_deref().map(parse_groups).transpose()?;
+    let groups = groups.or_else(|| round.iter().any(is_own_merge).then(Groups::new));
+    let changes_nothing = |groups: &Groups| {
+        *groups == progress.groups && (cycle.editor.is_none() || progress.leads_groups().is_some())
+    };
+    if let Some(groups) = groups.filter(|groups| !changes_nothing(groups)) {
         if progress.rounds_applied > 0 || has_begun(&round) {
             return Err(Error::new(
                 "invalid-groups",
                 "Verification has begun, so the findings cannot be grouped again.",
             ));
         }
-        (progress, round) = work::converge(folder, state, cycle, groups)?;
+        (progress, round) = work::converge(folder, state, cycle, Some(groups))?;
     }
     let is_resent = applied_before > 0 && !has_begun(&round);
     let applies_nothing = progress.rounds_applied == applied_before && !is_resent;
@@ -103,7 +111,7 @@ fn validate(session: &Session) -> Result<ConvergenceValidation> {
     if let Some(close) = close.filter(|close| close.state_digest != text::digest(io::pretty(&stored))) {
         problems.push(format!("{} was changed after {} closed its cycle.", folder.shown(&file), close.id));
     }
-    let (derived, _) = work::converge(folder, state, cycle, stored.groups.clone())?;
+    let (derived, _) = work::converge(folder, state, cycle, stored.leads_groups())?;
     if io::compact(&derived) != io::compact(&stored) {
         problems.push(format!("{} is not what the workers' stored replies give.", folder.shown(&file)));
     }

@@ -2,10 +2,11 @@
 
 use super::opening::{self, Opening};
 use super::work::{self, ConvergenceState, Invocation, Topic};
-use super::{instruction, recovery};
+use super::{editing, instruction, recovery};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
+use crate::discussion::editor::sources;
 use crate::discussion::outcome::Outcome;
 use crate::discussion::session::Session;
 use crate::discussion::state::Discussion;
@@ -13,8 +14,8 @@ use crate::engine::ledger::{LedgerOf, RunFolder};
 use crate::engine::questions;
 use crate::model::{
     Action, Advance, Advanced, Answer, Basis, Close, Cycle, CycleClaims, CycleClosed, CycleOpened,
-    CycleOpening, CycleSettled, Duty, Entry, Event, Failure, LEADER, Manifest, NothingMore, ProposedQuestion,
-    Question, Recorded, Research, SettledResult, Settlement, Step, WorkerReply,
+    CycleOpening, CycleSettled, Duty, Entry, Event, Failure, LEADER, Manifest, NothingMore, Recorded,
+    Research, SettledResult, Settlement, Step, WorkerReply,
 };
 use crate::store::io::{self, Host};
 use crate::store::log::Record;
@@ -27,8 +28,7 @@ fn open_in(session: &mut Session, run: &Manifest) -> Result<(Action, bool)> {
         Opening::Resume(_) => return Ok((Action::Dispatch, false)),
         Opening::Open { carried } => carried,
     };
-    let mark = text::digest(session.log.version() + &session.call.now);
-    let stem = format!("{}-{}", state.cycles.next_id(), text::short_digest(&mark, 6));
+    let stem = session.cycle_stem();
     let instruction = instruction::research(state, &carried);
     let instruction_path = work::run_folder(&session.folder)
         .keep_instruction(&instruction::research_name(&stem), &instruction)?;
@@ -40,6 +40,7 @@ fn open_in(session: &mut Session, run: &Manifest) -> Result<(Action, bool)> {
         instruction_path,
         instruction_digest: text::digest(instruction),
         stem,
+        editor: run.editor.clone(),
     };
     session.commit(run, vec![(LEADER.into(), Event::CycleOpened(cycle))])?;
     Ok((Action::Dispatch, true))
@@ -92,7 +93,7 @@ fn outcome(runs: &RunFolder, Invocation { topic, ledger }: Invocation) -> Option
     let (cycle, question) = match topic {
         Topic::Research(cycle) => (Some(cycle), None),
         Topic::Question(question) => (None, Some(question)),
-        Topic::Verify { .. } | Topic::Report => return None,
+        Topic::Verify { .. } | Topic::Report | Topic::Merge(_) | Topic::Draft => return None,
     };
     let worker = ledger.worker.id.clone();
     if let Some(fault) = ledger.final_fault().cloned() {
@@ -123,7 +124,7 @@ fn outcome(runs: &RunFolder, Invocation { topic, ledger }: Invocation) -> Option
             supersedes: None,
             reason: None,
         }),
-        WorkerReply::Verdicts(_) => return None,
+        WorkerReply::Verdicts(_) | WorkerReply::Grouping(_) | WorkerReply::List(_) => return None,
     };
     Some((worker, event))
 }
@@ -212,18 +213,17 @@ pub fn require_settled<'a>(session: &'a Session) -> Result<&'a Entry<Cycle>> {
 /// DS-19: claims and questions are added, and nothing of the user's is touched.
 fn close_in(session: &mut Session, run: &Manifest) -> Result<()> {
     let (state, folder, cycle) = (&session.state, &session.folder, require_settled(session)?);
-    let (progress, verifications) =
-        work::converge(folder, state, cycle, work::stored_groups(folder, cycle)?)?;
+    let leads_groups = work::stored_groups(folder, cycle)?;
+    let merge = work::merge(folder, state, cycle)?.filter(|_| leads_groups.is_none());
+    let (progress, verifications) = work::converge(folder, state, cycle, leads_groups)?;
     require_finished(state, &verifications)?;
     let (state_file, state_text) = (ConvergenceState::file(cycle), io::pretty(&progress));
     folder.replace(&state_file, &state_text)?;
-    let asked = state
-        .questions
-        .iter()
-        .filter(|question| question.addressee.is_none())
-        .map(|question| question.text.as_str());
-    let (queued, unasked_questions) =
-        questions::queue(&work::by_author(state, cycle, |reply| &reply.questions), asked);
+    let grouping = merge.as_ref().and_then(Invocation::grouping);
+    let proposed = work::by_author(state, cycle, |reply| &reply.questions);
+    let proposed =
+        grouping.map_or_else(|| questions::in_turns(&proposed), |it| questions::as_edited(&proposed, it));
+    let (queued, unasked_questions) = questions::queue(editing::new_questions(state, proposed));
     let close = Close {
         cycle: cycle.id,
         state_path: state.task.path(&state_file),
@@ -231,13 +231,14 @@ fn close_in(session: &mut Session, run: &Manifest) -> Result<()> {
         stop_reason: progress.stop_reason.unwrap_or_default(),
         verifier_failures: progress.verifier_failures,
         unasked_questions,
+        alternatives: grouping.map(|it| editing::merged_alternatives(state, cycle, it)).unwrap_or_default(),
     };
     let claims =
         progress.findings.into_iter().map(|claim| (claim.origin_author.clone(), Event::Claimed(claim)));
-    let questions = queued.into_iter().map(|(author, ProposedQuestion { text, options, recommended })| {
-        (author.into(), Event::Asked(Question { text, addressee: None, options, recommended }))
-    });
-    let batch = claims.chain([(LEADER.into(), Event::CycleClosed(close))]).chain(questions).collect();
+    let batch = (merge.as_ref().and_then(editing::failure).into_iter().chain(claims))
+        .chain([(LEADER.into(), Event::CycleClosed(close))])
+        .chain(queued.into_iter().map(editing::ask))
+        .collect();
     session.commit(run, batch).map(drop)
 }
 
@@ -270,7 +271,7 @@ fn advance_in(session: &mut Session, run: &Manifest) -> Result<Action> {
     let state = &session.state;
     Ok(match action {
         _ if state.undecided_failures().next().is_some() => Action::AwaitRecovery,
-        _ if !work::owed(&session.folder, state)?.is_empty() => Action::Dispatch,
+        _ if !work::owed(&session.folder, state, run)?.is_empty() => Action::Dispatch,
         Action::Dispatch => close_in(session, run).map(|()| Action::Closed)?,
         // After a replacement the cycle waits, because the user must name the new roster.
         Action::PrepareRun if state.pending_cycle().is_none() => Action::Continue,
@@ -283,5 +284,6 @@ pub fn advance(host: &dyn Host, call: &Call) -> Result<Advanced> {
     let (run, before) = (session.run()?, session.log.count());
     let action = advance_in(&mut session, &run)?;
     let failures = session.state.undecided_failures().cloned().collect();
-    Ok(session.answer((), session.log.count() > before, Advance { action, failures }))
+    let editor_failure = sources::standing_failure(&session.state, Duty::Merge).cloned();
+    Ok(session.answer((), session.log.count() > before, Advance { action, failures, editor_failure }))
 }

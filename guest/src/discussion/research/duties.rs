@@ -2,10 +2,11 @@
 
 use super::research_reply::research_reply;
 use crate::base::error::Result;
+use crate::discussion::editor::replies;
 use crate::engine::citation::Source;
 use crate::engine::ledger::Duties;
 use crate::engine::reply::{self, Unusable};
-use crate::model::{Ballot, Duty, WorkerReply};
+use crate::model::{Ballot, Duty, ItemKind, WorkerReply};
 
 impl Duties for Duty {
     type Reply = WorkerReply;
@@ -14,6 +15,8 @@ impl Duties for Duty {
         Ok(match self {
             Self::Research => WorkerReply::Research(Box::new(research_reply(printed, source)?)),
             Self::Verify => WorkerReply::Verdicts(reply::ballots(printed, source)?),
+            Self::Merge => WorkerReply::Grouping(replies::grouping(printed)?),
+            Self::Draft => WorkerReply::List(Box::new(replies::list(printed, &source.root)?)),
             Self::Question | Self::Report => WorkerReply::Text(reply::prose(printed, source)?),
         })
     }
@@ -30,6 +33,10 @@ impl Duties for Duty {
         match reply {
             WorkerReply::Research(reply) => Some(reply.findings.len()),
             WorkerReply::Verdicts(ballots) => Some(ballots.len()),
+            WorkerReply::Grouping(grouping) => Some(grouping.findings.len()),
+            WorkerReply::List(list) => {
+                Some(list.items.iter().filter(|it| it.wording.kind == ItemKind::Requirement).count())
+            }
             WorkerReply::Text(_) => None,
         }
     }

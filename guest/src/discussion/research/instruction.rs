@@ -1,11 +1,16 @@
 //! What workers are told. Each instruction begins with fixed prose, because agents run a leading `/name` as a
 //! command, and every word of a user or another worker stands behind a list mark or a quote mark.
 
+use crate::base::outline::{self, Outline, Worth};
 use crate::base::text::{Document, block_quote, one_line};
 use crate::discussion::draft_text::{self, Audience};
 use crate::discussion::state::Discussion;
 use crate::engine::prompts::{self, CITING};
-use crate::model::{Content, Finding, MergedFinding, ResultId};
+use crate::model::{Content, Event, Finding, Kinds, MergedFinding, ResultId};
+
+/// An instruction stays under 40,000 characters. The rest of that is kept for what a retry adds.
+const MOST_CHARACTERS: usize = 37_000;
+const CARRIED_CHARACTERS: usize = 10_000;
 
 const BOUNDARY: &str = "\
 ## Boundary
@@ -33,6 +38,19 @@ pub const RESEARCH_EXAMPLE: &str = r#"{
   "direction": "Check the size before reading the body"
 }"#;
 
+/// The opening, as much of the draft as there is room for, and the ending.
+pub fn around_draft(
+    mut opening: Document,
+    state: &Discussion,
+    audience: Audience,
+    ending: Document,
+) -> String {
+    let room = MOST_CHARACTERS.saturating_sub(outline::length(&opening.0) + outline::length(&ending.0));
+    opening.paragraph(draft_text::render(state, &Content::of(state), audience, room));
+    opening.paragraph(ending.0);
+    opening.0
+}
+
 fn opening(task: &str) -> Document {
     let mut page = Document::default();
     page.paragraph(format!(
@@ -49,11 +67,11 @@ pub fn research_name(stem: &str) -> String {
 
 /// DS-3 and DS-26: every analyser reads the same words.
 pub fn research(state: &Discussion, carried: &[ResultId]) -> String {
-    let mut page = opening(
+    let opening = opening(
         "You are an analyser: research the project in your working folder on your own. Other analysers will try to \
          refute what you report.",
     );
-    page.paragraph(draft_text::render(state, &Content::of(state), Audience::Analyser));
+    let mut page = Document::default();
     let earlier = carried.iter().filter_map(|id| state.results.by_id(*id)).flat_map(|result| {
         let run = result.origin.run.as_deref().unwrap_or_default();
         let row = move |finding: &Finding| {
@@ -61,18 +79,22 @@ pub fn research(state: &Discussion, carried: &[ResultId]) -> String {
         };
         result.reply.findings.iter().map(row)
     });
-    page.list("Results from before the roster changed", earlier);
+    let mut results = Outline::default();
+    results.ranked_list("Results from before the roster changed", earlier.map(|row| Worth::Low.row(row)));
+    page.0 = results.fit(CARRIED_CHARACTERS, &state.task.path(Event::FILE));
     page.paragraph(format!(
         "## Your task
 
 1. Find what in the project bears on the question: how it works today, who calls it, its tests and settings, and \
-what a change would break. State each finding as one sentence that could be proved false. Put the most important \
+what a change would break. State each finding as one sentence of about 25 words, with its point first, that could be \
+proved false. Put the most important \
 first; about ten are enough. No finding is better than an invented one.
 2. {CITING}
 3. Ask only what the code cannot answer and the user has not answered above: at most three questions, each with \
 options, and with `recommended` repeating the text of one.
 4. Propose requirements that say what must be true, not how to build it, each with a `verify` that can be observed. \
-Leave `appliesTo` out unless the work divides into separate follow-ups. Propose what is in scope and excluded, \
+Behaviour that must not change is a requirement too, with `\"endState\": \"PB\"`. Leave `appliesTo` out unless the work \
+divides into separate follow-ups. Propose what is in scope, work that is excluded, \
 alternatives, and a direction in one sentence.
 
 ## Your reply
@@ -84,41 +106,41 @@ subject.
 {RESEARCH_EXAMPLE}
 ```"
     ));
-    page.0
+    around_draft(opening, state, Audience::Analyser, page)
 }
 
 pub fn verify(state: &Discussion, round: u32, findings: &[MergedFinding]) -> String {
-    let mut page = opening(
+    let opening = opening(
         "You are a verifier: try to refute each finding below from the project in your working folder. Judge it by \
          what you read there, not by how sure it sounds.",
     );
-    page.paragraph(draft_text::render(state, &Content::of(state), Audience::Verifier));
+    let mut page = Document::default();
     prompts::ask_for_verdicts(&mut page, round, findings);
-    page.0
+    around_draft(opening, state, Audience::Verifier, page)
 }
 
 /// DS-16: the user asks one participant, and all the others will read the answer.
 pub fn question(state: &Discussion, question: &str) -> String {
-    let mut page =
+    let opening =
         opening("The user has a question for you alone. Answer it from the project in your working folder.");
-    page.paragraph(draft_text::render(state, &Content::of(state), Audience::Analyser));
+    let mut page = Document::default();
     page.paragraph(format!("## The question to you\n\n{}", block_quote(question)));
     page.paragraph(
         "## Your reply\n\nAnswer in a few sentences of plain text or Markdown, in the language of the question. Cite \
          `path:line` for what you read, and say so where the project cannot tell. Every participant will read it.",
     );
-    page.0
+    around_draft(opening, state, Audience::Analyser, page)
 }
 
 /// DS-33: the writer adds a narrative, and nothing that the report relies on.
 pub fn report(state: &Discussion) -> String {
-    let mut page =
+    let opening =
         opening("You are the report writer: tell a colleague who was not there what was settled, and why.");
-    page.paragraph(draft_text::render(state, &Content::of(state), Audience::Analyser));
+    let mut page = Document::default();
     page.paragraph(
         "## Your reply\n\nWrite at most 300 words of plain paragraphs, in the language of the subject. Say what is still \
          disputed or unverified, and add nothing that the record above lacks. Leave out revision ids and digests: the \
          report takes those from the record.",
     );
-    page.0
+    around_draft(opening, state, Audience::Analyser, page)
 }

@@ -1,13 +1,13 @@
 //! The exports by which a host runs a discussion's workers: what is owed, and the start and end of an attempt.
 
-use super::instruction;
 use super::work::{self, Invocation, Topic};
+use super::{editing, editor_instruction, instruction};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::{AttemptEnd, Call};
 use crate::discussion::session::{self, Session};
 use crate::engine::attempts;
-use crate::model::{AttemptList, BegunAttempt, Duty, EndedAttempt, Manifest, Owed};
+use crate::model::{AttemptList, BegunAttempt, Duty, EndedAttempt, Manifest, Owed, WorkerReply};
 use crate::store::io::Host;
 use crate::store::tasks;
 
@@ -22,7 +22,7 @@ fn owed_in(session: &Session, run: &Manifest, report: bool) -> Result<Vec<Invoca
     if report {
         Ok(report_invocation(session, run)?.into_iter().filter(|it| !it.ledger.is_finished()).collect())
     } else {
-        work::owed(&session.folder, &session.state)
+        work::owed(&session.folder, &session.state, run)
     }
 }
 
@@ -31,7 +31,13 @@ pub fn owed(host: &dyn Host, call: &Call, report: bool) -> Result<Owed> {
     let run = session.run()?;
     let owed = owed_in(&session, &run, report)?;
     let invocations = owed.iter().map(|it| attempts::describe_owed(&run, &it.ledger)).collect();
-    Ok(Owed { run_manifest: run.path(), workers: run.workers, rounds: run.rounds, invocations })
+    Ok(Owed {
+        run_manifest: run.path(),
+        workers: run.workers,
+        editor: run.editor,
+        rounds: run.rounds,
+        invocations,
+    })
 }
 
 fn instruction_for(session: &Session, topic: &Topic) -> Result<String> {
@@ -48,6 +54,8 @@ fn instruction_for(session: &Session, topic: &Topic) -> Result<String> {
         Topic::Verify { round, findings } => instruction::verify(state, *round, findings),
         Topic::Question(id) => instruction::question(state, &state.questions.require(*id)?.text),
         Topic::Report => instruction::report(state),
+        Topic::Merge(id) => editor_instruction::merge(state, state.cycles.require(*id)?),
+        Topic::Draft => editor_instruction::draft(state),
     })
 }
 
@@ -67,14 +75,20 @@ pub fn begin(host: &dyn Host, call: &Call, id: String, native: bool) -> Result<B
             begun.findings = findings.into_iter().map(|it| it.finding).collect()
         }
         Topic::Question(id) => begun.question = Some(session.state.questions.require(id)?.text.clone()),
-        Topic::Research(_) | Topic::Report => {}
+        Topic::Research(_) | Topic::Report | Topic::Merge(_) | Topic::Draft => {}
     }
     Ok(begun)
 }
 
 pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Result<EndedAttempt<Duty>> {
     let (_, folder) = tasks::task_folder(host, call)?;
-    attempts::finish(host, &work::run_folder(&folder), &call.now, &id, end, &|_| Ok(()))
+    let runs = work::run_folder(&folder);
+    let is_editors =
+        runs.load::<Duty>(&id)?.is_some_and(|ledger| matches!(ledger.duty, Duty::Merge | Duty::Draft));
+    let state = is_editors.then(|| Session::read(host, call)).transpose()?.map(|session| session.state);
+    let fits =
+        |reply: &WorkerReply| state.as_ref().map_or(Ok(()), |state| editing::check_reply(state, reply));
+    attempts::finish(host, &runs, &call.now, &id, end, &fits)
 }
 
 /// Where the call names a run, only the attempts that were made under it.

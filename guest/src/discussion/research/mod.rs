@@ -3,6 +3,8 @@
 pub mod convergence;
 pub mod cycles;
 pub mod duties;
+pub mod editing;
+pub mod editor_instruction;
 pub mod instruction;
 pub mod invocations;
 pub mod opening;

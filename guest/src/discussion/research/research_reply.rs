@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use super::instruction::RESEARCH_EXAMPLE;
+use crate::discussion::editor::replies::label;
 use crate::engine::citation::Source;
 use crate::engine::reply::{self, List, RawFinding, RawQuestion, Unusable, Words, stored_text, stored_texts};
-use crate::model::{DEFAULT_LABEL, Name, ProposedRequirement, ResearchReply};
+use crate::model::{ProposedRequirement, ResearchReply};
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Research"))]
@@ -37,6 +38,7 @@ pub(crate) struct RawResearch {
 struct RawRequirement {
     text: Words,
     verify: Option<Words>,
+    end_state: Option<Words>,
     #[cfg_attr(test, schemars(with = "Option<Words>"))]
     applies_to: List<Words>,
 }
@@ -45,15 +47,13 @@ pub fn research_reply(printed: &str, source: &mut Source) -> Result<ResearchRepl
     let raw: RawResearch = reply::the_cited_object(printed, &["findings"], RESEARCH_EXAMPLE, source)?;
     let root = &source.root.clone();
     let requirement = |raw: RawRequirement| {
-        // A requirement has one label or none, so one for several follow-ups is common to all.
-        let applies_to = match &stored_texts(raw.applies_to, root)[..] {
-            [label] => Some(Name::nearest(label.trim(), DEFAULT_LABEL)),
-            _ => None,
-        };
         Some(ProposedRequirement {
             text: stored_text(Some(raw.text), root)?,
             verify: stored_text(raw.verify, root),
-            applies_to,
+            applies_to: label(raw.applies_to, root),
+            // An odd word here is not worth the whole research. The requirement is then new behaviour.
+            end_state: stored_text(raw.end_state, root).and_then(|word| word.parse().ok()),
+            from: Vec::new(),
         })
     };
     Ok(ResearchReply {

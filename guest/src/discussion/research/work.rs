@@ -1,6 +1,7 @@
 //! Which invocations a discussion owes. It is derived from the records and the ledgers each time, so a resumed
 //! run calls only the workers that had not finished.
 
+use super::editor_instruction;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::discussion::state::Discussion;
@@ -8,8 +9,8 @@ use crate::engine::ledger::{LedgerOf, RunFolder};
 use crate::engine::merging::{self, Groups};
 use crate::engine::refutation::{Assignment, Refutation};
 use crate::model::{
-    Claim, Cycle, CycleId, Duty, Entry, FORMAT, Failure, Member, MergedFinding, Question, QuestionId,
-    RecoveryChoice, ResearchReply, TaskType, VerifierFailure, data,
+    Claim, Cycle, CycleId, Duty, Entry, FORMAT, Failure, Grouping, Manifest, Member, MergedFinding, Question,
+    QuestionId, RecoveryChoice, ResearchReply, TaskType, VerifierFailure, WorkerReply, data,
 };
 use crate::store::io::Folder;
 
@@ -28,15 +29,23 @@ pub enum Topic {
     Verify { round: u32, findings: Vec<MergedFinding> },
     Question(QuestionId),
     Report,
+    Merge(CycleId),
+    Draft,
 }
 
 impl Invocation {
+    pub fn grouping(&self) -> Option<&Grouping> {
+        if let Some(WorkerReply::Grouping(grouping)) = &self.ledger.reply { Some(grouping) } else { None }
+    }
+
     pub fn load(folder: &Folder, stem: &str, worker: &Member, topic: Topic) -> Result<Self> {
         let duty = match topic {
             Topic::Research(_) => Duty::Research,
             Topic::Verify { .. } => Duty::Verify,
             Topic::Question(_) => Duty::Question,
             Topic::Report => Duty::Report,
+            Topic::Merge(_) => Duty::Merge,
+            Topic::Draft => Duty::Draft,
         };
         Ok(Self { topic, ledger: run_folder(folder).ledger(stem, duty, worker)? })
     }
@@ -88,11 +97,14 @@ pub fn direct_question(
 }
 
 data! {
-    /// How far a cycle's convergence has come. Only `groups` is an input; the rest is derived again when needed.
+    /// How far a cycle's convergence has come. Only the lead's grouping is an input; the rest is derived again when needed.
     pub struct ConvergenceState {
         pub format: u32,
         pub cycle: CycleId,
         pub groups: Groups,
+        /// The lead has chosen to group nothing, which takes the place of the editor's merge as any grouping does.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub left_ungrouped: bool,
         pub rounds_applied: u32,
         pub stop_reason: Option<String>,
         pub findings: Vec<Claim>,
@@ -103,6 +115,11 @@ data! {
 impl ConvergenceState {
     pub fn file(cycle: &Cycle) -> String {
         format!("runs/discussion/convergence/{}.json", cycle.stem)
+    }
+
+    /// None where the lead has left the grouping to okstra.
+    pub fn leads_groups(&self) -> Option<Groups> {
+        (self.left_ungrouped || !self.groups.is_empty()).then(|| self.groups.clone())
     }
 }
 
@@ -119,32 +136,54 @@ pub fn by_author<'a, T>(
         .collect()
 }
 
-pub fn stored_groups(folder: &Folder, cycle: &Cycle) -> Result<Groups> {
+pub fn stored_groups(folder: &Folder, cycle: &Cycle) -> Result<Option<Groups>> {
     Ok(folder
         .json::<ConvergenceState>(&ConvergenceState::file(cycle))?
-        .map(|stored| stored.groups)
-        .unwrap_or_default())
+        .and_then(|stored| stored.leads_groups()))
+}
+
+/// None without an editor, and for a lone result, which has nobody's words to be merged with.
+pub fn merge(folder: &Folder, state: &Discussion, cycle: &Entry<Cycle>) -> Result<Option<Invocation>> {
+    let editor = cycle.editor.as_ref().filter(|_| state.results_of(cycle).len() > 1);
+    editor.map(|editor| Invocation::load(folder, &cycle.stem, editor, Topic::Merge(cycle.id))).transpose()
+}
+
+/// The editor's list for the draft as it is now. Its ledger is named after its instruction, so a reply is never taken
+/// for that to other answers.
+pub fn draft(folder: &Folder, state: &Discussion, editor: &Member) -> Result<Invocation> {
+    let mark = text::short_digest(&text::digest(editor_instruction::draft(state)), 6);
+    let stem = format!("list{}-{mark}", state.lists.len() + state.editor_failures.len() + 1);
+    Invocation::load(folder, &stem, editor, Topic::Draft)
 }
 
 /// Applies every round whose verifiers have all finished, and returns the invocations of the first that has not.
+/// Before the first round comes the editor's merge, unless the lead has grouped the findings.
 pub fn converge(
     folder: &Folder,
     state: &Discussion,
     cycle: &Entry<Cycle>,
-    groups: Groups,
+    groups: Option<Groups>,
 ) -> Result<(ConvergenceState, Vec<Invocation>)> {
     let reports = by_author(state, cycle, |reply| &reply.findings);
     let has_reported = |member: &&Member| reports.iter().any(|(author, _)| *author == member.id);
     let verifiers: Vec<_> = cycle.roster.iter().filter(has_reported).collect();
-    let merged = merging::merge(&reports, &groups)?;
-    let refutation =
-        Refutation::of(&run_folder(folder), &cycle.stem, Duty::Verify, &verifiers, cycle.rounds, merged)?;
+    let merge = merge(folder, state, cycle)?.filter(|_| groups.is_none());
+    let merged = match merge.as_ref().and_then(Invocation::grouping) {
+        Some(grouping) => merging::merge_as_edited(&reports, grouping),
+        None => merging::merge(&reports, groups.as_ref().unwrap_or(&Groups::new()))?,
+    };
+    let owed_merge = merge.filter(|merge| !merge.ledger.is_finished());
+    let rounds = if owed_merge.is_some() { 0 } else { cycle.rounds };
+    let mut refutation =
+        Refutation::of(&run_folder(folder), &cycle.stem, Duty::Verify, &verifiers, rounds, merged)?;
+    merging::contest_conflicts(&mut refutation.findings);
     let progress = ConvergenceState {
         format: FORMAT,
         cycle: cycle.id,
-        groups,
+        left_ungrouped: cycle.editor.is_some() && groups.as_ref().is_some_and(Groups::is_empty),
+        groups: groups.unwrap_or_default(),
         rounds_applied: refutation.rounds_applied,
-        stop_reason: refutation.stop_reason().map(String::from),
+        stop_reason: refutation.stop_reason().filter(|_| owed_merge.is_none()).map(String::from),
         findings: refutation.findings.into_iter().map(|merged| Claim { cycle: cycle.id, merged }).collect(),
         verifier_failures: refutation.verifier_failures,
     };
@@ -152,17 +191,23 @@ pub fn converge(
         topic: Topic::Verify { round, findings },
         ledger,
     };
-    Ok((progress, refutation.open_round.into_iter().map(invocation).collect()))
+    Ok((progress, refutation.open_round.into_iter().map(invocation).chain(owed_merge).collect()))
 }
 
-/// Research, then verification once the research is settled, and direct questions at any time.
-pub fn owed(folder: &Folder, state: &Discussion) -> Result<Vec<Invocation>> {
+/// Research, then the merge and verification once the research is settled, and direct questions at any time. The
+/// editor's list is owed once `propose` has asked for it, which it does by writing its empty ledger.
+pub fn owed(folder: &Folder, state: &Discussion, run: &Manifest) -> Result<Vec<Invocation>> {
     let mut invocations = Vec::new();
     if let Some(cycle) = state.open_cycle() {
         invocations = unsettled_research(folder, state, cycle)?;
         let waits = state.undecided_failures().any(|failure| failure.cycle.is_some());
         if invocations.is_empty() && !waits {
             (_, invocations) = converge(folder, state, cycle, stored_groups(folder, cycle)?)?;
+        }
+    } else if let Some(editor) = run.editor.as_ref().filter(|_| !state.is_completed()) {
+        let draft = draft(folder, state, editor)?;
+        if run_folder(folder).load::<Duty>(&draft.ledger.invocation)?.is_some() {
+            invocations.push(draft);
         }
     }
     for question in state.direct_questions() {

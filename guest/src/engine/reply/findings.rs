@@ -75,7 +75,12 @@ pub fn question(raw: RawQuestion, root: &str) -> Option<ProposedQuestion> {
         listed.or((!is_a_position).then_some(named))
     });
     options.extend(recommended.clone().filter(|recommended| !options.contains(recommended)));
-    Some(ProposedQuestion { text: stored_text(Some(raw.text), root)?, options, recommended })
+    Some(ProposedQuestion {
+        text: stored_text(Some(raw.text), root)?,
+        options,
+        recommended,
+        split: Vec::new(),
+    })
 }
 
 fn quote(written: Option<&Value>) -> Result<String, Unusable> {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, Document, join, markdown, one_line, shorten};
 use crate::discussion::draft_text::basis;
-use crate::discussion::requirement_text::split_verify;
 use crate::engine::citation::is_grounded;
+use crate::followup::background;
+use crate::model::requirement_text::split_verify;
 use crate::model::{
     Claim, Classification, EndState, EndStateKind, Entry, Id, Item, Name, RecordId, RequirementId, Revision,
     ScopeKind, Vote,
@@ -15,6 +16,7 @@ use crate::store::io;
 
 /// Requirements and scope are always whole. The rest is cut, so that a brief stays readable; the revision has it all.
 const MOST_CLAIMS: usize = 50;
+const MOST_ALTERNATIVES: usize = 20;
 const QUOTE_CHARACTERS: usize = 2000;
 
 const SECTIONS: [(EndStateKind, &str); 3] = [
@@ -23,8 +25,8 @@ const SECTIONS: [(EndStateKind, &str); 3] = [
     (EndStateKind::Outcome, "Expected Outcome"),
 ];
 
-/// The end states of a follow-up: those that were typed, else those of the same text before, else `EB` for a
-/// requirement that says how it is verified.
+/// The end states of a follow-up: those that were typed, else those of the same text before, else the requirement's
+/// own or `EB`, where it says how it is verified.
 pub fn end_states(
     revision: &Revision,
     label: &Name,
@@ -36,10 +38,12 @@ pub fn end_states(
     for item in revision.requirements_for(Some(label)) {
         let (requirement, own) = (Id::new(item.id.number), split_verify(&item.text).1);
         let before = earlier.iter().find(|(text, _)| text::same(text, &item.text)).map(|(_, state)| *state);
+        // A requirement that was recorded again with an end state of its own has had it changed.
+        let before = before.filter(|before| before.requirement == requirement || item.end_state.is_none());
         let (kind, how) = match (typed.remove(&requirement), before) {
             (Some((kind, how)), _) => (kind, how.filter(|how| Some(how.as_str()) != own)),
             (None, Some(before)) => (before.kind, before.how.clone()),
-            (None, None) if own.is_some() => (EndStateKind::Expected, None),
+            (None, None) if own.is_some() => (item.end_state.unwrap_or(EndStateKind::Expected), None),
             (None, None) => continue,
         };
         if how.is_none() && own.is_none() {
@@ -112,24 +116,36 @@ pub fn render(revision: &Revision, content_digest: &str, label: &Name, states: &
         let of_kind = observed.iter().filter(|it| it.state.kind == kind);
         page.list(heading, of_kind.map(|it| format!("{} ({}): {}", it.id, it.state.requirement, it.how)));
     }
-    page.list("Scope", revision.scope_of(ScopeKind::InScope).map(row));
+    page.list("Scope", revision.scope_for(ScopeKind::InScope, Some(label)).map(row));
     let excluded = revision
-        .scope_of(ScopeKind::Excluded)
+        .scope_for(ScopeKind::Excluded, Some(label))
         .map(|it| format!("Out of scope: {} ({})", markdown(&it.text), it.id));
-    let of_others = revision.requirements.iter().filter_map(|it| {
-        let other = it.applies_to.as_ref().filter(|other| *other != label)?;
-        Some(format!("Out of scope, for follow-up `{other}`: {} ({})", markdown(&it.text), it.id))
-    });
+    let of_others =
+        revision.requirements.iter().chain(revision.scope_of(ScopeKind::InScope)).filter_map(|it| {
+            let other = revision.other_follow_up(it, Some(label))?;
+            // How the other follow-up verifies its work is of no use here.
+            let text = if revision.format == 1 { &it.text } else { &it.wording().text };
+            Some(format!("Out of scope, for follow-up `{other}`: {} ({})", markdown(text), it.id))
+        });
     page.list("Constraints", excluded.chain(of_others));
 
-    let (evidence, risks): (Vec<_>, Vec<_>) = revision.claims.iter().partition(|claim| {
+    page.list(
+        "Alternatives Considered",
+        background::alternatives(revision).take(MOST_ALTERNATIVES).map(|it| quote(&it)),
+    );
+    page.list("Answers from the Analysers", background::participant_answers(revision).map(|it| quote(&it)));
+
+    let open =
+        revision.claims.iter().map(|claim| &claim.entry).filter(|claim| revision.settled(claim.id).is_none());
+    let (evidence, risks): (Vec<_>, Vec<_>) = open.partition(|claim| {
         is_grounded(&claim.evidence)
             && matches!(claim.classification, Classification::Agreed | Classification::Unverified)
     });
-    page.list("Evidence", claims(evidence));
+    page.list("Evidence", claims(revision, evidence));
+    page.list("Settled by the User", revision.settled_claims.iter().map(background::settled_claim));
     let unverified =
         revision.unverified_beside_claims().map(|it| format!("{}, unverified: {}", it.id, quote(&it.text)));
-    page.list("Risks", claims(risks).chain(unverified));
+    page.list("Risks", claims(revision, risks).chain(unverified));
 
     let inferred = || observed.iter().filter(|it| it.state.how.is_some());
     let added = |it: &Observed| {
@@ -187,11 +203,13 @@ pub fn yaml_text(value: &str) -> String {
     if is_plain && !is_keyword { value.into() } else { io::compact(&value) }
 }
 
-fn claims(claims: Vec<&Entry<Claim>>) -> impl Iterator<Item = String> {
+fn claims<'a>(revision: &'a Revision, claims: Vec<&'a Entry<Claim>>) -> impl Iterator<Item = String> {
     let more = (claims.len() > MOST_CLAIMS)
         .then(|| format!("{} more claims stand in the revision.", claims.len() - MOST_CLAIMS));
     let row = |claim: &Entry<Claim>| {
-        let places = claim.evidence.iter().filter(|citation| citation.grounds()).take(5);
+        // A merged claim has the places of all its authors, and a few are enough to start from.
+        let most_places = if revision.format == 1 { 5 } else { 3 };
+        let places = claim.evidence.iter().filter(|citation| citation.grounds()).take(most_places);
         let places =
             join(places.map(|citation| format!("`{}`", one_line(&citation.place()).replace('`', "'"))), ", ");
         let places = if places.is_empty() { "no citation was found in the source".into() } else { places };
@@ -200,7 +218,13 @@ fn claims(claims: Vec<&Entry<Claim>>) -> impl Iterator<Item = String> {
             objections.map(|verdict| format!("\n  - One analyser disagrees: {}", quote(&verdict.reason))),
             "",
         );
-        format!("{}, {}: {} ({places}){objections}", claim.id, claim.classification, quote(&claim.summary))
+        let rivals = join(revision.rivals(claim).map(|it| format!("\n  - It conflicts with {}.", it.id)), "");
+        format!(
+            "{}, {}: {} ({places}){objections}{rivals}",
+            claim.id,
+            claim.classification,
+            quote(&claim.summary)
+        )
     };
     claims.into_iter().take(MOST_CLAIMS).map(row).chain(more)
 }

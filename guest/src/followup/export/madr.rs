@@ -2,6 +2,7 @@
 
 use super::selection::{Selection, bullets};
 use crate::base::text::{Document, markdown, one_line};
+use crate::followup::background;
 use crate::model::MaterialKind;
 use crate::store::io;
 
@@ -25,6 +26,7 @@ pub fn render(selection: &Selection) -> String {
     let alternatives = revision.materials.iter().filter(|it| it.material_kind == MaterialKind::Alternative);
     let mut options: Vec<_> =
         alternatives.map(|it| format!("Alternative ({}): {}", it.id, markdown(&it.text))).collect();
+    options.extend(background::analysers_alternatives(revision).map(|it| markdown(&it)));
     if options.is_empty() {
         options.push("Open: the revision records no alternative".into());
     }

@@ -3,7 +3,7 @@
 use super::selection::{Selection, bullets, observation, statement};
 use crate::base::error::Result;
 use crate::base::text::{self, Document, markdown, one_line, shorten};
-use crate::discussion::requirement_text::split_verify;
+use crate::model::requirement_text::split_verify;
 use crate::model::{Export, Item, RenderedFile, RequirementId};
 use crate::store::io::Folder;
 

@@ -2,7 +2,8 @@
 
 use crate::base::text::{self, markdown};
 use crate::discussion::draft_text::basis;
-use crate::discussion::requirement_text::split_verify;
+use crate::followup::background;
+use crate::model::requirement_text::split_verify;
 use crate::model::{Item, Name, Revision, ScopeKind};
 
 /// What an export says. Every row starts with words of ours, so no text of a user or a worker can open a block.
@@ -46,13 +47,13 @@ impl Selection<'_> {
     pub fn scope(&self) -> Vec<String> {
         let revision = self.revision;
         let row = |what: &str, item: &Item| format!("{what} ({}): {}", item.id, markdown(&item.text));
-        let of_others = revision.requirements.iter().filter_map(|item| {
-            let other =
-                item.applies_to.as_ref().filter(|other| self.label.is_some_and(|own| own != *other))?;
-            Some(row(&format!("Left to the follow-up {other}"), item))
-        });
-        (revision.scope_of(ScopeKind::InScope).map(|item| row("In scope", item)))
-            .chain(revision.scope_of(ScopeKind::Excluded).map(|item| row("Out of scope", item)))
+        let of_others =
+            revision.requirements.iter().chain(revision.scope_of(ScopeKind::InScope)).filter_map(|item| {
+                let other = revision.other_follow_up(item, self.label)?;
+                Some(row(&format!("Left to the follow-up {other}"), item))
+            });
+        (revision.scope_for(ScopeKind::InScope, self.label).map(|item| row("In scope", item)))
+            .chain(revision.scope_for(ScopeKind::Excluded, self.label).map(|item| row("Out of scope", item)))
             .chain(of_others)
             .collect()
     }
@@ -67,7 +68,7 @@ impl Selection<'_> {
             let both = markdown(&format!("{} → A: {}", question.text, answer.text));
             format!("Q: {both} ({}, {})", answer.id, basis(answer.basis))
         });
-        rows.collect()
+        rows.chain(background::participant_answers(self.revision).map(|row| markdown(&row))).collect()
     }
 
     pub fn disagreements(&self) -> Vec<String> {
@@ -77,7 +78,8 @@ impl Selection<'_> {
             let objections: String = objections.collect();
             format!("Disagreement ({}, {}): {}{objections}", it.id, it.classification, markdown(&it.summary))
         });
-        rows.collect()
+        let settled = self.revision.settled_claims.iter().map(background::settled_claim);
+        rows.chain(settled.map(|row| format!("Settled by the user: {row}"))).collect()
     }
 
     pub fn unverified(&self) -> Vec<String> {

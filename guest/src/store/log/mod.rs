@@ -13,7 +13,7 @@ use self::reader::Reader;
 use super::io::{self, Folder, STORED_LIMIT};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::model::{FORMAT, Header, Kinds, Origin, Prefix, RecordId, StoredRecord, TaskKey};
+use crate::model::{Header, Kinds, NEWEST_RECORD_FORMAT, Origin, Prefix, RecordId, StoredRecord, TaskKey};
 
 const CHUNK: u32 = 1 << 18;
 
@@ -39,7 +39,7 @@ impl<E: Kinds> Line<E> {
             serde_json::from_str(line).map_err(|cause| unreadable(line, &place(), &cause))?;
         match header.format {
             0 => return Err(damage(&place(), "there is no format 0")),
-            1..=FORMAT => {}
+            1..=NEWEST_RECORD_FORMAT => {}
             newer => return Err(io::newer_format(&place(), newer)),
         }
         let event = E::parse(&header.kind, line).ok_or_else(|| {
@@ -48,6 +48,9 @@ impl<E: Kinds> Line<E> {
             Error::new("unknown-format", message).hint("Upgrade okstra. The file was not changed.")
         })?;
         let event = event.map_err(|cause| damage(&place(), &cause.to_string()))?;
+        if header.format > event.format() {
+            return Err(io::newer_format(&place(), header.format));
+        }
         let Header { id, seq, author, author_name, at, run, task, batch, .. } = header;
         Ok(Self {
             record: Record { id, seq, origin: Origin { author, author_name, at, run }, event },
@@ -61,7 +64,7 @@ impl<E: Kinds> Record<E> {
     fn header(&self, task: &TaskKey, batch: Option<(u32, u32)>) -> Header {
         let Origin { author, author_name, at, run } = self.origin.clone();
         let (id, seq, kind, task) = (self.id, self.seq, self.event.kind().into(), task.to_string());
-        Header { format: FORMAT, id, kind, task, author, author_name, at, run, seq, batch }
+        Header { format: self.event.format(), id, kind, task, author, author_name, at, run, seq, batch }
     }
 
     pub fn into_stored(self, task: &TaskKey) -> StoredRecord<E> {
@@ -95,7 +98,7 @@ fn unreadable(line: &str, place: &str, cause: &serde_json::Error) -> Error {
         };
     };
     match object.get("format").map(serde_json::Value::as_u64) {
-        Some(Some(format)) if format > u64::from(FORMAT) => {
+        Some(Some(format)) if format > u64::from(NEWEST_RECORD_FORMAT) => {
             io::newer_format(place, format.try_into().unwrap_or(u32::MAX))
         }
         Some(_) => damage(place, &cause.to_string()),

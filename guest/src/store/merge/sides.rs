@@ -210,6 +210,7 @@ mod tests {
                     direction: "Go".into(),
                     risk_confirmation: "Accepted".into(),
                     channel: Channel::Command,
+                    revision_format: None,
                 }),
                 _ => Event::Decided(Decision { text: letter.into(), supersedes: None, reason: None }),
             };

@@ -70,8 +70,8 @@ fn all_that_nobody_established_is_listed() {
             "No participant answered: Why?",
             "Research went on without c-analyser: It failed.",
             "b-analyser could not verify the others' findings: It failed.",
-            "The last research did not see S-0002.",
-            "This research cycle was not finished.",
+            "1 start input (S-0002) came after the research, so no finding takes it into account.",
+            "Research was begun again and not finished.",
             "Unverified claim: Found by a-analyser",
         ]
     );

@@ -13,6 +13,7 @@ use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::terminal::progress::Presentation;
+use crate::fronts::wording::proposals;
 use crate::model::{Action, Entry, Event, Failure, Recorded, Settlement};
 
 #[derive(Subcommand)]
@@ -25,6 +26,9 @@ pub enum Verb {
         /// Continue with these analysers, as after choosing to replace one
         #[arg(long, value_name = "SPEC")]
         worker: Vec<String>,
+        /// Where the editor failed to merge the findings, ask it again. Nobody researches again
+        #[arg(long)]
+        retry_editor: bool,
         #[arg(long, value_enum, default_value_t)]
         presentation: Presentation,
     },
@@ -78,14 +82,26 @@ fn describe(action: Action) -> &'static str {
     }
 }
 
-fn research(mut task: Task, workers: Vec<String>, presentation: Presentation) -> Result<Output> {
+fn research(
+    mut task: Task,
+    workers: Vec<String>,
+    retry_editor: bool,
+    presentation: Presentation,
+) -> Result<Output> {
     if !workers.is_empty() {
         task = prepare::continuation(task, workers, &messages::warn)?;
     }
     let (crew, observer) = (Installed::load(&task)?, presentation.observer());
     let dispatcher = Dispatcher::waiting(task.clone(), &crew, &*observer, signals::flag())?;
-    let Researched { advanced, native_sessions } = dispatcher.leaving_native_sessions().research()?;
-    let text = format!("{}{}", describe(advanced.more.action), failure_lines(&advanced.more.failures));
+    if retry_editor {
+        task.merge_again()?;
+    }
+    let Researched { advanced, native_sessions, .. } = dispatcher.leaving_native_sessions().research()?;
+    let mut text = format!("{}{}", describe(advanced.more.action), failure_lines(&advanced.more.failures));
+    text.extend(advanced.more.editor_failure.as_ref().map(|failure| {
+        let retry = task.key.command("research", "--retry-editor");
+        format!("\n{}\nTry again with: {retry}", proposals::editor_failure(failure))
+    }));
     Ok(match native_sessions.first() {
         Some(first) => Output::of(&advanced, text)
             .with("nativeSessions", &native_sessions)
@@ -106,8 +122,8 @@ fn collected(written: &Recorded) -> String {
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
-            Self::Research { task, worker, presentation } => {
-                research(context.task(&task)?, worker, presentation)?
+            Self::Research { task, worker, retry_editor, presentation } => {
+                research(context.task(&task)?, worker, retry_editor, presentation)?
             }
             Self::CycleOpen(task) => {
                 let opened = context.task(&task)?.open_cycle()?;

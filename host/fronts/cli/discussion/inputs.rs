@@ -89,6 +89,7 @@ pub enum Verb {
     #[command(
         after_help = "Example:\n  okstra discussion supersede limits --record A-0001 --text 'For each key' --reason 'Clients share keys'"
     )]
+    #[command(mut_group("words", |words: ArgGroup| words.arg("option")))]
     Supersede {
         #[command(flatten)]
         task: TaskArg,
@@ -96,6 +97,9 @@ pub enum Verb {
         record: String,
         #[command(flatten)]
         text: TextArg,
+        /// For an answer: choose its question's option with this number
+        #[arg(long, value_name = "N")]
+        option: Option<u32>,
         #[arg(long, allow_hyphen_values = true)]
         reason: String,
     },
@@ -115,42 +119,18 @@ pub enum Verb {
         #[arg(long)]
         author: Option<String>,
     },
-    /// Add a requirement to the draft
+    /// Settle a finding that the analysers dispute; their dissent stays in the record
     #[command(
-        after_help = "Example:\n  okstra discussion add-requirement limits --text 'Allow 100 requests a minute' --applies-to api"
+        after_help = "Example:\n  okstra discussion settle-claim limits --claim K-0003 --as holds --reason 'I ran it'"
     )]
-    AddRequirement {
-        #[command(flatten)]
-        task: TaskArg,
-        #[command(flatten)]
-        text: TextArg,
-        /// The follow-up that it is for; by default every one
-        #[arg(long, value_name = "LABEL")]
-        applies_to: Option<String>,
-        /// How it will be observed
-        #[arg(long, value_name = "HOW", allow_hyphen_values = true)]
-        verify: Option<String>,
-    },
-    /// Add what is in scope, or excluded
-    #[command(after_help = "Example:\n  okstra discussion add-scope limits --kind excluded --text Billing")]
-    AddScope {
-        #[command(flatten)]
-        task: TaskArg,
-        /// in-scope or excluded
-        #[arg(long)]
-        kind: String,
-        #[command(flatten)]
-        text: TextArg,
-    },
-    /// Take a requirement or a scope entry out of the draft
-    #[command(
-        after_help = "Example:\n  okstra discussion withdraw limits --item N-0001 --reason 'Too generous'"
-    )]
-    Withdraw {
+    SettleClaim {
         #[command(flatten)]
         task: TaskArg,
         #[arg(long, value_name = "ID")]
-        item: String,
+        claim: String,
+        /// holds, does-not-hold or does-not-matter
+        #[arg(long = "as", value_name = "JUDGEMENT")]
+        judgement: String,
         #[arg(long, allow_hyphen_values = true)]
         reason: String,
     },
@@ -176,19 +156,18 @@ impl Verb {
                 context.task(&task)?.answer(&question, author.as_deref(), &reply)
             }
             Self::Decide { task, text } => context.task(&task)?.decide(&text.read()?),
-            Self::Supersede { task, record, text, reason } => {
+            Self::Supersede { task, record, option: Some(number), reason, .. } => {
+                context.task(&task)?.correct_answer(&record, &UserReply::ChosenOption(number), &reason)
+            }
+            Self::Supersede { task, record, text, option: None, reason } => {
                 context.task(&task)?.supersede(&record, &text.read()?, &reason)
             }
             Self::AddMaterial { task, kind, text, author } => {
                 context.task(&task)?.add_material(kind.parse()?, &text.read()?, author.as_deref())
             }
-            Self::AddRequirement { task, text, applies_to, verify } => {
-                context.task(&task)?.add_requirement(&text.read()?, verify.as_deref(), applies_to.as_deref())
+            Self::SettleClaim { task, claim, judgement, reason } => {
+                context.task(&task)?.settle_claim(&claim, judgement.parse()?, &reason)
             }
-            Self::AddScope { task, kind, text } => {
-                context.task(&task)?.add_scope(kind.parse()?, &text.read()?)
-            }
-            Self::Withdraw { task, item, reason } => context.task(&task)?.withdraw(&item, &reason),
         };
         Ok(recorded_output(&written?))
     }

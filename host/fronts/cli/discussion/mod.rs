@@ -4,6 +4,7 @@ mod cycle;
 mod export;
 mod follow_ups;
 mod inputs;
+mod items;
 mod links;
 mod repair;
 mod revisions;
@@ -26,6 +27,8 @@ pub enum Verb {
     #[command(flatten)]
     Cycle(cycle::Verb),
     #[command(flatten)]
+    Item(items::Verb),
+    #[command(flatten)]
     Revision(revisions::Verb),
     #[command(flatten)]
     FollowUp(follow_ups::Verb),
@@ -45,6 +48,7 @@ impl Verb {
             Self::View(verb) => verb.run(context),
             Self::Input(verb) => verb.run(context),
             Self::Cycle(verb) => verb.run(context),
+            Self::Item(verb) => verb.run(context),
             Self::Revision(verb) => verb.run(context),
             Self::FollowUp(verb) => verb.run(context),
             Self::Link(verb) => verb.run(context),

@@ -8,14 +8,15 @@ use super::recorded_output;
 use crate::app::publish;
 use crate::base::error::Result;
 use crate::base::text;
+use crate::client::Confirmation;
 use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::wording::changes::{indented, short_revision};
 use crate::model::{
-    Channel, Confirmation, Drift, DriftReport, MemorySync, NewRevision, RecheckedCitation, Registration,
-    RegistrationState, RevisionList, Step, Verification, Written,
+    Channel, Drift, DriftReport, MemorySync, NewRevision, RecheckedCitation, Registration, RegistrationState,
+    RevisionList, Step, Verification, Written,
 };
 
 #[derive(Subcommand)]

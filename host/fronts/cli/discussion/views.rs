@@ -10,7 +10,8 @@ use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::wording::changes::{self, indented, short_revision};
-use crate::model::{Overview, Status};
+use crate::fronts::wording::proposals;
+use crate::model::{Overview, ShownDraft, Status};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -52,6 +53,10 @@ fn describe_status(status: &Status) -> String {
     if !status.completion_errors.is_empty() {
         lines.push(format!("\nBefore it can be published:\n  {}", status.completion_errors.join("\n  ")));
     }
+    if !status.cautions.is_empty() {
+        lines.push("\nBefore you confirm:".into());
+        lines.extend(status.cautions.iter().map(|caution| format!("  {} {}", caution.id, caution.text)));
+    }
     lines.extend(
         status
             .memory_registration
@@ -59,6 +64,16 @@ fn describe_status(status: &Status) -> String {
             .filter_map(|it| messages::registration_trouble(&status.task_key, it)),
     );
     lines.join("\n")
+}
+
+fn describe_draft(ShownDraft { draft, text, .. }: &ShownDraft) -> String {
+    let mut parts = vec![text.trim_end().into()];
+    let failures = draft.editor.iter().flat_map(|editor| &editor.failures);
+    parts.extend(failures.map(|failure| format!("## Editor\n\n{}", proposals::editor_failure(failure))));
+    if draft.proposals.edited_by.is_some() && draft.proposals.wait_for_the_user() {
+        parts.push(format!("## Proposed, and not yet accepted\n\n{}", proposals::listing(&draft.proposals)));
+    }
+    format!("{}\n\nDraft version: {}", parts.join("\n\n"), draft.draft_version)
 }
 
 fn describe_overview(overview: &Overview) -> String {
@@ -102,8 +117,7 @@ impl Verb {
             }
             Self::Draft(task) => {
                 let shown = context.task(&task)?.renewed_draft()?;
-                Output::of(&shown, format!("{}\nDraft version: {}", shown.text, shown.draft.draft_version))
-                    .next_step(&shown.draft.next)
+                Output::of(&shown, describe_draft(&shown)).next_step(&shown.draft.next)
             }
             Self::Record(task) => {
                 let shown = context.task(&task)?.full_record()?;

@@ -1,93 +1,58 @@
-//! A revision, format 1: built from the records up to a confirmation, and from nothing else (DS-29).
+//! The content of a revision in format 1.
 //!
-//! `verify` rebuilds old revisions with this code, so its output for format 1 must never change.
+//! This is frozen. `verify` rebuilds old revisions with it, so what it gives for the records of format 1 must never
+//! change.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::state::Discussion;
 use crate::base::text;
+use crate::discussion::state::Discussion;
 use crate::model::{
     Claim, Classification, Content, Cycle, CycleSummary, Disagreement, Entry, Exchange, FailureSummary, Item,
-    ItemChanges, Origin, PreviousRevision, Question, QuestionState, RecordId, RecoveryChoice, Revision, USER,
+    ItemChanges, Origin, Provenance, Question, QuestionState, RecordId, RecoveryChoice, StandingClaim, USER,
     Unverified, Vote, WithdrawnItem,
 };
-use crate::store::io;
 
-/// The revision's format. It is kept apart from the records' format, which a later release may raise.
-const FORMAT: u32 = 1;
-
-impl Revision {
-    /// The revision that the latest confirmation publishes.
-    pub fn of(state: &Discussion) -> Option<Self> {
-        let confirmation = state.confirmations.last()?.clone();
-        let sequence = state.publications.next_id().number;
-        Some(Self {
-            format: FORMAT,
-            revision_id: state.task.revision_id(sequence),
-            task_key: state.task.clone(),
-            sequence,
-            previous_revision: previous_revision(state),
-            direction: confirmation.direction.clone(),
-            confirmation,
-            content: Content::of(state),
-        })
-    }
-
-    pub fn file(sequence: u32) -> String {
-        format!("discussion/revisions/revision-{sequence:03}.json")
-    }
-
-    pub fn to_text(&self) -> String {
-        io::pretty(self)
-    }
-}
-
-pub fn previous_revision(state: &Discussion) -> Option<PreviousRevision> {
-    let reopen = state.reopens.last()?;
-    let previous = state.publications.iter().rfind(|publication| publication.seq < reopen.seq)?;
-    Some(PreviousRevision {
-        revision_id: previous.revision_id.clone(),
-        content_digest: previous.content_digest.clone(),
-        reopen: reopen.id,
-        reason: reopen.reason.clone(),
-    })
-}
-
-impl Content {
-    pub fn of(state: &Discussion) -> Self {
-        let item = |id, kind, text: &String, applies_to, origin: &Origin, seq| {
-            let carried = state.reopens.last().filter(|reopen| seq < reopen.seq);
-            let carried_from = carried.map(|reopen| reopen.revision_id.clone());
-            Item { id, kind, text: text.clone(), applies_to, carried_from, origin: origin.clone() }
-        };
-        let requirements: Vec<_> = (state.standing_requirements())
-            .map(|it| item(it.id.into(), None, &it.text, it.applies_to.clone(), &it.origin, it.seq))
-            .collect();
-        let scope: Vec<_> = (state.standing_scope())
-            .map(|it| item(it.id.into(), Some(it.scope_kind), &it.text, None, &it.origin, it.seq))
-            .collect();
-        let claims = standing_claims(state);
-        Self {
-            subject: state.subjects.last().cloned(),
-            start_inputs: state.starts.to_vec(),
-            item_changes: item_changes(state, requirements.iter().chain(&scope)),
-            requirements,
-            scope,
-            decisions: state.standing_decisions().cloned().collect(),
-            questions: state.questions.iter().map(|question| exchange(state, question)).collect(),
-            materials: state.materials.to_vec(),
-            disagreements: claims.iter().filter_map(disagreement).collect(),
-            unverified_scope: unverified_scope(state, &claims),
-            claims,
-            cycles: cycles(state),
-            failures: (state.failures.iter())
-                .map(|it| FailureSummary {
-                    id: it.id,
-                    failure: it.body.clone(),
-                    choice: state.choice_for(it.id),
-                })
-                .collect(),
+pub fn content(state: &Discussion) -> Content {
+    let item = |id, kind, text: &String, applies_to, origin: &Origin, seq| {
+        let carried = state.reopens.last().filter(|reopen| seq < reopen.seq);
+        let carried_from = carried.map(|reopen| reopen.revision_id.clone());
+        Item {
+            id,
+            kind,
+            text: text.clone(),
+            applies_to,
+            carried_from,
+            origin: origin.clone(),
+            end_state: None,
+            provenance: Provenance::default(),
         }
+    };
+    let requirements: Vec<_> = (state.standing_requirements())
+        .map(|it| item(it.id.into(), None, &it.text, it.applies_to.clone(), &it.origin, it.seq))
+        .collect();
+    let scope: Vec<_> = (state.standing_scope())
+        .map(|it| item(it.id.into(), Some(it.scope_kind), &it.text, None, &it.origin, it.seq))
+        .collect();
+    let claims = standing_claims(state);
+    Content {
+        subject: state.subjects.last().cloned(),
+        start_inputs: state.starts.to_vec(),
+        item_changes: item_changes(state, requirements.iter().chain(&scope)),
+        requirements,
+        scope,
+        decisions: state.standing_decisions().cloned().collect(),
+        questions: state.questions.iter().map(|question| exchange(state, question)).collect(),
+        materials: state.materials.to_vec(),
+        disagreements: claims.iter().filter_map(disagreement).collect(),
+        unverified_scope: unverified_scope(state, &claims),
+        claims: claims.into_iter().map(|entry| StandingClaim { entry, providers: None }).collect(),
+        cycles: cycles(state),
+        failures: (state.failures.iter())
+            .map(|it| FailureSummary { id: it.id, failure: it.body.clone(), choice: state.choice_for(it.id) })
+            .collect(),
+        settled_claims: Vec::new(),
+        alternatives: Vec::new(),
     }
 }
 
@@ -115,6 +80,7 @@ fn exchange(state: &Discussion, question: &Entry<Question>) -> Exchange {
         recommended: question.recommended.clone(),
         state: state.question_state(question.id),
         answer: state.answer_to(question.id).cloned(),
+        split: Vec::new(),
     }
 }
 
@@ -135,7 +101,7 @@ fn standing_claims(state: &Discussion) -> Vec<Entry<Claim>> {
     state.claims.iter().zip(&gists).filter(stands).map(|(claim, _)| claim.clone()).collect()
 }
 
-fn is_disputed(claim: &Claim) -> bool {
+pub fn is_disputed(claim: &Claim) -> bool {
     matches!(claim.classification, Classification::Contested | Classification::Refuted)
 }
 

@@ -1,0 +1,89 @@
+//! What a revision in format 2 lists as unverified, in words that a newcomer understands.
+
+use std::collections::BTreeSet;
+
+use crate::base::text;
+use crate::discussion::editor::sources;
+use crate::discussion::state::Discussion;
+use crate::model::{
+    Answer, Classification, Close, Material, QuestionState, RecordId, RecoveryChoice, StandingClaim, Subject,
+    Unverified, VerifierFailure,
+};
+
+pub fn unverified(state: &Discussion, claims: &[StandingClaim]) -> Vec<Unverified> {
+    let mut rows = Vec::new();
+    let mut add = |id: RecordId, text: String| rows.push(Unverified { id, text });
+    for question in state.questions.iter() {
+        match state.question_state(question.id) {
+            QuestionState::Deferred => add(question.id.into(), format!("Deferred: {}", question.text)),
+            QuestionState::Dropped => {
+                add(question.id.into(), format!("No participant answered: {}", question.text))
+            }
+            QuestionState::Open | QuestionState::Answered => {}
+        }
+    }
+    for conflict in sources::standing_conflicts(state) {
+        let between = text::join(&conflict.between, " and ");
+        add(conflict.between[0], format!("The user's {between} conflict: {}", conflict.reason));
+    }
+    for failure in state.failures.iter().filter(|failure| failure.cycle.is_some()) {
+        if state.choice_for(failure.id) == Some(RecoveryChoice::Reduce) {
+            add(
+                failure.id.into(),
+                format!("Research went on without {}: {}", failure.worker, failure.reason),
+            );
+        }
+    }
+    for close in state.closes.iter() {
+        let missing = close.verifier_failures.iter().filter_map(|it| missing_verdict(state, close, it));
+        missing.for_each(|text| add(close.id.into(), text));
+    }
+    if let Some(cycle) = state.last_closed_cycle() {
+        let researched: BTreeSet<_> = cycle.inputs.iter().collect();
+        let later: Vec<_> =
+            state.research_inputs().into_iter().filter(|id| !researched.contains(id)).collect();
+        if !later.is_empty() {
+            add(cycle.id.into(), unresearched(&later));
+        }
+    }
+    if let Some(cycle) = state.unclosed_cycle() {
+        add(cycle.id.into(), "Research was begun again and not finished.".into());
+    }
+    for claim in claims.iter().filter(|claim| claim.classification == Classification::Unverified) {
+        if state.ruling_on(claim.id).is_none() {
+            add(claim.id.into(), format!("Unverified claim: {}", claim.summary));
+        }
+    }
+    rows
+}
+
+/// None where the user has settled the claim that the verdict was about.
+fn missing_verdict(state: &Discussion, close: &Close, failure: &VerifierFailure) -> Option<String> {
+    let VerifierFailure { verifier, reason, finding, .. } = failure;
+    let Some(finding) = finding else {
+        return Some(format!("{verifier} could not verify the others' findings: {reason}"));
+    };
+    match state.claims.iter().find(|claim| claim.cycle == close.cycle && claim.finding == *finding) {
+        Some(claim) if state.ruling_on(claim.id).is_some() => None,
+        Some(claim) => Some(format!("{verifier} may disagree with {}. {reason}", claim.id)),
+        None => Some(format!("{verifier} may disagree with a finding. {reason}")),
+    }
+}
+
+fn unresearched(inputs: &[RecordId]) -> String {
+    let noun = |id: &RecordId| match id {
+        _ if id.is::<Answer>() => "answer",
+        _ if id.is::<Material>() => "added note",
+        _ if id.is::<Subject>() => "new subject",
+        _ => "start input",
+    };
+    let kinds = inputs.chunk_by(|one, other| one.prefix == other.prefix).map(|ids| {
+        let counted = text::count(ids.len(), noun(&ids[0]));
+        format!("{counted} ({})", text::join(ids, ", "))
+    });
+    let them = if inputs.len() == 1 { "it" } else { "them" };
+    format!(
+        "{} came after the research, so no finding takes {them} into account.",
+        text::join(kinds, " and ")
+    )
+}
