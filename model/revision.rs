@@ -194,14 +194,14 @@ impl Content {
         self.settled_claims.iter().find(|it| it.dissent.id == claim)
     }
 
-    /// The claims that cannot be true as well, and are not refuted.
+    /// The claims that cannot be true as well. A conflict ends when either side is refuted.
     pub fn rivals<'a>(&'a self, claim: &'a Claim) -> impl Iterator<Item = &'a StandingClaim> {
         let named = |id: &String| self.claims.iter().find(|it| it.cycle == claim.cycle && it.finding == *id);
         claim
             .conflicts_with
             .iter()
             .filter_map(named)
-            .filter(|it| it.classification != Classification::Refuted)
+            .filter(|it| ![it.classification, claim.classification].contains(&Classification::Refuted))
     }
 
     /// The follow-up that an item is for, where that is another than `label`. A scope entry whose label no requirement

@@ -19,12 +19,11 @@ const send = (/** @type {(guest: Discussion) => string} */ command, briefs = fal
   JSON.parse(run({ project, task, briefs }, command));
 
 const workers = script.workers.map((/** @type {string} */ provider) => ({ provider }));
-send(({ tasks }) =>
-  tasks.prepareDiscussion(call, { start: script.start, workers, defaultWorkers: [], lead: "external", rounds: 1 }),
-);
+const roster = { start: script.start, workers, defaultWorkers: [], lead: "external", rounds: 1 };
+send(({ tasks }) => tasks.prepareWithEditor(call, roster, { named: { provider: script.editor }, agents: [] }));
 send(({ inputs }) => inputs.confirmSubject(call, script.subject, script.question));
 
-while (send(({ research }) => research.advance(call)).action === "dispatch") {
+function dispatch() {
   for (const { id } of send(({ research }) => research.owed(call, false)).invocations) {
     const job = send(({ research }) => research.beginAttempt(call, id, false));
     // A real host passes `job.instruction` to a model.
@@ -33,12 +32,19 @@ while (send(({ research }) => research.advance(call)).action === "dispatch") {
     send(({ research }) => research.finishAttempt(call, id, { reply: { tag: "ok", val: reply }, ...end }));
   }
 }
+
+while (send(({ research }) => research.advance(call)).action === "dispatch") {
+  dispatch();
+}
 for (const { id } of send(({ views }) => views.draft(call)).questions) {
   send(({ inputs }) => inputs.answer(call, id, undefined, { tag: "own-words", val: script.answer }));
 }
+while (send(({ research }) => research.propose(call, false)).action === "dispatch") {
+  dispatch();
+}
+// A real host shows the draft's `proposals`, and accepts only on the user's word.
+send(({ inputs }) => inputs.accept(call, undefined, new Uint32Array(), []));
 send(({ inputs }) => inputs.addRequirement(call, script.requirement, script.verify, script.followUp));
-send(({ inputs }) => inputs.addScope(call, "in-scope", script.inScope));
-send(({ inputs }) => inputs.addScope(call, "excluded", script.excluded));
 
 // A real host shows the draft's `text`, and confirms only on the user's word.
 const { draftVersion } = send(({ views }) => views.draft(call));

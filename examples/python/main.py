@@ -35,10 +35,11 @@ def discuss(guest: Discussion, project: Path) -> str:
         lead="external",
         rounds=1,
     )
-    send("tasks.prepare-discussion", run)
+    editor = record(provider=script["editor"], model=None)
+    send("tasks.prepare-with-editor", run, record(named=editor, configured=None, agents=[]))
     send("inputs.confirm-subject", script["subject"], script["question"])
 
-    while send("research.advance")["action"] == "dispatch":
+    def dispatch() -> None:
         for invocation in send("research.owed", False)["invocations"]:
             job = send("research.begin-attempt", invocation["id"], False)
             # A real host passes job["instruction"] to a model.
@@ -52,11 +53,16 @@ def discuss(guest: Discussion, project: Path) -> str:
                 **NO_USAGE,
             )
             send("research.finish-attempt", invocation["id"], end)
+
+    while send("research.advance")["action"] == "dispatch":
+        dispatch()
     for question in send("views.draft")["questions"]:
         send("inputs.answer", question["id"], None, Variant("own-words", script["answer"]))
+    while send("research.propose", False)["action"] == "dispatch":
+        dispatch()
+    # A real host shows the draft's proposals, and accepts only on the user's word.
+    send("inputs.accept", None, [], [])
     send("inputs.add-requirement", script["requirement"], script["verify"], script["followUp"])
-    send("inputs.add-scope", "in-scope", script["inScope"])
-    send("inputs.add-scope", "excluded", script["excluded"])
 
     # A real host shows the draft's text, and confirms only on the user's word.
     confirmation = record(

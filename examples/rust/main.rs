@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use okstra::{Discussion, Duty, Scope};
+use okstra::{Discussion, Duty, Job};
 use serde_json::Value;
 
 fn main() -> Result<()> {
@@ -25,19 +25,26 @@ pub fn discuss(project: &Path) -> Result<String> {
     discussion.set_time(Some(text("now").parse::<jiff::Timestamp>()?.into()));
     discussion.set_user_name(Some(text("userName")));
 
-    discussion.start(text("start"), &workers)?;
+    discussion.start_with_editor(text("start"), &workers, text("editor"))?;
     discussion.confirm_subject(text("subject"), text("question"))?;
     // A real host passes `job.instruction` to a model.
-    discussion.research(|job| {
-        let duty = if job.duty == Duty::Verify { "verify" } else { "research" };
+    let worker = |job: &Job| {
+        let duty = match job.duty {
+            Duty::Verify => "verify",
+            Duty::Merge => "merge",
+            Duty::Draft => "draft",
+            _ => "research",
+        };
         Ok(script["replies"][&job.worker][duty].to_string())
-    })?;
+    };
+    discussion.research(worker)?;
     for question in discussion.draft()?.questions {
         discussion.answer(&question.id, text("answer"))?;
     }
+    discussion.propose(worker)?;
+    // A real host shows `proposed`, and accepts only on the user's word.
+    discussion.accept(&discussion.draft()?.version, &[])?;
     discussion.add_requirement(text("requirement"), Some(text("verify")), Some(text("followUp")))?;
-    discussion.add_scope(Scope::InScope, text("inScope"))?;
-    discussion.add_scope(Scope::Excluded, text("excluded"))?;
 
     // A real host shows `draft.text`, and confirms only on the user's word.
     let draft = discussion.draft()?;

@@ -6,9 +6,9 @@ use super::runs;
 use crate::base::error::{Result, Warn};
 use crate::base::{disk, text};
 use crate::client::task::Task;
-use crate::client::{DiscussionRun, Editor, EditorChoice, Worker};
+use crate::client::{DiscussionRun, EditorChoice, Worker};
 use crate::model::{PreparedDiscussion, PreparedFollowUp, RecordedPlan, TaskType};
-use crate::workers::{EditorSpec, Spec, Workers};
+use crate::workers::{Spec, Workers};
 
 /// Each choice that the user leaves out stays as the task's last run had it.
 #[derive(Default)]
@@ -29,13 +29,6 @@ pub enum Prepared {
 
 fn worker(spec: Spec) -> Worker {
     Worker { provider: spec.name, model: spec.model }
-}
-
-fn editor(spec: EditorSpec) -> Editor {
-    match spec {
-        EditorSpec::Worker(spec) => Editor::Worker(worker(spec)),
-        EditorSpec::Off => Editor::Off,
-    }
 }
 
 fn looks_like_a_path(start: &str) -> bool {
@@ -61,8 +54,8 @@ pub fn discussion(task: &Task, start: &str, roster: &Roster, warn: Warn) -> Resu
         rounds: known.rounds(),
     };
     let choice = EditorChoice {
-        named: roster.editor.as_ref().map(|typed| known.editor(typed).map(editor)).transpose()?,
-        configured: known.configured_editor().map(editor),
+        named: roster.editor.as_ref().map(|typed| known.editor(typed).map(worker)).transpose()?,
+        configured: known.configured_editor().map(worker),
         agents: known.built_in_agents(),
     };
     task.prepare_with_editor(&run, &choice)

@@ -20,4 +20,4 @@ pub use self::revisions::Confirmation;
 pub use crate::runtime::bindings::exported::follow_ups::{FollowUp, OtherProject, Rewrite};
 pub use crate::runtime::bindings::exported::inputs::{EntryChange, ItemFields, Reply as UserReply};
 pub use crate::runtime::bindings::exported::research::{AttemptEnd, AttemptFailure, Replacement};
-pub use crate::runtime::bindings::exported::tasks::{DiscussionRun, Editor, EditorChoice, Worker};
+pub use crate::runtime::bindings::exported::tasks::{DiscussionRun, EditorChoice, Worker};

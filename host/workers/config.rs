@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::agents;
 use super::settings::Settings;
-use super::spec::{EditorSpec, SCOUT, Spec};
+use super::spec::{SCOUT, Spec};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold_name};
 use crate::model::NO_EDITOR;
@@ -19,7 +19,7 @@ pub const MAX_ANALYSERS: usize = 5;
 #[derive(Debug, Default)]
 pub struct Config {
     pub roster: Option<Vec<Spec>>,
-    pub editor: Option<EditorSpec>,
+    pub editor: Option<Spec>,
     pub convergence: Convergence,
     /// The order of the file is kept, because it decides the default roster.
     workers: Vec<(String, Settings)>,
@@ -90,11 +90,11 @@ impl Config {
         specs.map_err(|error| format!("`roster`: {}", error.message.trim_end_matches('.')))
     }
 
-    pub fn parse_editor(&self, typed: &str) -> Result<EditorSpec> {
+    pub fn parse_editor(&self, typed: &str) -> Result<Spec> {
         if fold_name(typed.trim()) == NO_EDITOR {
-            return Ok(EditorSpec::Off);
+            return Ok(Spec { name: NO_EDITOR.into(), model: None });
         }
-        self.parse_spec(typed).map(EditorSpec::Worker)
+        self.parse_spec(typed)
     }
 
     pub fn parse_spec(&self, typed: &str) -> Result<Spec> {

@@ -37,7 +37,7 @@ pub use self::{
     event::{Event, Usage},
     failure::{Cause, Failure},
     sandbox::Protection,
-    spec::{EditorSpec, SCOUT, Spec},
+    spec::{SCOUT, Spec},
 };
 use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox, settings::SandboxChoice};
 use crate::base::error::Result;

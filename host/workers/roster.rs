@@ -1,7 +1,7 @@
 //! Finds the workers that the user names, and chooses some when the user names none.
 
 use super::config::{Config, MAX_ANALYSERS};
-use super::spec::{EditorSpec, SCOUT, Spec};
+use super::spec::{SCOUT, Spec};
 use super::{Workers, agents};
 use crate::base::error::{Error, Result};
 
@@ -12,7 +12,7 @@ impl Workers {
         self.config.parse_spec(typed).map_err(|error| self.with_hint(error))
     }
 
-    pub fn editor(&self, typed: &str) -> Result<EditorSpec> {
+    pub fn editor(&self, typed: &str) -> Result<Spec> {
         self.config.parse_editor(typed).map_err(|error| self.with_hint(error))
     }
 
@@ -24,7 +24,7 @@ impl Workers {
         }
     }
 
-    pub fn configured_editor(&self) -> Option<EditorSpec> {
+    pub fn configured_editor(&self) -> Option<Spec> {
         self.config.editor.clone()
     }
 

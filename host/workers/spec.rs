@@ -11,13 +11,6 @@ pub struct Spec {
     pub model: Option<String>,
 }
 
-/// A worker as the editor, or `none`.
-#[derive(Debug, Clone)]
-pub enum EditorSpec {
-    Worker(Spec),
-    Off,
-}
-
 impl fmt::Display for Spec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.model {

@@ -40,7 +40,8 @@ offline_tests![
     doctor_finds_the_agents_and_calls_no_model,
 ];
 
-/// Each agent finds the same line and says so in words of its own, and agrees with the others.
+/// Each agent finds the same line and says so in words of its own, and agrees with the others. As the editor, it
+/// merges nothing.
 fn analyst(request: &Request) -> Answer {
     let shown = (1..=5)
         .map(|number| format!("F-{number:03}"))
@@ -50,8 +51,13 @@ fn analyst(request: &Request) -> Answer {
     let evidence = json!([{ "path": "quota.py", "line": 1, "quote": SOURCE.trim() }]);
     let finding =
         json!({ "summary": format!("$limit is 100, says {}", request.agent), "evidence": evidence });
-    let reply =
-        if verdicts.is_empty() { json!({ "findings": [finding] }) } else { json!({ "verdicts": verdicts }) };
+    let reply = if request.body.contains("You are the editor") {
+        json!({ "findings": [] })
+    } else if verdicts.is_empty() {
+        json!({ "findings": [finding] })
+    } else {
+        json!({ "verdicts": verdicts })
+    };
     Answer::Text(format!("Here is my reply.\n```json\n{reply}\n```"))
 }
 
@@ -70,9 +76,11 @@ fn the_default_roster_researches_and_refutes_across_providers() {
         assert_eq!(claim["classification"], "agreed");
         assert_eq!(column(&claim["verdicts"], "verdict"), ["agree", "agree"]);
     }
-    for agent in AGENTS {
-        assert_eq!(machine.model.requests_of(agent).len(), 2, "{agent}");
-    }
+    assert_eq!(
+        (&draft["editor"]["worker"]["id"], &draft["editor"]["failures"]),
+        (&json!("claude-editor"), &json!([]))
+    );
+    assert_eq!(AGENTS.map(|agent| machine.model.requests_of(agent).len()), [3, 2, 2]);
     assert_eq!(machine.files("home"), home);
     let stored = machine.run_files();
     assert!(stored.contains(&format!("tokens: {} in, {} out", model::INPUT_TOKENS, model::OUTPUT_TOKENS)));
@@ -84,8 +92,9 @@ fn one_provider_fills_a_roster_with_the_models_named() {
 
     assert_eq!(draft["claims"][0]["discoveredBy"], json!(["codex-analyser", "codex-analyser-2"]));
     let requests = machine.model.requests_of("codex");
-    for model in [r#""model":"model-one""#, r#""model":"model-two""#] {
-        assert_eq!(requests.iter().filter(|request| request.body.contains(model)).count(), 1);
+    // The first is the editor too.
+    for (model, calls) in [(r#""model":"model-one""#, 2), (r#""model":"model-two""#, 1)] {
+        assert_eq!(requests.iter().filter(|request| request.body.contains(model)).count(), calls);
     }
 }
 
@@ -162,8 +171,9 @@ fn neither_the_projects_agent_settings_nor_quoted_text_take_effect() {
     assert_eq!(machine.research(&question, &AGENTS)["failures"], json!([]));
     assert!(!machine.path("ran").exists());
     for agent in AGENTS {
-        let sent = machine.model.requests_of(agent).pop().unwrap().body;
-        assert!(sent.contains("@notes.txt") && !sent.contains("INLINED"), "{agent}");
+        let sent: Vec<_> = machine.model.requests_of(agent).into_iter().map(|request| request.body).collect();
+        assert!(sent.iter().any(|body| body.contains("@notes.txt")), "{agent}");
+        assert!(sent.iter().all(|body| !body.contains("INLINED")), "{agent}");
     }
 }
 

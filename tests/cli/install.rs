@@ -102,7 +102,10 @@ fn a_projects_symlink_leads_no_write_out_of_it() {
 #[test]
 fn every_command_in_the_skill_runs_in_its_order() {
     let shop = Shop::new();
-    shop.worker("a", &[("research", prints(&json!({"findings": [finding("One constant", "LIMIT = 100")]})))]);
+    let requirements = json!([{"text": "Send Retry-After"}, {"text": "Log each refusal"}]);
+    let research =
+        json!({"findings": [finding("One constant", "LIMIT = 100")], "requirements": requirements});
+    shop.worker("a", &[("research", prints(&research))]);
     shop.ok("install --project");
     let skill = shop.read(CLAUDE);
 
@@ -114,7 +117,7 @@ fn every_command_in_the_skill_runs_in_its_order() {
     }
     assert_has(
         &shop.read(REVISION_1),
-        &["One constant", "Allow 100 calls a minute", r#""channel": "command""#],
+        &["One constant", "Send Retry-After", "Allow 100 calls a minute", r#""channel": "command""#],
     );
     assert_has(&shop.read(".okstra/briefs/main/limits-implementation.md"), &["revision-001"]);
 }

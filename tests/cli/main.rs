@@ -4,6 +4,7 @@ mod briefs;
 mod changes;
 mod confinement;
 mod discuss;
+mod editor;
 mod failures;
 #[cfg(target_os = "linux")]
 mod faults;
@@ -14,12 +15,14 @@ mod inputs;
 mod install;
 mod limits;
 mod manager;
+mod model_written;
 mod prepare;
 mod records;
 mod registration;
 mod repair;
 mod report;
 mod research;
+mod review;
 mod revisions;
 #[cfg(target_os = "linux")]
 mod runs;

@@ -20,6 +20,8 @@ fn the_rust_host_leaves_a_discussion_that_the_command_accepts() {
     let revision = shop.json("discussion revision-show");
     assert_eq!(revision["claims"][0]["classification"], "agreed");
     assert_eq!(revision["claims"][1]["classification"], "refuted");
+    assert_eq!(revision["claims"][0]["conflictsWith"][0], "F-002");
+    assert_eq!(revision["requirements"][0]["wordedBy"], "reader-editor");
     assert_eq!(revision["confirmation"]["at"], "2026-01-05T09:30:00Z");
     assert_eq!(revision["confirmation"]["authorName"], "example");
 }

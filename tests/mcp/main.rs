@@ -2,6 +2,9 @@
 
 mod client;
 mod confirmation;
+mod editor;
+#[path = "../cli/model_written.rs"]
+mod model_written;
 mod protocol;
 mod research;
 #[allow(dead_code, reason = "the command line's tests use the rest")]

@@ -47,9 +47,10 @@ fn the_unfinished_cycle_is_finished_and_a_further_revision_published() {
 
         let draft = shop.ok("discussion draft quotas");
         assert_eq!(column(&draft["cycles"], "id"), json!(["R-0001", "R-0002"]));
+        // The last objection quotes one word from another line. The release let that refute the claim.
         assert_eq!(
             column(&draft["claims"], "classification"),
-            json!(["agreed", "contested", "unverified", "refuted"])
+            json!(["agreed", "contested", "unverified", "contested"])
         );
         let verified = shop.ok("discussion verify quotas");
         assert_eq!((&verified["ok"], &verified["revisions"]), (&json!(true), &json!(2)));

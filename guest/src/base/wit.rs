@@ -11,9 +11,7 @@ pub use self::bindings::exports::okstra::discussion::inputs::{EntryChange, ItemF
 pub use self::bindings::exports::okstra::discussion::reports::ChildLink;
 pub use self::bindings::exports::okstra::discussion::research::{AttemptEnd, AttemptFailure, Replacement};
 pub use self::bindings::exports::okstra::discussion::revisions::Confirmation as ConfirmationRequest;
-pub use self::bindings::exports::okstra::discussion::tasks::{
-    DiscussionRun, Editor, EditorChoice, Task, Worker,
-};
+pub use self::bindings::exports::okstra::discussion::tasks::{DiscussionRun, EditorChoice, Task, Worker};
 pub use self::bindings::okstra::discussion::files::Scope;
 pub use self::bindings::okstra::discussion::tools::{MemoryEntry, ToolOutput};
 pub use self::bindings::okstra::discussion::types::{Call, Error};

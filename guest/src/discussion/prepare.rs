@@ -9,11 +9,11 @@ use super::session::Session;
 use super::state::Discussion;
 use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::text::{self, block_quote};
-use crate::base::wit::{Call, DiscussionRun, Editor, EditorChoice, Worker};
+use crate::base::wit::{Call, DiscussionRun, EditorChoice, Worker};
 use crate::engine::{roster, runs};
 use crate::model::{
-    Content, DiscussionInputs, Manifest, Member, PreparedDiscussion, Start, StartForm, TaskKey, TaskType,
-    TypedKey,
+    Content, DiscussionInputs, Manifest, Member, NO_EDITOR, PreparedDiscussion, Start, StartForm, TaskKey,
+    TaskType, TypedKey,
 };
 use crate::store::io::{Folder, Host};
 use crate::store::tasks;
@@ -70,10 +70,8 @@ fn analysers(state: &Discussion, workers: Vec<Worker>) -> Result<Vec<Member>> {
 
 /// A command worker may know only the first four duties, so it is never the editor by default.
 fn choose_editor(run: &mut Manifest, last: Option<&Manifest>, choice: &EditorChoice) -> Result<()> {
-    let member = |editor: &Editor| match editor {
-        Editor::Worker(worker) => roster::editor(worker.clone()).map(Some),
-        Editor::Off => Ok(None),
-    };
+    let member =
+        |editor: &Worker| (editor.provider != NO_EDITOR).then(|| roster::editor(editor.clone())).transpose();
     let chosen_before = last.filter(|last| last.editor_is_chosen);
     run.editor_is_chosen = choice.named.is_some() || chosen_before.is_some();
     run.editor = match (&choice.named, chosen_before, &choice.configured) {

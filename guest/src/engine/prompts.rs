@@ -42,8 +42,9 @@ pub fn ask_for_verdicts(page: &mut Document, round: u32, findings: &[MergedFindi
     page.paragraph(format!(
         "## Your reply
 
-Give every finding one verdict with a short reason: `agree` when you read the code and it holds, `disagree` when \
-the code shows otherwise, `unverifiable` when the project cannot tell. A confirmed quote shows only that the line \
+Give every finding one verdict, with a reason of one or two sentences: `agree` when you read the code and it holds, \
+`disagree` when the code shows that its point is wrong, `unverifiable` when the project cannot tell. Where it holds \
+but for a rare case that would change no decision, agree and name that case. A confirmed quote shows only that the line \
 exists, not that the finding follows from it. {CITING}
 
 Reply with one JSON object of this form and nothing else.

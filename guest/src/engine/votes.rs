@@ -16,7 +16,10 @@ pub fn finding_id(number: usize) -> String {
 /// DS-20: a finding never goes to its own author, and after the first round only a contested one goes out again.
 pub fn is_assigned(merged: &MergedFinding, round: u32, verifier: &str) -> bool {
     let is_open = round == 1 || merged.classification == Classification::Contested;
-    is_open && merged.discovered_by.len() == 1 && merged.origin_author != verifier
+    // Without a true quote, an editor's word that several authors mean the same is no reason to spare it the vote.
+    let is_bare_group = !merged.other_wordings.is_empty() && !is_grounded(&merged.evidence);
+    let needs_votes = merged.discovered_by.len() == 1 || is_bare_group;
+    is_open && needs_votes && merged.discovered_by.iter().all(|author| author != verifier)
 }
 
 /// Counts one verifier's ballots on the findings that it was given. Only its first ballot on a finding counts.

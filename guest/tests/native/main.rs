@@ -1,6 +1,7 @@
 //! The commands, natively, over imports that are kept in memory.
 
 mod disk;
+mod edited;
 mod engine;
 mod examples;
 mod faults;

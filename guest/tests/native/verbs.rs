@@ -2,14 +2,14 @@
 
 use okstra_discussion::base::error::Result;
 use okstra_discussion::base::wit::{
-    AttemptEnd, AttemptFailure, Call, ConfirmationRequest, DiscussionRun, FollowUp, Rewrite, UserReply,
-    WhichExport, Worker,
+    AttemptEnd, AttemptFailure, Call, ConfirmationRequest, DiscussionRun, EditorChoice, EntryChange,
+    FollowUp, ItemFields, Rewrite, UserReply, WhichExport, Worker,
 };
 use okstra_discussion::base::wit::{ChildLink, Replacement};
 use okstra_discussion::discussion::inputs::commands as inputs;
 use okstra_discussion::discussion::publication::{memory, publish, replay};
 use okstra_discussion::discussion::research::recovery;
-use okstra_discussion::discussion::research::{convergence, cycles, invocations};
+use okstra_discussion::discussion::research::{convergence, cycles, editing, invocations};
 use okstra_discussion::discussion::{prepare, views};
 use okstra_discussion::followup::brief::commands as briefs;
 use okstra_discussion::followup::export::commands as exports;
@@ -46,6 +46,7 @@ impl Disk {
     verbs! {
         prepare(start: &str, workers: &[&str]) = prepare::discussion(run(start, workers));
         prepare_run(run: DiscussionRun) = prepare::discussion(run);
+        prepare_with(start: &str, workers: &[&str], editor: EditorChoice) = prepare::with_editor(run(start, workers), editor);
         prepare_from(task_type: &str, brief: String) = followup::prepare::follow_up(task_type.into(), "brief.md".into(), brief);
         add_plan(plan: &str) = plans::add_plan(plan.into());
         approve_plan() = plans::approve_plan();
@@ -65,6 +66,12 @@ impl Disk {
             inputs::add_requirement(text.into(), own(verify), own(label));
         add_scope(kind: &str, text: &str) = inputs::add_scope(kind.into(), text.into());
         withdraw(item: &str, reason: &str) = inputs::withdraw(item.into(), reason.into());
+        correct_answer(id: &str, reply: UserReply) = inputs::correct_answer(id.into(), reply, "Wrong".into());
+        add_item(kind: &str, fields: ItemFields) = inputs::add_item(kind.into(), fields);
+        edit_item(item: &str, fields: ItemFields) = inputs::edit_item(item.into(), fields, "Wrong".into());
+        accept(dropped: &[u32]) = inputs::accept(None, dropped.into(), Vec::new());
+        accept_with(version: Option<&str>, changes: Vec<EntryChange>) = inputs::accept(own(version), Vec::new(), changes);
+        settle_claim(claim: &str, judgement: &str) = inputs::settle_claim(claim.into(), judgement.into(), "I ran it".into());
 
         open_cycle() = cycles::open();
         advance() = cycles::advance();
@@ -78,6 +85,8 @@ impl Disk {
         converge(step: &str, groups: Option<&str>) = convergence::run(step.into(), own(groups));
         next_roster(replacements: Vec<Replacement>) = recovery::next_roster(replacements);
         close_cycle() = cycles::close();
+        propose(retry: bool) = editing::propose(retry);
+        merge_again() = editing::merge_again();
 
         confirm(version: &str, direction: &str) = publish::confirm(confirmation(version, direction, "Accepted"));
         confirm_with(confirmation: ConfirmationRequest) = publish::confirm(confirmation);
@@ -176,6 +185,17 @@ pub fn run(start: &str, workers: &[&str]) -> DiscussionRun {
         lead: None,
         rounds: 2,
     }
+}
+
+pub const NO_FIELDS: ItemFields = ItemFields { text: None, verify: None, end_state: None, applies_to: None };
+
+pub fn new_text(text: &str) -> ItemFields {
+    ItemFields { text: Some(text.into()), ..NO_FIELDS }
+}
+
+/// `none` turns the editor off, and no name leaves the choice to the rules. The only built-in agent is `claude`.
+pub fn editor(named: Option<&str>) -> EditorChoice {
+    EditorChoice { named: named.map(worker), configured: None, agents: vec!["claude".into()] }
 }
 
 /// None fails the attempt for good.

@@ -10,7 +10,7 @@ use crate::model::{AnswerConflict, Duty, EndedAttempt, RecordId};
 impl Facilitator {
     pub(super) fn write_list(&mut self) -> Flow {
         self.screen.heading(if self.draft.proposals.stale {
-            "The editor's list is older than your last answer, so it writes a new one"
+            "The editor writes its list again, with what has come since"
         } else {
             "The editor writes one list from the proposals and your answers"
         });

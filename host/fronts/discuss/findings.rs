@@ -12,6 +12,7 @@ use crate::model::{Check, Citation, ClaimId, Classification, Judgement, Standing
 const MOST_IN_FULL: usize = 10;
 const MOST_LINES: usize = 40;
 const FEW_CITATIONS: usize = 2;
+const OBJECTION_WIDTH: usize = 260;
 const QUOTE_WIDTH: usize = 72;
 const JUDGEMENTS: [Judgement; 3] = [Judgement::Holds, Judgement::DoesNotHold, Judgement::DoesNotMatter];
 
@@ -42,7 +43,7 @@ impl Facilitator {
             questions.iter().for_each(|question| self.screen.line("-", &question.text));
         }
         let refuted = self.open_claims(Classification::Refuted);
-        self.show_group("Refuted", "do not build on these", Style::new().red(), &refuted, depth);
+        self.show_refuted(&refuted, depth);
         let (cited, uncited): (Vec<_>, Vec<_>) = (self.open_claims(Classification::Unverified).into_iter())
             .partition(|claim| self.draft.grounded_claims.binary_search(&claim.id).is_ok());
         self.show_group("Unverified", "no quote from the project backs it", yellow, &uncited, depth);
@@ -82,6 +83,20 @@ impl Facilitator {
         claims.iter().take(most).for_each(|claim| self.show_claim(claim, depth));
         if claims.len() > most {
             self.screen.faint(&format!("  and {} more", claims.len() - most));
+        }
+    }
+
+    /// They need nothing of the user, so the overview has a line for each, and one for the first objection.
+    fn show_refuted(&self, claims: &[&StandingClaim], depth: Depth) {
+        let (meaning, red) = ("do not build on these", Style::new().red());
+        if depth == Depth::Everything || claims.is_empty() {
+            return self.show_group("Refuted", meaning, red, claims, depth);
+        }
+        self.screen.heading_in(&format!("Refuted ({}): {meaning}", claims.len()), red);
+        for claim in claims.iter().take(MOST_LINES) {
+            self.screen.line(&claim.id.to_string(), &claim.summary);
+            let objection = claim.verdicts.iter().find(|it| it.vote == Vote::Disagree);
+            objection.inspect(|it| self.screen.line("    Objection:", &it.reason));
         }
     }
 
@@ -150,8 +165,13 @@ impl Facilitator {
         }
         claim.evidence.iter().take(most).for_each(|citation| self.show_citation(citation));
         for objection in claim.verdicts.iter().filter(|it| it.vote == Vote::Disagree) {
-            self.screen
-                .detail(&format!("{} disagrees: {}", objection.verifier, objection.reason), yellow.clone());
+            let (width, most) =
+                if depth == Depth::Overview { (OBJECTION_WIDTH, 1) } else { (usize::MAX, usize::MAX) };
+            let reason = text::for_terminal(&objection.reason);
+            self.screen.detail(
+                &format!("{} disagrees: {}", objection.verifier, truncate_str(&reason, width, "…")),
+                yellow.clone(),
+            );
             objection.evidence.iter().take(most).for_each(|citation| self.show_citation(citation));
         }
         for rival in content.rivals(claim) {

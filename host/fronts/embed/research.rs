@@ -7,8 +7,8 @@ use super::{Discussion, Duty, Job, Recovery};
 use crate::app::dispatch::{Crew, Dispatcher, Observer, attempt_end};
 use crate::base::error::Result;
 use crate::client::task::Task;
-use crate::client::{AttemptEnd, AttemptFailure, DiscussionRun, Editor, EditorChoice, Work, Worker};
-use crate::model::{self, BegunAttempt, Lead, NO_EDITOR, RecoveryChoice};
+use crate::client::{AttemptEnd, AttemptFailure, DiscussionRun, EditorChoice, Work, Worker};
+use crate::model::{self, BegunAttempt, Lead, RecoveryChoice};
 
 const ATTEMPTS: u32 = 2;
 
@@ -69,8 +69,11 @@ fn prepare(task: &Task, start: &str, workers: &[&str], editor: Option<&str>, rou
         lead,
         rounds,
     };
-    let named = editor.map(|name| if name == NO_EDITOR { Editor::Off } else { Editor::Worker(worker(name)) });
-    task.prepare_with_editor(&run, &EditorChoice { named, configured: None, agents: Vec::new() }).map(drop)
+    task.prepare_with_editor(
+        &run,
+        &EditorChoice { named: editor.map(worker), configured: None, agents: Vec::new() },
+    )
+    .map(drop)
 }
 
 /// The embedder's function, as the crew of a dispatcher.

@@ -73,5 +73,5 @@ pub fn disagreements(draft: &Content) -> Section {
 }
 
 pub fn unverified<'a>(points: impl Iterator<Item = &'a Unverified>) -> Section {
-    section("Risks: what nobody has checked", points.map(|it| (it.id, it.text.clone())))
+    section("Risks: not verified", points.map(|it| (it.id, it.text.clone())))
 }

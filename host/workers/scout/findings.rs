@@ -36,17 +36,9 @@ pub struct Citation {
     pub quote: String,
 }
 
-pub struct Found {
-    /// Best first, each in a different file.
-    pub places: Vec<Finding>,
-    /// The words of the focus that no file holds, in any form.
-    pub missed_words: Vec<String>,
-}
-
-/// Finds up to `limit` places.
-pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Found> {
+/// Returns up to `limit` places, best first, each in a different file.
+pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Vec<Finding>> {
     let files = scan::project(root, query)?;
-    let missed_words = query.missed(files.iter().fold(0, |found, file| found | file.matches().all));
     let ranking = Ranking::new(query, &files);
     let ranked = ranking.order(&files);
     let best = ranked.first().map_or(0.0, |&(_, score)| score);
@@ -86,7 +78,13 @@ pub fn search(root: &Path, query: &Query, limit: usize) -> Result<Found> {
         Some(caller) if caller.place == index => places[index].as_caller(caller, query, &ranking),
         _ => places[index].as_match(query, &ranking),
     };
-    Ok(Found { places: chosen.into_iter().filter_map(describe).collect(), missed_words })
+    // Without this, a place that matches only the lesser words would pass for what the user asked about.
+    let missed = query.missed(files.iter().fold(0, |found, file| found | file.matches().all)).join(", ");
+    let warn = |mut finding: Finding| {
+        finding.summary.extend((!missed.is_empty()).then(|| format!(". No file matches: {missed}")));
+        finding
+    };
+    Ok(chosen.into_iter().filter_map(describe).map(warn).collect())
 }
 
 struct Place<'a> {

@@ -20,11 +20,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::json;
 
-use self::findings::{Finding, Found};
 pub use self::framing::Proposals;
 use self::query::Query;
 use crate::base::error::Result;
-use crate::base::text;
 
 const RESEARCH_PLACES: usize = 10;
 const ANSWER_PLACES: usize = 5;
@@ -64,20 +62,10 @@ pub fn research(project_root: &Path, request: &Request) -> Result<String> {
         .map(String::as_str)
         .collect();
     let mut reply = json!(proposals(request));
-    let mut found = findings::search(project_root, &Query::new(&request.subject, &context), RESEARCH_PLACES)?;
-    let warning = warning(&found).map(|summary| Finding { summary, evidence: Vec::new() });
-    found.places.extend(warning);
-    reply["findings"] = json!(found.places);
+    reply["findings"] =
+        json!(findings::search(project_root, &Query::new(&request.subject, &context), RESEARCH_PLACES)?);
     reply["questions"] = json!(framing::questions(request));
     Ok(reply.to_string())
-}
-
-/// Without this, places that match only the lesser words would pass for what the user asked about.
-fn warning(Found { places, missed_words }: &Found) -> Option<String> {
-    let words = text::join(missed_words.iter().map(|word| format!("\"{word}\"")), " or ");
-    (!places.is_empty() && !missed_words.is_empty()).then(|| {
-        format!("Nothing in the project matches {words}. Scout's places match only other words, and may be unrelated.")
-    })
 }
 
 /// Returns the `verify` reply, as JSON. Scout cannot judge a claim, so it calls every finding unverifiable.
@@ -89,18 +77,17 @@ pub fn verify(finding_ids: &[String]) -> String {
 
 /// The reply to a direct question, as plain text.
 pub fn answer(project_root: &Path, question: &str, request: &Request) -> Result<String> {
-    let found = findings::search(project_root, &Query::new(question, &[&request.subject]), ANSWER_PLACES)?;
-    if found.places.is_empty() {
+    let places = findings::search(project_root, &Query::new(question, &[&request.subject]), ANSWER_PLACES)?;
+    if places.is_empty() {
         return Ok(format!("{DISCLAIMER}. It found none of these words; try those that the code would use."));
     }
     let mut text = format!("{DISCLAIMER}. These places match your question or the subject:");
-    for place in &found.places {
+    for place in places {
         text += &format!("\n\n{}", place.summary);
-        for citation in &place.evidence {
+        for citation in place.evidence {
             text += &format!("\n  {}:{}  {}", citation.path, citation.line, citation.quote);
         }
     }
-    text.extend(warning(&found).map(|warning| format!("\n\n{warning}")));
     Ok(text)
 }
 

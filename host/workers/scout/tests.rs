@@ -47,8 +47,17 @@ fn shop() -> TempDir {
 }
 
 #[test]
+fn each_place_says_which_words_of_the_subject_no_file_has() {
+    let findings = findings_for(&shop(), &about("A daily limit for crypto wallets"));
+    assert_eq!(findings.len(), 5);
+    for summary in findings.iter().map(|finding| finding["summary"].as_str().unwrap()) {
+        assert!(summary.ends_with("daily, limit). No file matches: crypto, wallets"), "{summary}");
+    }
+}
+
+#[test]
 fn the_definition_comes_first_and_each_place_says_what_it_is() {
-    let findings = findings_for(&shop(), &about("Raise the daily limit"));
+    let findings = findings_for(&shop(), &about("Change the daily limit"));
     assert_eq!(
         findings[0]["evidence"],
         json!([{"path": "src/limits.py", "line": 3, "quote": "def check_daily_limit(card):"}])

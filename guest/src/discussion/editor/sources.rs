@@ -90,6 +90,7 @@ pub fn newest_input(state: &Discussion) -> u32 {
         state.standing_answers().map(|(_, answer)| answer.seq).max(),
         state.subjects.last().map(|it| it.seq),
         state.decisions.last().map(|it| it.seq),
+        state.materials.last().map(|it| it.seq),
         state.rulings.last().map(|it| it.seq),
         state.closes.last().map(|it| it.seq),
     ];

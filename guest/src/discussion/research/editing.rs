@@ -101,8 +101,10 @@ pub fn propose(host: &dyn Host, call: &Call, retry: bool) -> Result<Proposed> {
     let has_list = sources::current_list(state).is_some_and(|list| is_up_to_date(list.seq));
     let has_failed = sources::standing_failure(state, Duty::Draft).is_some_and(|it| is_up_to_date(it.seq));
     let (mut action, mut records) = (Action::Closed, Vec::new());
-    if let Some(editor) = run.editor.as_ref().filter(|_| !has_list && (retry || !has_failed)) {
-        let invocation = work::draft(&session.folder, state, editor)?;
+    if let Some(editor) = run.editor.as_ref().filter(|_| !has_list)
+        && let invocation = work::draft(&session.folder, state, editor)?
+        && (retry || !has_failed || invocation.has_ledger_in(&session.folder)?)
+    {
         records.extend(failure(&invocation));
         if let Some(WorkerReply::List(list)) = invocation.ledger.reply {
             records = records_of_list(state, &editor.id, *list);
@@ -112,9 +114,12 @@ pub fn propose(host: &dyn Host, call: &Call, retry: bool) -> Result<Proposed> {
         }
     }
     let created = !session.commit(&run, records)?.is_empty();
-    let failure = sources::standing_failure(&session.state, Duty::Draft).filter(|_| action == Action::Closed);
+    let failure = sources::standing_failure(&session.state, Duty::Draft);
+    let failure = failure.filter(|_| action == Action::Closed && run.editor.is_some());
     let proposals = proposals::of(&session.state);
-    let is_unedited = run.editor.is_none() && proposals.wait_for_the_user();
+    let is_unedited = run.editor.is_none()
+        && proposals.wait_for_the_user()
+        && session.state.user_questions().next().is_none();
     let proposing = Proposing { action, editor: run.editor, failure: failure.cloned(), proposals };
     let answer = session.answer((), created, proposing);
     Ok(match action {

@@ -59,8 +59,9 @@ pub fn merge(state: &Discussion, cycle: &Entry<Cycle>) -> String {
     page.paragraph(format!(
         "## Your reply
 
-- `findings`: a group counts as agreed without a vote, and is shown in the words of its first member. So put first \
-a member whose whole claim the others support, and leave alone a finding that adds a fact which no other states.
+- `findings`: group those that make the same point, also where one adds a detail: every wording is kept. A group \
+counts as agreed without a vote, and is shown in the words of its first member. So put first a member whose whole \
+claim the others support. Leave alone only a finding whose main point no other makes.
 - `conflicts`: the pairs of findings that cannot both be true. Never put such a pair in one group.
 - `questions`: group those that one answer would settle, so that the user is not asked twice. Put first the one with \
 the clearest and fullest options.

@@ -8,7 +8,7 @@ use crate::discussion::state::Discussion;
 use crate::engine::prompts::{self, CITING};
 use crate::model::{Content, Event, Finding, Kinds, MergedFinding, ResultId};
 
-/// An instruction stays under 40,000 characters. The rest of that is kept for what a retry adds.
+/// The draft is cut so that an instruction stays under 40,000 characters, with room for what a retry adds.
 const MOST_CHARACTERS: usize = 37_000;
 const CARRIED_CHARACTERS: usize = 10_000;
 

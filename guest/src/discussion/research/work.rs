@@ -34,6 +34,10 @@ pub enum Topic {
 }
 
 impl Invocation {
+    pub fn has_ledger_in(&self, folder: &Folder) -> Result<bool> {
+        Ok(run_folder(folder).load::<Duty>(&self.ledger.invocation)?.is_some())
+    }
+
     pub fn grouping(&self) -> Option<&Grouping> {
         if let Some(WorkerReply::Grouping(grouping)) = &self.ledger.reply { Some(grouping) } else { None }
     }
@@ -206,7 +210,7 @@ pub fn owed(folder: &Folder, state: &Discussion, run: &Manifest) -> Result<Vec<I
         }
     } else if let Some(editor) = run.editor.as_ref().filter(|_| !state.is_completed()) {
         let draft = draft(folder, state, editor)?;
-        if run_folder(folder).load::<Duty>(&draft.ledger.invocation)?.is_some() {
+        if draft.has_ledger_in(folder)? {
             invocations.push(draft);
         }
     }

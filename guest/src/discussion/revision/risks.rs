@@ -47,7 +47,7 @@ pub fn unverified(state: &Discussion, claims: &[StandingClaim]) -> Vec<Unverifie
         }
     }
     if let Some(cycle) = state.unclosed_cycle() {
-        add(cycle.id.into(), "Research was begun again and not finished.".into());
+        add(cycle.id.into(), "This research cycle was not finished.".into());
     }
     for claim in claims.iter().filter(|claim| claim.classification == Classification::Unverified) {
         if state.ruling_on(claim.id).is_none() {

@@ -161,14 +161,17 @@ pub fn render(revision: &Revision, content_digest: &str, label: &Name, states: &
     });
     let mapped: Vec<RecordId> = states.iter().map(|state| state.requirement.into()).collect();
     let unobserved = requirements.iter().filter(|item| mapped.binary_search(&item.id).is_err());
-    page.list(
-        "Open Questions",
-        checks.chain(unobserved.map(|item| format!("general: How will {} be observed?", item.id))),
-    );
+    page.list("Open Questions", checks.chain(unobserved.map(|item| how_observed(item))));
     let accepted = inferred()
         .filter_map(|it| Some(format!("{}, intent of {}: confirmed", it.state.confirmed_by?, it.id)));
     page.list("Reporter Confirmations", confirmations(revision).into_iter().chain(accepted));
     page.0
+}
+
+fn how_observed(item: &Item) -> String {
+    let preserved =
+        if item.end_state == Some(EndStateKind::Preserved) { " It is behaviour to preserve." } else { "" };
+    format!("general: How will {} be observed?{preserved}", item.id)
 }
 
 fn frontmatter(

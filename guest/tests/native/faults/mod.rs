@@ -6,7 +6,8 @@ use okstra_discussion::base::wit::{DiscussionRun, FollowUp, OtherProject};
 
 use self::trial::{Kind, Trial};
 use crate::disk::{Disk, SECRET};
-use crate::verbs::{follow_up, run, worker};
+use crate::edited;
+use crate::verbs::{follow_up, new_text, run, worker};
 use crate::world::*;
 
 /// DS-12, DS-31 and DS-40.
@@ -45,6 +46,21 @@ fn every_fault_at_every_call_is_mended_by_a_resend() {
     trial.publish();
     trial.step(|disk| disk.apply("api", "adopt"));
     trial.step(|disk| disk.retire("api"));
+}
+
+#[test]
+fn the_editor_fails_merges_and_drafts_and_the_user_accepts() {
+    let mut trial = Trial { disk: edited::merged(serde_json::Value::Null, "agree") };
+    trial.step(Disk::merge_again);
+    trial.dispatch(edited::workers(edited::grouping(), "disagree"));
+    trial.disk.research(edited::workers(edited::grouping(), "disagree"));
+    trial.disk.answer("Q-0001", "On").unwrap();
+    trial.step(|disk| disk.settle_claim("K-0006", "holds"));
+    trial.step(|disk| disk.propose(true));
+    trial.dispatch(|_| Some(edited::list().to_string()));
+    trial.step(|disk| disk.propose(false));
+    trial.step(|disk| disk.accept(&[4]));
+    trial.step(|disk| disk.edit_item("N-0001", new_text("Allow 60")));
 }
 
 #[test]
@@ -232,4 +248,26 @@ fn a_repair_keeps_one_branch_throughout() {
     assert_eq!(trial.disk.verify().unwrap()["ok"], true);
     assert_eq!(each(&trial.disk.draft()["decisions"], "text"), ["docs", "api"]);
     assert_eq!(each(&trial.disk.links().unwrap()["links"], "followUp"), ["docs", "api"]);
+}
+
+#[test]
+fn a_repair_carries_accepted_items_and_rulings_but_no_list() {
+    let ours = edited::merged(edited::grouping(), "disagree");
+    let theirs = ours.restarted();
+    ours.ask("When?").unwrap();
+    ours.answer("Q-0002", "Soon").unwrap();
+    ours.settle_claim("K-0002", "holds").unwrap();
+    theirs.answer("Q-0001", "On").unwrap();
+    theirs.settle_claim("K-0002", "does-not-hold").unwrap();
+    theirs.settle_claim("K-0003", "holds").unwrap();
+    theirs.write_list(edited::list()).unwrap();
+    theirs.accept(&[]).unwrap();
+    let disk = merged(&ours, &theirs);
+    disk.repair().unwrap();
+
+    let draft = disk.draft();
+    assert_eq!(draft["requirements"][0]["from"], serde_json::json!(["P1", "A-0002"]));
+    assert_eq!(draft["requirements"][0]["wordedBy"], "e-editor");
+    assert_eq!(each(&each(&draft["settledClaims"], "ruling").into(), "judgement"), ["holds", "holds"]);
+    assert_eq!(draft["nextStep"]["kind"], "propose");
 }

@@ -3,10 +3,14 @@
 mod citations;
 mod completion;
 mod cycles;
+mod drafting;
 mod follow_ups;
 mod hosts;
 mod impact;
 mod inputs;
 mod items;
 mod log;
+mod merging;
 mod revisions;
+mod settling;
+mod sizes;

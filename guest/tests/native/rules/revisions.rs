@@ -71,7 +71,7 @@ fn all_that_nobody_established_is_listed() {
             "Research went on without c-analyser: It failed.",
             "b-analyser could not verify the others' findings: It failed.",
             "1 start input (S-0002) came after the research, so no finding takes it into account.",
-            "Research was begun again and not finished.",
+            "This research cycle was not finished.",
             "Unverified claim: Found by a-analyser",
         ]
     );

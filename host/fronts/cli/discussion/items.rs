@@ -130,7 +130,11 @@ fn propose(mut task: Task, editor: Option<String>, presentation: Presentation) -
     let Proposing { editor, failure, proposals: list, .. } = &proposed.more;
     let mut parts = Vec::from_iter(failure.as_ref().map(|failure| {
         let retry = Step::Propose.of(&task.key).command();
-        format!("{}\n{}\nTry again with: {retry}", proposals::editor_failure(failure), failure.remedy)
+        format!(
+            "{}\n{}\nTry again with: {retry}\nAdd --editor SPEC to ask another worker.",
+            proposals::editor_failure(failure),
+            failure.remedy
+        )
     }));
     parts.push(match (&list.edited_by, editor) {
         _ if !list.wait_for_the_user() => "Nothing is proposed that the draft does not have already.".into(),
