@@ -28,7 +28,7 @@ data! {
         pub unaccounted: Vec<Unaccounted>,
         pub conflicts: Vec<AnswerConflict>,
         pub questions: Vec<ProposedQuestion>,
-        /// The user has answered, decided, added or settled something since the editor wrote its list.
+        /// The user has answered or decided something since the editor wrote its list.
         pub stale: bool,
         /// An editor would have something new to work from.
         pub editor_is_due: bool,

@@ -141,6 +141,22 @@ fn a_contested_claim_is_settled_and_a_correction_by_number_brings_a_new_list() {
 }
 
 #[test]
+fn settling_a_claim_keeps_the_list_and_the_users_words_outlast_a_new_one() {
+    let shop = reviewing();
+    shop.run_with("discuss", lines(&["1", "Allow 60 a minute", "/settle K-0001 holds I ran it"])).exits(0);
+    assert_eq!(shop.calls("ed"), ["merge", "draft"]);
+
+    let mut other = list();
+    other["requirements"][0]["text"] = "Allow 100 for each key".into();
+    shop.worker("ed", &[("draft", prints(&other))]);
+    let screen = shop.run_with("discuss", "/editor\n").exits(0).stdout;
+    assert_has(
+        screen.rsplit_once("Review:").unwrap().1,
+        &["1. Allow 100 for each key", "3. Allow 60 a minute"],
+    );
+}
+
+#[test]
 fn answers_in_conflict_are_put_to_the_user_before_the_review() {
     let mut conflicting = list();
     conflicting["conflicts"] = json!([{"between": ["A-0001", "D-0001"], "reason": "One limit is not many"}]);

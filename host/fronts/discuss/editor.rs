@@ -10,11 +10,14 @@ use crate::model::{AnswerConflict, Duty, EndedAttempt, RecordId};
 impl Facilitator {
     pub(super) fn write_list(&mut self) -> Flow {
         self.screen.heading(if self.draft.proposals.stale {
-            "The editor writes its list again, with what has come since"
+            "The editor writes its list again, with what you have said since"
         } else {
             "The editor writes one list from the proposals and your answers"
         });
-        Ok(self.dispatch(|dispatcher| dispatcher.propose()).map(drop)?)
+        if !self.dispatch(|dispatcher| dispatcher.propose())?.proposed.created {
+            self.screen.faint("Its list is up to date already.");
+        }
+        Ok(())
     }
 
     /// `/editor`: the merge where that has failed, and else the list.
@@ -24,12 +27,6 @@ impl Facilitator {
             return Err(Error::new("no-editor", format!("This discussion has no editor. {hint}")).into());
         }
         if self.task.merge_again()?.created {
-            return Ok(());
-        }
-        let mut failures = self.draft.editor.iter().flat_map(|editor| &editor.failures);
-        let list = &self.draft.proposals;
-        if list.edited_by.is_some() && !list.stale && failures.all(|it| it.duty != Duty::Draft) {
-            self.screen.faint("The editor's list is up to date with your answers.");
             return Ok(());
         }
         self.write_list()

@@ -115,6 +115,12 @@ impl Facilitator {
                 rows.push(self.offered_row(Source::Suggestion, suggestion, Provenance::default()));
             }
         }
+        // What the user reworded in an earlier list is not lost with that list.
+        for (old, _) in self.bookmark.changed.iter().filter(|(old, new)| old.text != new.text) {
+            if rows.iter().all(|row| row.as_offered != *old) {
+                rows.push(self.offered_row(Source::Suggestion, old.clone(), Provenance::default()));
+            }
+        }
         for kind in ItemKind::ALL {
             if rows.iter().all(|row| row.wording.kind != kind) {
                 let fallback = Wording::bare(kind, kind.fallback(&self.draft));

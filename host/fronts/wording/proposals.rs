@@ -7,7 +7,7 @@ use crate::model::{
 };
 
 pub const STALE: &str =
-    "You have answered, decided or added something since the editor wrote this list, so it may not fit.";
+    "You have answered or decided something since the editor wrote this list, so it may not fit.";
 
 pub fn heading(kind: ItemKind) -> &'static str {
     match kind {

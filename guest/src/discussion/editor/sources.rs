@@ -87,14 +87,23 @@ pub fn current_list(state: &Discussion) -> Option<&Entry<ProposalList>> {
 /// The place of the last record that a list must take into account. A deferral tells the editor nothing.
 pub fn newest_input(state: &Discussion) -> u32 {
     let latest = [
-        state.standing_answers().map(|(_, answer)| answer.seq).max(),
+        state.standing_user_answers().map(|(_, answer)| answer.seq).max(),
         state.subjects.last().map(|it| it.seq),
         state.decisions.last().map(|it| it.seq),
-        state.materials.last().map(|it| it.seq),
-        state.rulings.last().map(|it| it.seq),
         state.closes.last().map(|it| it.seq),
     ];
     latest.into_iter().flatten().max().unwrap_or(0)
+}
+
+/// The same with what the editor reads as background. That makes no list stale, since the user would lose their place
+/// in the review to each new one. But it is enough for a new list where they ask for one.
+pub fn newest_reading(state: &Discussion) -> u32 {
+    let background = [
+        state.standing_answers().map(|(_, answer)| answer.seq).max(),
+        state.materials.last().map(|it| it.seq),
+        state.rulings.last().map(|it| it.seq),
+    ];
+    background.into_iter().flatten().fold(newest_input(state), u32::max)
 }
 
 /// The editor's failure at this duty, unless a later cycle or list has made up for it.

@@ -97,7 +97,7 @@ pub fn propose(host: &dyn Host, call: &Call, retry: bool) -> Result<Proposed> {
         )
         .suggest(Step::Research.of(&state.task)));
     }
-    let is_up_to_date = |seq: u32| seq > sources::newest_input(state);
+    let is_up_to_date = |seq: u32| seq > sources::newest_reading(state);
     let has_list = sources::current_list(state).is_some_and(|list| is_up_to_date(list.seq));
     let has_failed = sources::standing_failure(state, Duty::Draft).is_some_and(|it| is_up_to_date(it.seq));
     let (mut action, mut records) = (Action::Closed, Vec::new());
