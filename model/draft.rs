@@ -9,6 +9,8 @@ use super::{
 words!(CautionKind, "a kind of caution" {
     ConflictingAnswers = "conflicting-answers",
     OlderRequirements = "older-requirements",
+    UnusedAnswer = "unused-answer",
+    StrayScope = "stray-scope",
     AgainstRecommendation = "against-recommendation",
 });
 
@@ -43,7 +45,7 @@ data! {
     /// Something that the user should know before they confirm. It does not stand in the way.
     pub struct Caution {
         pub kind: CautionKind,
-        /// The answer or the decision that it is about.
+        /// The answer, the decision or the scope entry that it is about.
         pub id: RecordId,
         pub text: String,
     }

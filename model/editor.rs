@@ -15,6 +15,8 @@ data! {
         pub questions: Vec<Vec<u32>>,
         /// A member of each group of questions whose members recommend different things.
         pub split: Vec<u32>,
+        /// Pairs of a question in a split group, and the option of the group's first member that it recommends.
+        pub recommends: Vec<Vec<u32>>,
         pub alternatives: Vec<Vec<u32>>,
     }
 

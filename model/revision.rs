@@ -194,14 +194,12 @@ impl Content {
         self.settled_claims.iter().find(|it| it.dissent.id == claim)
     }
 
-    /// The claims that cannot be true as well. A conflict ends when either side is refuted.
+    /// The claims that cannot be true as well, as long as both sides are contested.
     pub fn rivals<'a>(&'a self, claim: &'a Claim) -> impl Iterator<Item = &'a StandingClaim> {
         let named = |id: &String| self.claims.iter().find(|it| it.cycle == claim.cycle && it.finding == *id);
-        claim
-            .conflicts_with
-            .iter()
-            .filter_map(named)
-            .filter(|it| ![it.classification, claim.classification].contains(&Classification::Refuted))
+        let is_open =
+            |it: &&StandingClaim| [it.classification, claim.classification] == [Classification::Contested; 2];
+        claim.conflicts_with.iter().filter_map(named).filter(is_open)
     }
 
     /// The follow-up that an item is for, where that is another than `label`. A scope entry whose label no requirement

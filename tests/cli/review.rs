@@ -101,7 +101,21 @@ fn entries_are_changed_dropped_and_taken_back_before_one_acceptance() {
     let shop = reviewing();
     shop.run_with(
         "discuss",
-        lines(&["1", "Allow 60 a minute", "2", "d", "3", "f", "api", "1", "b", "2", "direction", "Count"]),
+        lines(&[
+            "1",
+            "Allow 60 a minute",
+            "",
+            "2",
+            "d",
+            "3",
+            "f",
+            "api",
+            "1",
+            "b",
+            "2",
+            "direction",
+            "Count",
+        ]),
     )
     .exits(0);
     assert_eq!(shop.ok("discussion draft")["requirements"], json!([]));
@@ -143,16 +157,21 @@ fn a_contested_claim_is_settled_and_a_correction_by_number_brings_a_new_list() {
 #[test]
 fn settling_a_claim_keeps_the_list_and_the_users_words_outlast_a_new_one() {
     let shop = reviewing();
-    shop.run_with("discuss", lines(&["1", "Allow 60 a minute", "/settle K-0001 holds I ran it"])).exits(0);
+    shop.run_with(
+        "discuss",
+        lines(&["drop 2", "1", "Allow 60 a minute", "", "/settle K-0001 holds I ran it"]),
+    )
+    .exits(0);
     assert_eq!(shop.calls("ed"), ["merge", "draft"]);
 
     let mut other = list();
     other["requirements"][0]["text"] = "Allow 100 for each key".into();
+    other["requirements"][1]["text"] = "Explain the new limit".into();
     shop.worker("ed", &[("draft", prints(&other))]);
     let screen = shop.run_with("discuss", "/editor\n").exits(0).stdout;
     assert_has(
         screen.rsplit_once("Review:").unwrap().1,
-        &["1. Allow 100 for each key", "3. Allow 60 a minute"],
+        &["other words\n  - Explain the limit", "1. Allow 100 for each key", "3. Allow 60 a minute"],
     );
 }
 
@@ -174,9 +193,9 @@ fn answers_in_conflict_are_put_to_the_user_before_the_review() {
 fn after_a_reopening_the_user_goes_straight_to_the_entry() {
     let shop = reviewing();
     shop.run_with("discuss", lines(&["", "confirm"])).exits(0);
-    let replies = lines(&["Too slow", "1", "Allow 60 a minute", "", "", "confirm", "a"]);
+    let replies = lines(&["Too slow", "1", "Allow 60 a minute", "", "", "", "confirm", "a"]);
     let screen = shop.run_with("discuss", replies).exits(0).stdout;
-    assert_eq!(prompts(&screen), 7, "{screen}");
+    assert_eq!(prompts(&screen), 8, "{screen}");
     assert_has(
         &shop.read(".okstra/briefs/main/limits-api.md"),
         &["revision-002", "Allow 60 a minute — verify: one more gets 429"],

@@ -39,7 +39,7 @@ fn a_lead_follows_next_tool_through_the_merge_and_the_list() {
         (&proposed["proposals"]["requirements"][13]["number"], &proposed["nextTool"]),
         (&json!(14), &json!("accept"))
     );
-    assert_has(text(&proposed["proposals"]["tellTheUser"][0]), &["no entry comes from: A-0004"]);
+    assert_has(text(&proposed["proposals"]["tellTheUser"][0]), &["does not use: A-0004"]);
     assert_eq!(
         refusal(lead.call("accept", json!({"draftVersion": draft["draftVersion"]})))["code"],
         "stale-draft"

@@ -1,10 +1,11 @@
 //! What the user should know of their own answers before they confirm.
 
 use super::editor::authorship::Authorship;
-use super::editor::sources;
+use super::proposals;
+use super::revision::risks;
 use super::state::Discussion;
 use crate::base::text::{self, one_line, shorten};
-use crate::model::{Answer, Caution, CautionKind, Entry, Question, RecordId};
+use crate::model::{Answer, Caution, CautionKind, Entry, Name, Question, RecordId};
 
 const QUOTE_CHARACTERS: usize = 200;
 /// More requirements than this are counted and not named.
@@ -20,20 +21,52 @@ pub fn of(state: &Discussion) -> Vec<Caution> {
         return Vec::new();
     }
     let answers = || state.standing_user_answers().filter(|(_, answer)| answer.seq > state.draft_start());
-    let conflicts = sources::standing_conflicts(state).map(|conflict| Caution {
+    let conflicts = proposals::conflicts(state).map(|conflict| Caution {
         kind: CautionKind::ConflictingAnswers,
         id: conflict.between[0],
-        text: format!("{} conflict: {}", text::join(&conflict.between, " and "), one_line(&conflict.reason)),
+        text: risks::conflict_of(state, conflict),
+    });
+    let unused = proposals::unused_answers(state).into_iter().map(|(question, answer)| Caution {
+        kind: CautionKind::UnusedAnswer,
+        id: answer.id.into(),
+        text: format!(
+            "The editor's list does not use your answer to {}. Check that it follows it.",
+            quote(&question.text)
+        ),
     });
     let mut said: Vec<_> = answers()
-        .map(|(question, answer)| {
-            (answer.id.into(), answer.seq, format!("answered {}", quote(&question.text)))
+        .map(|(question, answer)| Said {
+            id: answer.id.into(),
+            seq: answer.seq,
+            deed: format!("answered {}", quote(&question.text)),
         })
         .collect();
     let decisions = state.standing_decisions().filter(|decision| decision.seq > state.draft_start());
-    said.extend(decisions.map(|it| (it.id.into(), it.seq, format!("decided {}", quote(&it.text)))));
+    said.extend(decisions.map(|it| Said {
+        id: it.id.into(),
+        seq: it.seq,
+        deed: format!("decided {}", quote(&it.text)),
+    }));
     let against = answers().filter_map(|(question, answer)| against_recommendation(question, answer));
-    conflicts.chain(older_requirements(state, said)).chain(against).collect()
+    conflicts
+        .chain(older_requirements(state, said))
+        .chain(unused)
+        .chain(stray_scope(state))
+        .chain(against)
+        .collect()
+}
+
+fn stray_scope(state: &Discussion) -> impl Iterator<Item = Caution> {
+    state.standing_scope().filter_map(|entry| {
+        let has_none =
+            |label: &&Name| state.standing_requirements().all(|it| it.applies_to.as_ref() != Some(label));
+        let label = entry.applies_to.as_ref().filter(has_none)?;
+        let text = format!(
+            "{} is for {label}, which has no requirement. So every brief gets it.",
+            quote(&entry.text)
+        );
+        Some(Caution { kind: CautionKind::StrayScope, id: entry.id.into(), text })
+    })
 }
 
 fn against_recommendation(question: &Question, answer: &Entry<Answer>) -> Option<Caution> {
@@ -52,34 +85,46 @@ fn against_recommendation(question: &Question, answer: &Entry<Answer>) -> Option
     })
 }
 
-/// `said` has the id and the place of each answer or decision, and what the user did in it.
-fn older_requirements(state: &Discussion, said: Vec<(RecordId, u32, String)>) -> Vec<Caution> {
-    if said.is_empty() {
-        return Vec::new();
-    }
+/// An answer or a decision.
+struct Said {
+    id: RecordId,
+    seq: u32,
+    /// What follows "you", such as `answered "Which limit?"`.
+    deed: String,
+}
+
+/// One caution for all that was said after the oldest requirement was written.
+fn older_requirements(state: &Discussion, mut said: Vec<Said>) -> Option<Caution> {
+    let newest = said.iter().map(|it| it.seq).max()?;
     let authorship = Authorship::of(state);
     let checked_at = state.standing_requirements().map(|requirement| {
-        // An editor that saw the requirement and let it stand has checked it against all that was said by then.
+        let authored = authorship.of_requirement(requirement);
+        let mut sources = authored.provenance.from.iter().filter_map(|it| it.record());
+        let has_lost_its_ground = sources.any(|id| state.said_in(id).is_some() && !state.stands(id));
+        // An editor that saw the requirement and let it stand has checked it against all that was said by then. That is
+        // not enough where it comes from an answer which the user has changed.
         let let_stand = state.lists.last().filter(|list| {
-            list.seq > requirement.seq
-                && list.reply.withdraw.iter().all(|it| it.item != requirement.id.into())
+            let is_kept = list.reply.withdraw.iter().all(|it| it.item != requirement.id.into());
+            list.seq > requirement.seq && is_kept && !has_lost_its_ground
         });
-        (
-            requirement.id,
-            let_stand.map_or_else(|| authorship.of_requirement(requirement).written_at, |it| it.seq),
-        )
+        (requirement.id, let_stand.map_or(authored.written_at, |list| list.seq))
     });
-    let checked_at: Vec<_> = checked_at.collect();
-    let caution = |(id, seq, deed): (RecordId, u32, String)| {
-        let older: Vec<_> = checked_at.iter().filter(|(_, at)| *at < seq).map(|(id, _)| id).collect();
-        let which = match older.len() {
-            0 => return None,
-            1 => format!("Requirement {} was", older[0]),
-            few if few <= MOST_NAMED => format!("Requirements {} were", text::join(&older, ", ")),
-            many => format!("{many} requirements were"),
-        };
-        let text = format!("{which} written before you {deed}, and may not fit that.");
-        Some(Caution { kind: CautionKind::OlderRequirements, id, text })
+    let older: Vec<_> = checked_at.filter(|(_, at)| *at < newest).collect();
+    let oldest = older.iter().map(|(_, at)| *at).min()?;
+    said.retain(|it| it.seq > oldest);
+    let which = match older.len() {
+        1 => format!("Requirement {} was", older[0].0),
+        few if few <= MOST_NAMED => {
+            format!("Requirements {} were", text::join(older.iter().map(|(id, _)| id), ", "))
+        }
+        many => format!("{many} requirements were"),
     };
-    said.into_iter().filter_map(caution).collect()
+    let text = match &said[..] {
+        [only] => format!("{which} written before you {}, and may not fit that.", only.deed),
+        several => format!(
+            "{which} written before some or all of your answers and decisions {}, and may not fit them.",
+            text::join(several.iter().map(|it| it.id), ", ")
+        ),
+    };
+    Some(Caution { kind: CautionKind::OlderRequirements, id: said.last()?.id, text })
 }

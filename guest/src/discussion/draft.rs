@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::editor::sources;
+use super::editor::freshness;
 use super::state::Discussion;
 use super::{cautions, proposals, readiness, revision};
 use crate::base::text;
@@ -14,7 +14,7 @@ impl Draft {
         let asked: BTreeSet<_> = state.questions.iter().map(|question| text::gist(&question.text)).collect();
         let unasked = state.closes.last().into_iter().flat_map(|close| &close.unasked_questions);
         let unasked =
-            unasked.chain(sources::current_list(state).into_iter().flat_map(|list| &list.reply.questions));
+            unasked.chain(freshness::current_list(state).into_iter().flat_map(|list| &list.reply.questions));
         let (content, needs) = (Content::of(state), readiness::needs(state));
         Self {
             task_key: state.task.clone(),
@@ -63,7 +63,7 @@ fn risk_confirmation(content: &Content) -> String {
 
 fn editor(state: &Discussion) -> Option<EditorState> {
     let worker = state.cycles.last().and_then(|cycle| cycle.editor.clone());
-    let failures = [Duty::Merge, Duty::Draft].map(|duty| sources::standing_failure(state, duty).cloned());
+    let failures = [Duty::Merge, Duty::Draft].map(|duty| freshness::standing_failure(state, duty).cloned());
     let failures: Vec<_> = failures.into_iter().flatten().collect();
     (worker.is_some() || !failures.is_empty()).then_some(EditorState { worker, failures })
 }

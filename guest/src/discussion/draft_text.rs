@@ -6,8 +6,8 @@ use crate::base::outline::{Outline, Row, Worth};
 use crate::base::text::{self, block_quote, one_line, shorten};
 use crate::engine::prompts;
 use crate::model::{
-    Basis, Classification, Content, EndStateKind, Event, Exchange, Item, Judgement, Kinds, Name,
-    QuestionState, ScopeKind, StandingClaim, USER, Vote,
+    Answer, Basis, Classification, Content, EndStateKind, Entry, Event, Exchange, Item, Judgement, Kinds,
+    Name, QuestionState, ScopeKind, StandingClaim, USER, Vote,
 };
 
 /// A worker's question is cut to this where the user's answer keeps it from being left out.
@@ -142,7 +142,11 @@ fn exchange(question: &Exchange, audience: Audience) -> Row {
     } else {
         row.detail.extend(said);
     }
-    if question.author == USER || answer.is_some_and(|answer| answer.basis == Basis::OwnWords) {
+    // The editor writes from the answers, so it also needs those in which the user only took a recommendation.
+    let is_needed = |answer: &Entry<Answer>| {
+        answer.basis != Basis::AcceptedRecommendation || audience == Audience::Editor
+    };
+    if question.author == USER || answer.is_some_and(is_needed) {
         row.worth = Worth::Essential;
     }
     row

@@ -3,6 +3,7 @@
 use crate::model::{Event, RecordId};
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a call makes only one, so its size costs nothing")]
 pub enum Outcome {
     Append {
         author: String,

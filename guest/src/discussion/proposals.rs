@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use super::editor::freshness;
 use super::editor::sources::{self, Proposal};
 use super::state::Discussion;
 use crate::base::text;
 use crate::model::requirement_text::split_verify;
 use crate::model::{
-    Acceptance, DroppedProposal, Entry, ItemKind, ProposalList, Proposals, ProposedEntry,
-    ProposedRequirement, ProposedWithdrawal, Provenance, RecordId, Reference, Unaccounted, Wording,
+    Acceptance, Answer, AnswerConflict, DroppedProposal, Entry, ItemKind, ProposalList, Proposals,
+    ProposedEntry, ProposedRequirement, ProposedWithdrawal, Provenance, Question, RecordId, Reference,
+    Unaccounted, Wording,
 };
 
 fn statement(text: &str) -> String {
@@ -17,19 +19,42 @@ fn statement(text: &str) -> String {
 
 /// The acceptance with which the user has gone over what is proposed now.
 pub fn acceptance(state: &Discussion) -> Option<&Entry<Acceptance>> {
-    let proposed_at = sources::current_list(state).map_or(sources::research_end(state), |list| list.seq);
+    let proposed_at = freshness::current_list(state).map_or(freshness::research_end(state), |list| list.seq);
     state.acceptances.last().filter(|acceptance| acceptance.seq > proposed_at)
 }
 
 /// The texts that the user has turned down since the last research.
 pub fn turned_down(state: &Discussion) -> impl Iterator<Item = &str> {
-    let since = sources::research_end(state);
+    let since = freshness::research_end(state);
     let acceptances = state.acceptances.iter().filter(move |acceptance| acceptance.seq > since);
     acceptances.flat_map(|acceptance| &acceptance.dropped).map(|dropped| dropped.text.as_str())
 }
 
+/// A conflict from before a reopening stays a risk, and is not put to the user again.
+pub fn conflicts(state: &Discussion) -> impl Iterator<Item = &AnswerConflict> {
+    let is_new = state.lists.last().is_some_and(|list| list.seq > state.draft_start());
+    sources::standing_conflicts(state).filter(move |_| is_new)
+}
+
+/// The user's answers that the editor had, and that nothing comes from. One from before a reopening was gone over for
+/// that revision, and one from after the list makes it stale.
+pub fn unused_answers(state: &Discussion) -> Vec<(&Entry<Question>, &Entry<Answer>)> {
+    let Some(list) = freshness::current_list(state) else { return Vec::new() };
+    let (given, used) = (state.draft_start()..list.seq, used(state, list));
+    let is_unused = |answer: &Entry<Answer>| {
+        given.contains(&answer.seq) && !used.contains(&Reference::Record(answer.id.into()))
+    };
+    state.standing_user_answers().filter(|(_, answer)| is_unused(answer)).collect()
+}
+
+/// The direction of the last list of this research that had one.
+pub fn edited_direction(state: &Discussion) -> Option<&String> {
+    let lists = state.lists.iter().rev().take_while(|list| list.seq > freshness::research_end(state));
+    lists.filter_map(|list| list.reply.direction.as_ref()).next()
+}
+
 pub fn of(state: &Discussion) -> Proposals {
-    let cycle = sources::proposing_cycle(state);
+    let cycle = freshness::proposing_cycle(state);
     let proposals = sources::proposals(state, cycle.map(|cycle| cycle.id));
     let replies = cycle.into_iter().flat_map(|cycle| state.results_of(cycle)).map(|result| &result.reply);
     let replies: Vec<_> = replies.collect();
@@ -42,11 +67,11 @@ pub fn of(state: &Discussion) -> Proposals {
             None => as_proposed.cloned().collect(),
         },
         direction: replies.iter().find_map(|reply| reply.direction.clone()),
-        conflicts: sources::standing_conflicts(state).cloned().collect(),
-        editor_is_due: sources::editor_is_due(state),
+        conflicts: conflicts(state).cloned().collect(),
+        editor_is_due: freshness::editor_is_due(state),
         ..Proposals::default()
     };
-    let list = sources::current_list(state);
+    let list = freshness::current_list(state);
     if let Some(list) = list {
         account_for(state, list, &proposals, &mut shown);
     }
@@ -94,10 +119,15 @@ fn of_editor(
     .map(|(kind, statement, label)| (kind, statement, label.map(|label| text::fold(label.as_str()))))
     .collect();
     let turned_down: BTreeSet<_> = turned_down(state).map(statement).collect();
+    let last_gone_over = state.acceptances.last().map_or(0, |acceptance| acceptance.seq);
     let new = list.reply.items.iter().filter(|item| {
         let Wording { kind, text, applies_to, .. } = &item.wording;
         let label = applies_to.as_ref().map(|label| text::fold(label.as_str()));
-        !turned_down.contains(&statement(text)) && seen.insert((*kind, statement(text), label))
+        // The user may have changed their mind since they turned it down.
+        let mut sources = item.from.iter().filter_map(|it| state.record(it.record()?));
+        let is_turned_down =
+            turned_down.contains(&statement(text)) && sources.all(|it| it.seq < last_gone_over);
+        !is_turned_down && seen.insert((*kind, statement(text), label))
     });
     new.map(|item| (item.wording.clone(), sources::provenance(state, &list.origin.author, item, proposals)))
         .collect()
@@ -139,9 +169,9 @@ fn account_for(
     shown: &mut Proposals,
 ) {
     shown.edited_by = Some(list.origin.author.clone());
-    shown.direction = list.reply.direction.clone().or(shown.direction.take());
+    shown.direction = edited_direction(state).cloned().or(shown.direction.take());
     shown.questions = list.reply.questions.clone();
-    shown.stale = sources::newest_input(state) > list.seq;
+    shown.stale = freshness::newest_input(state) > list.seq;
     let used = used(state, list);
     for dropped in list.reply.dropped.iter().filter(|it| !used.contains(&it.proposal)) {
         shown.dropped.extend(sources::find(proposals, dropped.proposal).map(|it| DroppedProposal {
@@ -165,15 +195,9 @@ fn account_for(
             });
         }
     }
-    // An answer from before a reopening was gone over for that revision, and a later one makes the list stale.
-    let given = state.draft_start()..list.seq;
-    for (question, answer) in state.standing_user_answers().filter(|(_, answer)| given.contains(&answer.seq))
-    {
-        let id = Reference::Record(answer.id.into());
-        if !used.contains(&id) {
-            let text = format!("{} {}", question.text, answer.text);
-            shown.unaccounted.push(Unaccounted { id, text, proposal: None });
-        }
+    for (question, answer) in unused_answers(state) {
+        let text = format!("{} {}", question.text, answer.text);
+        shown.unaccounted.push(Unaccounted { id: Reference::Record(answer.id.into()), text, proposal: None });
     }
 }
 
@@ -183,7 +207,7 @@ fn used(state: &Discussion, list: &Entry<ProposalList>) -> BTreeSet<Reference> {
         let next = state.lists.iter().find(|next| next.seq > earlier.seq).map_or(u32::MAX, |next| next.seq);
         state.acceptances.iter().any(|acceptance| (earlier.seq..next).contains(&acceptance.seq))
     };
-    let of_this_research = state.lists.iter().filter(|it| it.seq > sources::research_end(state));
+    let of_this_research = state.lists.iter().filter(|it| it.seq > freshness::research_end(state));
     let lists = of_this_research.filter(|it| it.id == list.id || was_accepted(it));
     lists.flat_map(|it| &it.reply.items).flat_map(|item| item.from.iter().copied()).collect()
 }

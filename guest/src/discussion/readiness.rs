@@ -1,6 +1,6 @@
 //! What a draft still needs before it can be published, and which step comes next.
 
-use super::editor::sources;
+use super::editor::freshness;
 use super::proposals;
 use super::state::Discussion;
 use crate::model::{Need, Next, Phase, ScopeKind, Step};
@@ -56,9 +56,9 @@ pub fn next(state: &Discussion, draft_version: &str) -> Next {
 
 fn editors_step(state: &Discussion) -> Option<Step> {
     let has_editor = state.cycles.last().is_some_and(|cycle| cycle.editor.is_some());
-    if !has_editor && sources::current_list(state).is_none() {
+    if !has_editor && freshness::current_list(state).is_none() {
         None
-    } else if sources::editor_is_due(state) {
+    } else if freshness::editor_is_due(state) {
         Some(Step::Propose)
     } else {
         proposals::of(state).wait_for_the_user().then_some(Step::Accept)

@@ -221,10 +221,18 @@ impl Discussion {
         self.standing_answers().filter(|(_, answer)| answer.origin.author == USER)
     }
 
-    /// Whether this is an answer or a decision that nothing has superseded.
+    /// Whether this is an answer or a decision of the user's that nothing has superseded.
     pub fn stands(&self, id: RecordId) -> bool {
-        self.standing_answers().any(|(_, answer)| id == answer.id.into())
+        self.standing_user_answers().any(|(_, answer)| id == answer.id.into())
             || self.standing_decisions().any(|decision| id == decision.id.into())
+    }
+
+    /// The words of an answer or a decision.
+    pub fn said_in(&self, id: RecordId) -> Option<&str> {
+        match id.try_into() {
+            Ok(answer) => Some(&self.answers.by_id(answer)?.text),
+            Err(_) => Some(&self.decisions.by_id(id.try_into().ok()?)?.text),
+        }
     }
 
     pub fn ruling_on(&self, claim: ClaimId) -> Option<&Entry<ClaimRuling>> {

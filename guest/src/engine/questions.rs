@@ -44,7 +44,13 @@ pub fn as_edited<'a>(
     let merge = |group: Vec<usize>| {
         let (author, first) = all[group[0]];
         let is_split = group.iter().any(|place| grouping.split.contains(&(*place as u32 + 1)));
-        let recommendations = group.iter().filter_map(|place| all[*place].1.recommended.as_ref());
+        let recommendation = |place: &usize| {
+            let pair = grouping.recommends.iter().find(|pair| pair.first() == Some(&(*place as u32 + 1)));
+            let same_option =
+                pair.and_then(|pair| first.options.get((*pair.get(1)? as usize).checked_sub(1)?));
+            all[*place].1.recommended.as_ref().map(|own| same_option.unwrap_or(own))
+        };
+        let recommendations = group.iter().filter_map(recommendation);
         (author, if is_split { with_split(first.clone(), recommendations) } else { first.clone() })
     };
     groups.into_iter().map(merge).collect()

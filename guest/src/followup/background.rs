@@ -3,7 +3,7 @@
 //! A brief is rendered again to see whether somebody has edited it. So a revision of format 1 gets none of these rows,
 //! which the briefs that were written from it do not have.
 
-use crate::base::text::{markdown, shorten};
+use crate::base::text::{gist, markdown, shorten};
 use crate::model::{MaterialKind, Revision, SettledClaim};
 
 const OBJECTION_CHARACTERS: usize = 600;
@@ -19,7 +19,9 @@ pub fn alternatives(revision: &Revision) -> impl Iterator<Item = String> {
 }
 
 pub fn analysers_alternatives(revision: &Revision) -> impl Iterator<Item = String> {
-    revision.alternatives.iter().map(|it| format!("Alternative: {}", it.text))
+    // What the user chose in the end is no alternative to it.
+    let others = revision.alternatives.iter().filter(|it| gist(&it.text) != gist(&revision.direction));
+    others.map(|it| format!("Alternative: {}", it.text))
 }
 
 /// Each row is still to be made safe for Markdown.

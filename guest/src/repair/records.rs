@@ -8,7 +8,7 @@ use crate::discussion::research::recovery;
 use crate::discussion::state::Discussion;
 use crate::model::{
     Answer, Basis, Claim, ClaimRuling, Close, CycleId, Decision, Event, Failure, Origin, QuestionState,
-    RecordId, Reference, Reopen, Requirement, ScopeEntry, Step, Subject, USER, Withdrawal,
+    RecordId, Reference, Reopen, Requirement, ScopeEntry, Subject, USER, Withdrawal,
 };
 use crate::store::log::Record;
 use crate::store::merge::carry::{Fork, Judge, Ruling, conflict};
@@ -75,12 +75,12 @@ impl Judge for Records {
             Event::Withdrawn(withdrawal) => fork.new_id(withdrawal.item).map(|item| withdrawal.item = item),
             Event::RequirementAdded(Requirement { provenance, .. })
             | Event::ScopeAdded(ScopeEntry { provenance, .. }) => {
-                // An item still holds where the answer that it comes from was lost.
-                let renamed = |reference: &Reference| match reference {
-                    Reference::Record(id) => fork.new_id(*id).ok().map(Reference::Record),
-                    Reference::Proposal(_) => Some(*reference),
-                };
-                provenance.from = provenance.from.iter().filter_map(renamed).collect();
+                // An item that comes from an answer which was lost may contradict the answer that was kept.
+                for reference in &mut provenance.from {
+                    if let Reference::Record(id) = reference {
+                        *id = fork.new_id(*id)?;
+                    }
+                }
                 Ok(())
             }
             Event::Ruled(ruling) => fork.remap(&mut ruling.claim),
@@ -129,8 +129,7 @@ impl Judge for Records {
             }
             Event::RequirementAdded(_) | Event::ScopeAdded(_) => once(items::twin(state, &event, &[]), event),
             Event::Proposed(_) | Event::EditorFailed(_) => {
-                Err(conflict("The editor saw only that branch's records.")
-                    .suggest(Step::Propose.of(&state.task)))
+                Err(conflict("The editor saw only that branch's records."))
             }
             Event::Accepted(_) => {
                 Err(conflict("It was about that branch's list. Its items are judged one by one."))

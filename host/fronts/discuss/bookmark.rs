@@ -43,6 +43,8 @@ pub struct Bookmark {
     pub changed: Vec<(Wording, Wording)>,
     /// The draft's items that the user keeps although the editor would withdraw them.
     pub kept: Vec<RecordId>,
+    /// The user has accepted a list, so what is proposed after it is marked as new.
+    pub has_accepted: bool,
     /// The answers that the user leaves as they are although they conflict.
     pub tolerated_conflicts: Vec<Vec<RecordId>>,
     /// The user has asked for another cycle, which waits until no question is open.

@@ -90,6 +90,7 @@ impl Facilitator {
             .prompt("Type confirm to publish · /back: change it · anything else leaves a draft")?
             .eq_ignore_ascii_case("confirm")
         {
+            self.screen.say("Nothing was published, since only the word confirm does that.");
             return Err(Stop::Done);
         }
         let confirmation = Confirmation {

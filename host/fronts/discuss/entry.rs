@@ -30,7 +30,7 @@ impl Facilitator {
         let reply =
             self.prompt(&format!("Type a new text · e: edit · {last} · f: follow-up{more} · Enter: back"))?;
         match reply.to_lowercase().as_str() {
-            "" => return Ok(()),
+            "" | "back" => return Ok(()),
             "k" | "keep" => return self.keep_row(row),
             "d" | "drop" => return self.drop_rows(&[row]),
             "e" | "edit" => new = with_text(new, self.edited(&row.wording.text)?),
@@ -45,6 +45,13 @@ impl Facilitator {
         }
         if new == row.wording {
             return Ok(());
+        }
+        // The way to verify was meant for the old words.
+        if let Some(how) =
+            new.verify.clone().filter(|_| new.text != row.wording.text && new.verify == row.wording.verify)
+        {
+            self.screen.say("Is it still verified like this?");
+            new.verify = Some(self.text_or(&how)?);
         }
         let Some(id) = row.item() else {
             self.bookmark.changed.push((row.as_offered.clone(), new));
@@ -78,7 +85,7 @@ impl Facilitator {
         )
     }
 
-    fn keep_row(&mut self, row: &Row) -> Flow {
+    pub(super) fn keep_row(&mut self, row: &Row) -> Flow {
         let offered = &row.as_offered;
         self.remember(|bookmark| {
             bookmark.kept.extend(row.item());
@@ -104,8 +111,9 @@ impl Facilitator {
 
     pub(super) fn reason_for_change(&mut self) -> Flow<String> {
         self.screen.say("Why?");
-        let usual = self.draft.reopened.as_ref().map_or("Changed before publication", |it| &it.reason);
-        self.text_or(&usual.to_string())
+        let usual =
+            self.draft.reopened.as_ref().map_or("Changed before publication".into(), |it| it.reason.clone());
+        self.text_or(&usual)
     }
 
     pub(super) fn edit_item(&mut self, id: RecordId, fields: &ItemFields, reason: &str) -> Flow {

@@ -108,9 +108,9 @@ impl Facilitator {
         let common =
             first.providers.filter(|_| agreed.iter().all(|claim| claim.providers == first.providers));
         let behind = match common {
-            Some(1) => "only 1 provider is behind each, which is weaker evidence".into(),
-            Some(providers) => format!("{providers} providers are behind each"),
-            None => "with the number of providers behind each".into(),
+            Some(1) => "by analysers of only 1 provider, which is weaker evidence".into(),
+            Some(providers) => format!("each by analysers of {providers} providers"),
+            None => "in brackets, how many model providers stand behind each".into(),
         };
         self.screen.heading_in(&format!("Agreed ({}): {behind}", agreed.len()), green);
         for claim in agreed.iter().take(MOST_LINES) {
@@ -137,10 +137,11 @@ impl Facilitator {
     }
 
     fn claim(&self, typed: &str) -> Flow<&StandingClaim> {
-        let id = typed.parse().map(ClaimId::new).or_else(|_| typed.parse()).map_err(Error::from)?;
-        let unknown =
-            || Error::new("unknown-record", format!("There is no finding {id}. /findings lists them."));
-        Ok(self.draft.content.claims.iter().find(|claim| claim.id == id).ok_or_else(unknown)?)
+        let id = typed.parse().map(ClaimId::new).ok().or(typed.parse().ok());
+        let unknown = || {
+            Error::new("unknown-record", "Name a finding by its id, such as K-0001. /findings lists them.")
+        };
+        Ok(self.draft.content.claims.iter().find(|claim| Some(claim.id) == id).ok_or_else(unknown)?)
     }
 
     pub(super) fn show_finding(&self, typed: &str) -> Flow {
@@ -202,6 +203,12 @@ impl Facilitator {
     pub(super) fn settle(&mut self, typed: &str) -> Flow {
         let (id, rest) = first_word(typed);
         let claim = self.claim(id)?.clone();
+        if claim.classification == Classification::Agreed && self.draft.content.settled(claim.id).is_none() {
+            return Err(Error::usage(
+                "Nobody disputes that finding. If you know better, say so with /decide.",
+            )
+            .into());
+        }
         let (mut word, mut reason) = (first_word(rest).0.to_string(), first_word(rest).1.to_string());
         if word.is_empty() {
             self.screen.heading("Settle this finding");

@@ -121,16 +121,23 @@ impl Facilitator {
         }
         let (label, pinned) =
             (&changes::link_name(link), short_revision(link.revision_id.as_deref().unwrap_or_default()));
-        self.screen.heading_in(
-            &format!("{label} is affected: its brief is still that of {pinned}"),
-            Style::new().yellow(),
-        );
+        self.screen
+            .heading_in(&format!("{label} is affected: it was written from {pinned}"), Style::new().yellow());
         for line in link.changes.iter().flat_map(|impact| changes::lines(impact, true)) {
             match line.trim_start().split_once(' ').filter(|_| line.starts_with(' ')) {
                 Some((sign @ ("-" | "+"), change)) => self.screen.item(sign, change),
                 Some(_) => self.screen.item(" ", &line),
                 None => self.screen.say(&line),
             }
+        }
+        let labels = self.draft.content.labels();
+        if let Some(gone) = link.follow_up.as_ref().filter(|own| !labels.is_empty() && !labels.contains(own))
+        {
+            let which = Selector { format: link.export_format, ..Selector::label(gone) };
+            self.screen
+                .say("The new revision has no requirement for it. If that work is finished or dropped:");
+            self.screen.command(&Step::Retire { which }.of(&self.task.key).command());
+            return Ok(());
         }
         if link.export_format.is_some() {
             self.leave_undecided(link);

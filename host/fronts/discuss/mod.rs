@@ -97,6 +97,8 @@ struct Facilitator {
     reviewed: Option<String>,
     /// The user wants the review in full, although it is longer than their terminal.
     wants_whole_review: bool,
+    /// Why the last reply was refused. The review repeats it below its list.
+    refusal: Option<String>,
     published_now: bool,
 }
 
@@ -135,6 +137,7 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
         shown_findings: false,
         reviewed: None,
         wants_whole_review: false,
+        refusal: None,
         published_now: false,
     };
     let exit_status = facilitator.facilitate()?;
@@ -232,7 +235,7 @@ impl Facilitator {
                 self.bookmark.save(&self.task)?;
             }
             match outcome {
-                Ok(()) | Err(Stop::Again) => refusals = 0,
+                Ok(()) | Err(Stop::Again) => (refusals, self.refusal) = (0, None),
                 Err(Stop::Leave | Stop::Done) => return Ok(0),
                 Err(Stop::Failed(error)) if error.code == "interrupted" => return Ok(error.exit_status()),
                 // What the user just typed was refused, so they can type something else.
@@ -240,6 +243,7 @@ impl Facilitator {
                     if error.exit_status() < 3 && self.keyboard.replies > replies_before =>
                 {
                     self.screen.trouble(&error.message);
+                    self.refusal = Some(error.message);
                     refusals += 1;
                     if refusals == MOST_REFUSALS_IN_A_ROW && !self.keyboard.is_terminal() {
                         return Ok(0);

@@ -53,18 +53,27 @@ impl Facilitator {
             UserReply::Deferred => "Left unanswered. The revision will list it as a risk.".into(),
             UserReply::AcceptedRecommendation => format!("You took the recommendation ({id}): {words}"),
             UserReply::ChosenOption(_) => format!("Your answer ({id}): {words}"),
-            UserReply::OwnWords(_) => format!("Your answer is recorded ({id})."),
+            UserReply::OwnWords(_) => format!("Your answer, in your own words ({id}): {words}"),
         });
     }
 
     /// `typed` is the id of an answer, of its question or of a decision, and may go on with the new reply.
     pub(super) fn correct(&mut self, typed: &str) -> Flow {
         let (id, new) = first_word(typed);
-        let named = id.parse::<RecordId>().map_err(Error::from)?;
+        let unknown = || {
+            Error::new(
+                "unknown-record",
+                "Name one of your answers or decisions, as in /correct A-0001. /draft lists them.",
+            )
+        };
+        let named = id.parse::<RecordId>().map_err(|_| unknown())?;
         let is_named = |it: &&Exchange| {
             named == it.id.into() || it.answer.as_ref().is_some_and(|answer| named == answer.id.into())
         };
         let question = self.draft.content.questions.iter().filter(|it| it.to == USER).find(is_named).cloned();
+        if question.is_none() && self.draft.content.decisions.iter().all(|it| named != it.id.into()) {
+            return Err(unknown().into());
+        }
         let mut new = new.to_string();
         if new.is_empty() {
             self.screen.heading(&format!("Change {named}"));

@@ -76,7 +76,7 @@ impl Facilitator {
                     is_audited = true;
                     format!("{spec}, with no sandbox: a change is noticed, not stopped")
                 }
-                Some(sandbox) => format!("{spec}, kept read-only by {}", sandbox.name()),
+                Some(sandbox) => format!("{spec}, in a read-only sandbox ({})", sandbox.name()),
             };
             self.screen.item(&format!("{:<20}", worker.id), &about);
         }

@@ -11,7 +11,7 @@ use crate::base::error::Error;
 use crate::base::text::{self, same_name};
 use crate::client::{EntryChange, ItemFields};
 use crate::fronts::wording::proposals::{self, AccountRow, statement};
-use crate::model::{ClaimId, Classification, ItemKind, Reference, Wording};
+use crate::model::{ClaimId, Classification, EndStateKind, ItemKind, Reference, Wording};
 
 const CHOICES: &str = "Enter: accept · a number: change or drop it · add · labels · direction";
 /// The headings, the follow-ups, the prompt and the blank lines between them.
@@ -23,8 +23,12 @@ fn row_at<'a>(rows: &'a [Row], typed: &str) -> Flow<&'a Row> {
 }
 
 /// For a line whose end is cut off.
-fn with_label_first(wording: &Wording) -> String {
-    wording.applies_to.as_ref().map_or(wording.text.clone(), |label| format!("{label}: {}", wording.text))
+fn with_notes_first(wording: &Wording) -> String {
+    let preserved = (wording.end_state == Some(EndStateKind::Preserved)).then(|| "preserve".into());
+    match text::join(wording.applies_to.iter().map(ToString::to_string).chain(preserved), ", ") {
+        notes if notes.is_empty() => wording.text.clone(),
+        notes => format!("{notes}: {}", wording.text),
+    }
 }
 
 impl Facilitator {
@@ -36,11 +40,27 @@ impl Facilitator {
         let is_whole =
             self.wants_whole_review || self.screen.has_room_for(texts.chain([&direction]), FRAME_LINES);
         self.screen.heading("Review: this is what will be built");
-        self.show_what_needs_the_user();
+        let warnings = self.show_what_needs_the_user(&rows);
         self.show_rows(&rows, is_whole);
         self.screen.gap();
         self.screen.item("Follow-ups:", &labels.join(", "));
+        for idle in self.bookmark.labels.iter().filter(|named| labels.iter().all(|it| !same_name(it, named)))
+        {
+            self.screen.detail(
+                &format!("{idle} has no requirement of its own, so it gets no brief."),
+                Style::new().dim(),
+            );
+        }
         self.show_entry("Direction: ", &direction, is_whole);
+        if let Some(old) = self.draft.confirmed_direction.as_ref().filter(|old| **old != direction) {
+            self.show_entry("It was:    ", old, is_whole);
+        }
+        // The top of a long list is off the screen, so what matters there is said beside the prompt too.
+        if warnings > 0 && !is_whole {
+            self.screen
+                .trouble(&format!("Above the list: {} for you to look at.", text::count(warnings, "point")));
+        }
+        self.refusal.take().inspect(|refusal| self.screen.aside(refusal));
         if !is_whole {
             self.screen
                 .faint("This is cut to fit. Type all to read it whole; you also will before you confirm.");
@@ -57,6 +77,7 @@ impl Facilitator {
             "labels" | "l" | "follow-ups" if rest.is_empty() => self.relabel(&rows, &labels),
             "direction" if rest.is_empty() => self.ask_for_direction(),
             "direction" => self.remember(|bookmark| bookmark.direction = Some(rest.into())),
+            "keep" | "k" if !rest.is_empty() => self.keep_row(row_at(&rows, rest)?),
             "drop" | "d" if !rest.is_empty() => {
                 let numbers = rest.split([' ', ',']).filter(|number| !number.is_empty());
                 let named = numbers.map(|number| row_at(&rows, number)).collect::<Flow<Vec<_>>>()?;
@@ -77,44 +98,52 @@ impl Facilitator {
         if own.is_empty() { self.known_labels([].into_iter()) } else { Ok(own) }
     }
 
-    fn show_what_needs_the_user(&self) {
-        let (draft, yellow) = (&self.draft, Style::new().yellow());
-        for failure in draft.editor.iter().flat_map(|editor| &editor.failures) {
+    /// Returns how many points it has shown.
+    fn show_what_needs_the_user(&self, rows: &[Row]) -> usize {
+        let (draft, list, yellow) = (&self.draft, &self.draft.proposals, Style::new().yellow());
+        let failures = draft.editor.as_ref().map_or(&[][..], |editor| &editor.failures);
+        for failure in failures {
             self.screen
-                .trouble(&format!("{} Type /editor to try again.", proposals::editor_failure(failure)));
+                .trouble(&format!("{}\nType /editor to try again.", proposals::editor_failure(failure)));
         }
-        if draft.proposals.stale {
+        if list.stale {
             self.screen.trouble(proposals::STALE);
-        } else if draft.proposals.edited_by.is_none()
-            && draft.proposals.entries.iter().any(|it| !it.is_the_users())
-        {
+        } else if list.edited_by.is_none() && list.entries.iter().any(|it| !it.is_the_users()) {
             self.screen.faint("The analysers proposed these before your answers, so check that they fit.");
         }
-        let contested =
-            draft.content.disagreements.iter().filter(|it| it.classification == Classification::Contested);
-        let contested: Vec<_> = contested.collect();
+        let disputed = draft.content.disagreements.iter();
+        let contested: Vec<_> =
+            disputed.filter(|it| it.classification == Classification::Contested).collect();
         if !contested.is_empty() {
             self.screen
                 .heading_in("Contested: type its id to settle one, or it stays a risk", yellow.clone());
         }
         contested.iter().for_each(|claim| self.screen.line(&claim.id.to_string(), &claim.summary));
-        let accounts = if draft.proposals.wait_for_the_user() {
-            proposals::accounts(&draft.proposals)
-        } else {
-            Vec::new()
-        };
+        let is_gone = |dropped: &&Wording| rows.iter().all(|row| row.as_offered != **dropped);
+        let gone: Vec<_> = self.bookmark.dropped.iter().filter(is_gone).collect();
+        if !gone.is_empty() {
+            self.screen
+                .heading_in("You dropped these from the last list. They may be back in other words", yellow);
+        }
+        gone.iter().for_each(|dropped| self.screen.line("-", &dropped.text));
+        failures.len() + usize::from(list.stale) + contested.len() + gone.len() + self.show_accounts()
+    }
+
+    /// Returns how many rows it has shown.
+    fn show_accounts(&self) -> usize {
+        let accounts = proposals::accounts(&self.draft.proposals);
         for (title, rows) in &accounts {
-            self.screen.heading_in(title, yellow.clone());
+            self.screen.heading_in(title, Style::new().yellow());
             for AccountRow { id, text, why } in rows {
                 self.screen.line(&id.to_string(), text);
                 why.as_ref().inspect(|why| self.screen.detail(&format!("Why: {why}"), Style::new().dim()));
             }
         }
-        if let Some(id) =
-            accounts.iter().flat_map(|(_, rows)| rows).map(|row| row.id).find(|id| id.record().is_none())
-        {
-            self.screen.faint(&format!("Type {id} to take that proposal after all."));
+        let ids: Vec<_> = accounts.iter().flat_map(|(_, rows)| rows).map(|row| row.id).collect();
+        if let Some(id) = ids.iter().rfind(|id| id.record().is_none()) {
+            self.screen.faint(&format!("To take a proposal after all, type its id, such as {id}."));
         }
+        ids.len()
     }
 
     fn show_entry(&self, mark: &str, text: &str, is_whole: bool) {
@@ -122,22 +151,24 @@ impl Facilitator {
     }
 
     fn show_rows(&self, rows: &[Row], is_whole: bool) {
-        let has_own = rows.iter().any(|row| matches!(row.source, Source::Draft(_) | Source::Withdrawal(_)));
         for (place, row) in rows.iter().enumerate() {
             if place == 0 || rows[place - 1].wording.kind != row.wording.kind {
                 self.screen.heading(proposals::heading(row.wording.kind));
             }
             let (number, words) = (
                 format!("{:>2}.", place + 1),
-                if is_whole { statement(&row.wording) } else { with_label_first(&row.wording) },
+                if is_whole { statement(&row.wording) } else { with_notes_first(&row.wording) },
             );
             match &row.source {
                 Source::Withdrawal(withdrawal) if row.is_dropped => {
                     self.show_entry(&number, &format!("[to be withdrawn] {words}"), is_whole);
-                    self.screen.detail(&format!("Why: {}", withdrawal.reason), Style::new().yellow());
+                    self.screen.detail(
+                        &format!("Why: {} (To keep it: keep {})", withdrawal.reason, place + 1),
+                        Style::new().yellow(),
+                    );
                 }
                 _ if row.is_dropped => self.screen.line(&number, &format!("[dropped] {words}")),
-                Source::Proposal(_) | Source::Suggestion if has_own => {
+                Source::Proposal(_) | Source::Suggestion if self.was_reviewed_before() => {
                     self.show_entry(&number, &format!("[new] {words}"), is_whole)
                 }
                 _ => self.show_entry(&number, &words, is_whole),
@@ -187,6 +218,7 @@ impl Facilitator {
         let from_scout: Vec<_> = from_scout.collect();
         self.remember(|bookmark| {
             bookmark.answered_proposals = from_scout;
+            bookmark.has_accepted = true;
             bookmark.dropped.clear();
             bookmark.changed.clear();
             bookmark.kept.clear();
@@ -237,15 +269,17 @@ impl Facilitator {
         };
         let (own, offered): (Vec<_>, Vec<_>) =
             rows.iter().filter(is_orphan).partition(|row| row.item().is_some());
+        if !own.is_empty() {
+            let ids = text::join(own.iter().filter_map(|row| row.item()), ", ");
+            let message = format!(
+                "Nothing was changed: the draft has {ids} for another follow-up. Move that first, by its number."
+            );
+            return Err(Error::usage(message).into());
+        }
         let common =
             |row: &Row| (row.as_offered.clone(), Wording { applies_to: None, ..row.wording.clone() });
         self.bookmark.changed.extend(offered.into_iter().map(common));
-        if !own.is_empty() {
-            let entries = text::count(own.len(), "item");
-            self.screen.trouble(&format!(
-                "The draft has {entries} for another follow-up. Type the number of each to move it."
-            ));
-        } else if labels.len() > 1 {
+        if labels.len() > 1 {
             self.screen.say("To give an entry to one follow-up alone, type its number.");
         }
         self.remember(|bookmark| bookmark.labels = labels)

@@ -60,6 +60,10 @@ impl Facilitator {
             .collect()
     }
 
+    pub(super) fn was_reviewed_before(&self) -> bool {
+        self.draft.reopened.is_some() || self.bookmark.has_accepted
+    }
+
     fn was_answered(&self, wording: &Wording) -> bool {
         self.bookmark
             .answered_proposals
@@ -69,6 +73,9 @@ impl Facilitator {
 
     fn offered_row(&self, source: Source, as_offered: Wording, provenance: Provenance) -> Row {
         let changed = self.bookmark.changed.iter().rfind(|(old, _)| *old == as_offered);
+        let is_reworded = changed.is_some_and(|(old, new)| old.text != new.text);
+        let provenance =
+            Provenance { worded_by: provenance.worded_by.filter(|_| !is_reworded), ..provenance };
         Row {
             source,
             wording: changed.map_or(&as_offered, |(_, new)| new).clone(),
@@ -127,7 +134,9 @@ impl Facilitator {
                 rows.push(self.offered_row(Source::Suggestion, fallback, Provenance::default()));
             }
         }
-        rows.sort_by_key(|row| row.wording.kind);
+        // What the user adds on the way comes last, so that the numbers of the first list shift less.
+        let is_first_list = !self.was_reviewed_before();
+        rows.sort_by_key(|row| (row.wording.kind, is_first_list && row.item().is_some()));
         rows
     }
 }

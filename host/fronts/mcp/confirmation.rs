@@ -18,7 +18,7 @@ use crate::fronts::wording::changes::indented;
 use crate::fronts::wording::review::{self, Section};
 use crate::model::{Channel, ConfirmationPreview, Draft, Event, Kinds, NewRevision};
 
-/// For each of the two lists of risks, which the workers can make as long as they like.
+/// For each list of risks or cautions, which can be of any length.
 const RISK_CHARACTERS: usize = 8000;
 
 arguments! {
@@ -82,9 +82,12 @@ fn describe(draft: &Draft, direction: &str) -> String {
         "Publish {}? A revision never changes.\n\nSubject: {subject}\nQuestion: {question}\nDirection: {direction}\n",
         draft.task_key
     );
-    let risks = [review::disagreements(content), review::unverified(content.unverified_scope.iter())];
-    let whole =
-        review::items(content).into_iter().chain(review::choices(content)).chain([review::cautions(draft)]);
+    let risks = [
+        review::disagreements(content),
+        review::unverified(content.unverified_scope.iter()),
+        review::cautions(draft),
+    ];
+    let whole = review::items(content).into_iter().chain(review::choices(content));
     for section in whole {
         add_section(&mut page, &section, usize::MAX);
     }

@@ -93,6 +93,13 @@ impl Screen {
         self.wrapped("! ", "  ", text, Style::new().yellow());
     }
 
+    /// Trouble that is no part of the prompt which it stands beside.
+    pub fn aside(&self, text: &str) {
+        let shown = self.shown.take();
+        self.trouble(text);
+        self.shown.replace(shown);
+    }
+
     pub fn item(&self, mark: &str, text: &str) {
         let first = format!("  {} ", for_terminal(mark));
         self.wrapped(&first, &" ".repeat(console::measure_text_width(&first)), text, Style::new());

@@ -77,7 +77,7 @@ pub fn accounts(proposals: &Proposals) -> Vec<(&'static str, Vec<AccountRow>)> {
         rows.map(|it| AccountRow { id: it.id, text: it.text.clone(), why: None }).collect::<Vec<_>>()
     };
     let mut accounts = vec![
-        ("Your answers that no entry comes from", forgotten(false)),
+        ("Answers of yours that the list does not use", forgotten(false)),
         ("Proposals that the editor left out without a word", forgotten(true)),
         ("Proposals that the editor dropped", dropped.collect()),
     ];

@@ -2,7 +2,8 @@
 
 use super::proposals;
 use crate::model::{
-    Close, Content, Cycle, Draft, Failure, Item, Name, RecordId, ScopeKind, SettledClaim, Unverified,
+    CautionKind, Close, Content, Cycle, Draft, Failure, Item, Name, RecordId, ScopeKind, SettledClaim,
+    Unverified,
 };
 
 pub struct Section {
@@ -63,8 +64,10 @@ pub fn choices(draft: &Content) -> [Section; 3] {
     ]
 }
 
+/// A conflict is left out, since it is among the risks.
 pub fn cautions(draft: &Draft) -> Section {
-    section("Before you confirm", draft.cautions.iter().map(|it| (it.id, it.text.clone())))
+    let cautions = draft.cautions.iter().filter(|it| it.kind != CautionKind::ConflictingAnswers);
+    section("Before you confirm", cautions.map(|it| (it.id, it.text.clone())))
 }
 
 pub fn disagreements(draft: &Content) -> Section {

@@ -2,6 +2,8 @@
 //!
 //! `accept` stores that in the record. But a lead may also copy a proposal into `add-requirement`, and the records of
 //! format 1 say nothing about it. So a text that a worker wrote earlier counts as that worker's.
+//!
+//! Format 2 of a revision is built with this, so what it gives for stored records must not change.
 
 use std::collections::BTreeMap;
 

@@ -4,17 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
+use super::freshness;
 use super::sources;
 use crate::base::text;
 use crate::discussion::state::Discussion;
 use crate::engine::reply::{self, List, RawQuestion, Unusable, Words, stored_text, stored_texts};
 use crate::model::requirement_text::split_verify;
 use crate::model::{
-    Answer, AnswerConflict, DEFAULT_LABEL, Decision, DropReason, EditedItem, EditedList, Grouping, ItemKind,
-    Name, RecordId, Reference, Withdrawal, Wording,
+    Answer, AnswerConflict, DEFAULT_LABEL, Decision, DropReason, EditedItem, EditedList, EndStateKind,
+    Grouping, ItemKind, Name, RecordId, Reference, Withdrawal, Wording,
 };
 
-pub const MERGE_EXAMPLE: &str = r#"{"findings": [[14, 2, 29], [7, 18]], "conflicts": [[5, 22]], "questions": [[4, 1], [2, 6]], "split": [2], "alternatives": [[3, 8]]}"#;
+pub const MERGE_EXAMPLE: &str = r#"{"findings": [[14, 2, 29], [7, 18]], "conflicts": [[5, 22]], "questions": [[4, 1], [2, 6]], "split": [2], "recommends": [[6, 3]], "alternatives": [[3, 8]]}"#;
+
+/// So many of the example's six groups, number for number, are no chance.
+const GROUPS_OF_A_COPY: usize = 4;
+/// Every finding of a conflict names every other, so a long one would swell the record.
+const MOST_IN_A_CONFLICT: usize = 3;
 
 pub const DRAFT_EXAMPLE: &str = r#"{
   "requirements": [{
@@ -37,11 +43,20 @@ pub const DRAFT_EXAMPLE: &str = r#"{
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Merge"))]
 pub(crate) struct RawGrouping {
     findings: Option<Vec<Vec<Words>>>,
-    conflicts: Option<Vec<Vec<Words>>>,
+    conflicts: Option<RawConflicts>,
     questions: Option<Vec<Vec<Words>>>,
     #[serde(default)]
     split: List<Words>,
+    recommends: Option<Vec<Vec<Words>>>,
     alternatives: Option<Vec<Vec<Words>>>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Conflicts"))]
+#[serde(untagged, expecting = "a list of pairs of numbers")]
+enum RawConflicts {
+    Several(Vec<Vec<Words>>),
+    One([Words; 2]),
 }
 
 #[derive(Deserialize)]
@@ -123,15 +138,36 @@ pub fn grouping(printed: &str) -> Result<Grouping, Unusable> {
         return Ok(Grouping::default());
     }
     let keys = ["findings", "conflicts", "questions", "split", "alternatives"];
-    let raw: RawGrouping = reply::the_object(printed, &keys, MERGE_EXAMPLE)?;
+    let grouping = read_grouping(reply::the_object(printed, &keys, MERGE_EXAMPLE)?)?;
+    let example = read_grouping(serde_json::from_str(MERGE_EXAMPLE).expect("the example has the form"))?;
+    let lists =
+        |it: &Grouping| [&it.findings, &it.conflicts, &it.questions, &it.alternatives].map(Vec::clone);
+    let copied = lists(&example)
+        .into_iter()
+        .zip(lists(&grouping))
+        .map(|(of_example, own)| of_example.iter().filter(|group| own.contains(group)).count());
+    if copied.sum::<usize>() >= GROUPS_OF_A_COPY {
+        return Err(
+            "it is a copy of the instruction's example, and not a grouping of the listed entries".into()
+        );
+    }
+    Ok(grouping)
+}
+
+fn read_grouping(raw: RawGrouping) -> Result<Grouping, Unusable> {
+    let conflicts = raw.conflicts.map(|conflicts| match conflicts {
+        RawConflicts::Several(pairs) => pairs,
+        RawConflicts::One(pair) => vec![pair.into()],
+    });
     let groups = |groups: Option<Vec<Vec<Words>>>| {
         groups.into_iter().flatten().map(|group| numbers(List(group))).collect::<Result<Vec<_>, _>>()
     };
     Ok(Grouping {
         findings: groups(raw.findings)?,
-        conflicts: groups(raw.conflicts)?,
+        conflicts: groups(conflicts)?,
         questions: groups(raw.questions)?,
         split: numbers(raw.split)?,
+        recommends: groups(raw.recommends)?,
         alternatives: groups(raw.alternatives)?,
     })
 }
@@ -172,6 +208,9 @@ pub fn check_grouping(grouping: &Grouping, listed: &Listed) -> Result<(), Unusab
     grouping.split.iter().try_for_each(|number| require_listed("question", listed.questions, *number))?;
     for conflict in grouping.conflicts.iter().filter(|conflict| !conflict.is_empty()) {
         conflict.iter().try_for_each(|number| require_listed("finding", listed.findings, *number))?;
+        if conflict.len() > MOST_IN_A_CONFLICT {
+            return Err(format!("a conflict names {} findings, where a pair is asked for", conflict.len()));
+        }
         let claims: BTreeSet<_> = conflict.iter().map(|number| group_of.get(number).ok_or(number)).collect();
         if claims.len() < 2 {
             return Err(format!("the conflict {conflict:?} does not name two findings of different groups"));
@@ -202,6 +241,18 @@ pub fn label(listed: List<Words>, root: &str) -> Option<Name> {
     }
 }
 
+/// The two letters, or a word that plainly means them.
+pub fn end_state(word: &str) -> Option<EndStateKind> {
+    let meanings = [
+        ("preserv", EndStateKind::Preserved),
+        ("outcome", EndStateKind::Outcome),
+        ("new", EndStateKind::Expected),
+        ("expected", EndStateKind::Expected),
+    ];
+    let folded = text::fold(word);
+    word.parse().ok().or(meanings.into_iter().find_map(|(part, kind)| folded.contains(part).then_some(kind)))
+}
+
 fn item(kind: ItemKind, raw: RawItem, root: &str) -> Result<EditedItem, Unusable> {
     let text = stored_text(Some(raw.text), root).ok_or("an entry has an empty text")?;
     let mut wording = Wording::bare(kind, text.trim());
@@ -210,8 +261,9 @@ fn item(kind: ItemKind, raw: RawItem, root: &str) -> Result<EditedItem, Unusable
         let (statement, own_check) = split_verify(&text);
         wording.text = statement.into();
         wording.verify = stored_text(raw.verify, root).or(own_check.map(String::from));
-        let end_state = stored_text(raw.end_state, root).map(|word| word.parse()).transpose();
-        wording.end_state = end_state.map_err(|_| "an endState is not EB, PB or EO")?;
+        let word = stored_text(raw.end_state, root);
+        wording.end_state =
+            word.map(|word| end_state(&word).ok_or("an endState is not EB, PB or EO")).transpose()?;
     }
     Ok(EditedItem { wording, from: references(raw.from)? })
 }
@@ -255,11 +307,11 @@ fn records(references: Vec<Reference>) -> Result<Vec<RecordId>, Unusable> {
 
 /// What the list forgets does not make it unusable: the user is shown that.
 pub fn check_list(state: &Discussion, list: &EditedList) -> Result<(), Unusable> {
-    let proposals = sources::proposals(state, sources::proposing_cycle(state).map(|cycle| cycle.id));
+    let proposals = sources::proposals(state, freshness::proposing_cycle(state).map(|cycle| cycle.id));
     let is_proposal = |reference: &Reference| sources::find(&proposals, *reference).is_some();
     let exists = |it: &Reference| is_proposal(it) || it.record().is_some_and(|id| state.record(id).is_some());
     if let Some(unknown) = list.items.iter().flat_map(|item| &item.from).find(|it| !exists(it)) {
-        return Err(format!("a from names {unknown}, which is not listed"));
+        return Err(format!("an entry is said to come from {unknown}, which is not listed"));
     }
     if let Some(dropped) = list.dropped.iter().find(|it| !is_proposal(&it.proposal)) {
         return Err(format!("it drops {}, which is not a listed proposal", dropped.proposal));

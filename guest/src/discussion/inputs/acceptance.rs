@@ -75,7 +75,7 @@ pub fn resent(state: &Discussion, dropped: &BTreeSet<u32>) -> Result<Option<Outc
         "already-accepted",
         format!("{} has already accepted this list, with other entries dropped.", stored.id),
     )
-    .hint(state.task.command("withdraw", "--item ID --reason 'WHY'")))
+    .hint("To change the draft now, add, edit or withdraw single items."))
 }
 
 /// The items that were added and withdrawn in an acceptance's batch.

@@ -4,11 +4,12 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{accept, same};
 use crate::discussion::outcome::Outcome;
 use crate::discussion::state::Discussion;
-use crate::model::{ClaimId, ClaimRuling, Classification, Event, Judgement, USER};
+use crate::model::{ClaimId, ClaimRuling, Classification, Content, Event, Judgement, USER};
 
 pub fn settle(state: &Discussion, claim: ClaimId, judgement: Judgement, reason: String) -> Result<Outcome> {
     let reason = accept("reason", reason)?;
-    if state.claims.require(claim)?.classification == Classification::Agreed {
+    let is_agreed = state.claims.require(claim)?.classification == Classification::Agreed;
+    if is_agreed && Content::of(state).settled(claim).is_none() {
         return Err(Error::new("not-disputed", format!("{claim} is agreed, so there is nothing to settle."))
             .hint("If you know better, record that as a decision."));
     }

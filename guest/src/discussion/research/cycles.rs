@@ -6,7 +6,7 @@ use super::{editing, instruction, recovery};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
-use crate::discussion::editor::sources;
+use crate::discussion::editor::freshness;
 use crate::discussion::outcome::Outcome;
 use crate::discussion::session::Session;
 use crate::discussion::state::Discussion;
@@ -284,6 +284,6 @@ pub fn advance(host: &dyn Host, call: &Call) -> Result<Advanced> {
     let (run, before) = (session.run()?, session.log.count());
     let action = advance_in(&mut session, &run)?;
     let failures = session.state.undecided_failures().cloned().collect();
-    let editor_failure = sources::standing_failure(&session.state, Duty::Merge).cloned();
+    let editor_failure = freshness::standing_failure(&session.state, Duty::Merge).cloned();
     Ok(session.answer((), session.log.count() > before, Advance { action, failures, editor_failure }))
 }

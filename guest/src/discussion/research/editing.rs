@@ -3,8 +3,8 @@
 use super::work::{self, Invocation};
 use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
+use crate::discussion::editor::freshness;
 use crate::discussion::editor::replies::{self, Listed};
-use crate::discussion::editor::sources;
 use crate::discussion::proposals;
 use crate::discussion::session::Session;
 use crate::discussion::state::Discussion;
@@ -78,11 +78,11 @@ pub fn ask((author, question): Authored) -> (String, Event) {
 
 /// The editor asks once after each research. Were it to ask after every list, the discussion might never end.
 fn records_of_list(state: &Discussion, editor: &str, reply: EditedList) -> Vec<(String, Event)> {
-    let since = sources::research_end(state);
+    let since = freshness::research_end(state);
     let has_asked = state.lists.iter().any(|list| list.seq > since && !list.reply.questions.is_empty());
     let mut queued = new_questions(state, reply.questions.iter().map(|it| (editor, it.clone())).collect());
     queued.truncate(if has_asked { 0 } else { MOST_QUESTIONS });
-    let list = ProposalList { cycle: sources::proposing_cycle(state).map(|cycle| cycle.id), reply };
+    let list = ProposalList { cycle: freshness::proposing_cycle(state).map(|cycle| cycle.id), reply };
     [(editor.into(), Event::Proposed(list))].into_iter().chain(queued.into_iter().map(ask)).collect()
 }
 
@@ -97,9 +97,9 @@ pub fn propose(host: &dyn Host, call: &Call, retry: bool) -> Result<Proposed> {
         )
         .suggest(Step::Research.of(&state.task)));
     }
-    let is_up_to_date = |seq: u32| seq > sources::newest_reading(state);
-    let has_list = sources::current_list(state).is_some_and(|list| is_up_to_date(list.seq));
-    let has_failed = sources::standing_failure(state, Duty::Draft).is_some_and(|it| is_up_to_date(it.seq));
+    let is_up_to_date = |seq: u32| seq > freshness::newest_reading(state);
+    let has_list = freshness::current_list(state).is_some_and(|list| is_up_to_date(list.seq));
+    let has_failed = freshness::standing_failure(state, Duty::Draft).is_some_and(|it| is_up_to_date(it.seq));
     let (mut action, mut records) = (Action::Closed, Vec::new());
     if let Some(editor) = run.editor.as_ref().filter(|_| !has_list)
         && let invocation = work::draft(&session.folder, state, editor)?
@@ -114,7 +114,7 @@ pub fn propose(host: &dyn Host, call: &Call, retry: bool) -> Result<Proposed> {
         }
     }
     let created = !session.commit(&run, records)?.is_empty();
-    let failure = sources::standing_failure(&session.state, Duty::Draft);
+    let failure = freshness::standing_failure(&session.state, Duty::Draft);
     let failure = failure.filter(|_| action == Action::Closed && run.editor.is_some());
     let proposals = proposals::of(&session.state);
     let is_unedited = run.editor.is_none()

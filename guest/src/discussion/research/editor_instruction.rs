@@ -3,6 +3,7 @@
 use super::instruction::around_draft;
 use crate::base::text::{Document, join, one_line, shorten};
 use crate::discussion::draft_text::Audience;
+use crate::discussion::editor::freshness;
 use crate::discussion::editor::replies::{DRAFT_EXAMPLE, MERGE_EXAMPLE};
 use crate::discussion::editor::sources::{self, Proposal};
 use crate::discussion::proposals;
@@ -38,9 +39,9 @@ fn finding(finding: &Finding) -> String {
 }
 
 fn question(question: &ProposedQuestion) -> String {
-    let options = question.options.iter().map(|option| {
-        let mark = if question.recommended.as_ref() == Some(option) { "Recommended" } else { "Option" };
-        format!("\n   - {mark}: {}", entry(option))
+    let options = (1..).zip(&question.options).map(|(number, option): (u32, _)| {
+        let mark = if question.recommended.as_ref() == Some(option) { " (recommended)" } else { "" };
+        format!("\n   - Option {number}{mark}: {}", entry(option))
     });
     entry(&question.text) + &options.collect::<String>()
 }
@@ -67,6 +68,8 @@ claim the others support. Leave alone only a finding whose main point no other m
 the clearest and fullest options.
 - `split`: one member of each group of questions whose members really recommend different things, and not the same \
 in other words.
+- `recommends`: for each other member of a split group, `[its number, an option's number]` where that option of the \
+group's first member says what it recommends. Otherwise the user is offered the same option twice.
 - `alternatives`: group those that describe the same approach, the clearest first.
 
 A number is in at most one group. Leave out whatever stands alone. Reply with one JSON object of this form, with your \
@@ -92,7 +95,7 @@ pub fn draft(state: &Discussion) -> String {
         "The analysers made their proposals before the user answered their questions. Write the one list that the user \
          will now review.",
     );
-    let (mut page, cycle) = (Document::default(), sources::proposing_cycle(state));
+    let (mut page, cycle) = (Document::default(), freshness::proposing_cycle(state));
     page.list("Proposals", (1..).zip(&sources::proposals(state, cycle.map(|it| it.id))).map(proposal));
     let results = cycle.into_iter().flat_map(|cycle| state.results_of(cycle));
     page.list(
@@ -103,6 +106,7 @@ pub fn draft(state: &Discussion) -> String {
         "The direction that the user confirmed before",
         state.confirmations.last().map(|it| entry(&it.direction)),
     );
+    page.list("The direction of your last list", proposals::edited_direction(state).map(|it| entry(it)));
     page.list("What the user has turned down", proposals::turned_down(state).map(entry));
     page.paragraph(format!(
         "## Your reply

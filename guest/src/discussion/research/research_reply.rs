@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::instruction::RESEARCH_EXAMPLE;
-use crate::discussion::editor::replies::label;
+use crate::discussion::editor::replies::{end_state, label};
 use crate::engine::citation::Source;
 use crate::engine::reply::{self, List, RawFinding, RawQuestion, Unusable, Words, stored_text, stored_texts};
 use crate::model::{ProposedRequirement, ResearchReply};
@@ -52,7 +52,7 @@ pub fn research_reply(printed: &str, source: &mut Source) -> Result<ResearchRepl
             verify: stored_text(raw.verify, root),
             applies_to: label(raw.applies_to, root),
             // An odd word here is not worth the whole research. The requirement is then new behaviour.
-            end_state: stored_text(raw.end_state, root).and_then(|word| word.parse().ok()),
+            end_state: stored_text(raw.end_state, root).and_then(|word| end_state(&word)),
             from: Vec::new(),
         })
     };

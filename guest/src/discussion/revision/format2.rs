@@ -1,5 +1,7 @@
 //! The content of a revision in format 2: format 1, with whose words each item is, the claims that the user settled,
 //! the providers behind a claim, and the alternatives.
+//!
+//! `verify` rebuilds revisions with it, so what it gives for stored records must not change.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +9,11 @@ use super::{format1, risks};
 use crate::base::text;
 use crate::discussion::editor::authorship::Authorship;
 use crate::discussion::state::Discussion;
-use crate::model::{Alternative, Claim, Content, Disagreement, SettledClaim, StandingClaim, Vote};
+use crate::engine::votes;
+use crate::model::{
+    Alternative, Claim, ClaimId, ClaimRuling, Classification, Content, Disagreement, Entry, Judgement,
+    SettledClaim, StandingClaim, Vote,
+};
 
 pub fn content(state: &Discussion) -> Content {
     let mut content = format1::content(state);
@@ -27,8 +33,10 @@ pub fn content(state: &Discussion) -> Content {
     drop_reworded(&mut content.claims);
     content.claims.iter_mut().for_each(|claim| claim.providers = Some(providers(state, claim)));
     content.disagreements.clear();
+    let rulings = rulings(state, &content.claims);
+    end_settled_conflicts(&mut content.claims, &rulings);
     for claim in &content.claims {
-        if let Some(ruling) = state.ruling_on(claim.id) {
+        if let Some(&ruling) = rulings.get(&claim.id) {
             let dissent = dissent(claim, &content);
             content.settled_claims.push(SettledClaim { dissent, ruling: ruling.clone() });
         } else if format1::is_disputed(claim) {
@@ -37,7 +45,7 @@ pub fn content(state: &Discussion) -> Content {
         }
     }
     content.alternatives = alternatives(state);
-    content.unverified_scope = risks::unverified(state, &content.claims);
+    content.unverified_scope = risks::unverified(state, &content);
     content
 }
 
@@ -48,6 +56,45 @@ fn drop_reworded(claims: &mut Vec<StandingClaim>) {
     let reworded_in: BTreeMap<_, _> = wordings.collect();
     let is_reworded = |claim: &Claim| reworded_in.get(&text::gist(&claim.summary)) > Some(&claim.cycle);
     claims.retain(|claim| reworded_in.is_empty() || format1::is_disputed(claim) || !is_reworded(claim));
+}
+
+type Rulings<'a> = BTreeMap<ClaimId, &'a Entry<ClaimRuling>>;
+
+/// A ruling follows its sentence into a later cycle, where the claim has another id.
+fn rulings<'a>(state: &'a Discussion, claims: &[StandingClaim]) -> Rulings<'a> {
+    let wordings = |claim: &Claim| {
+        claim.other_wordings.iter().chain([&claim.summary]).map(|it| text::gist(it)).collect::<Vec<_>>()
+    };
+    let mut by_words = BTreeMap::new();
+    for ruling in state.rulings.iter() {
+        let ruled = state.claims.by_id(ruling.claim).map(|claim| wordings(claim)).unwrap_or_default();
+        by_words.extend(ruled.into_iter().map(|words| (words, ruling)));
+    }
+    let latest = |claim: &StandingClaim| {
+        let ruling =
+            wordings(claim).iter().filter_map(|words| by_words.get(words)).max_by_key(|it| it.seq)?;
+        Some((claim.id, *ruling))
+    };
+    claims.iter().filter(|_| !by_words.is_empty()).filter_map(latest).collect()
+}
+
+/// A claim that the user says does not hold contests no other, just as a refuted one does not.
+fn end_settled_conflicts(claims: &mut [StandingClaim], rulings: &Rulings) {
+    let is_false = |claim: &&StandingClaim| match rulings.get(&claim.id) {
+        Some(ruling) => ruling.judgement == Judgement::DoesNotHold,
+        None => claim.classification == Classification::Refuted,
+    };
+    let false_ones: BTreeSet<_> =
+        claims.iter().filter(is_false).map(|it| (it.cycle, it.finding.clone())).collect();
+    for claim in claims.iter_mut().filter(|it| !it.conflicts_with.is_empty() && !rulings.contains_key(&it.id))
+    {
+        let Claim { cycle, merged } = &mut claim.entry.body;
+        let has_rival =
+            merged.conflicts_with.iter().any(|rival| !false_ones.contains(&(*cycle, rival.clone())));
+        if !has_rival {
+            merged.classification = votes::classify(merged);
+        }
+    }
 }
 
 /// Analysers of one provider share their blind spots, so they count once.

@@ -5,7 +5,7 @@
 
 mod format1;
 mod format2;
-mod risks;
+pub mod risks;
 
 use super::state::Discussion;
 use crate::model::{Confirmation, Content, PreviousRevision, Revision};

@@ -6,11 +6,11 @@ use crate::base::text;
 use crate::discussion::editor::sources;
 use crate::discussion::state::Discussion;
 use crate::model::{
-    Answer, Classification, Close, Material, QuestionState, RecordId, RecoveryChoice, StandingClaim, Subject,
-    Unverified, VerifierFailure,
+    Answer, AnswerConflict, Classification, Close, Content, Material, QuestionState, RecordId,
+    RecoveryChoice, Subject, Unverified, VerifierFailure,
 };
 
-pub fn unverified(state: &Discussion, claims: &[StandingClaim]) -> Vec<Unverified> {
+pub fn unverified(state: &Discussion, content: &Content) -> Vec<Unverified> {
     let mut rows = Vec::new();
     let mut add = |id: RecordId, text: String| rows.push(Unverified { id, text });
     for question in state.questions.iter() {
@@ -23,8 +23,7 @@ pub fn unverified(state: &Discussion, claims: &[StandingClaim]) -> Vec<Unverifie
         }
     }
     for conflict in sources::standing_conflicts(state) {
-        let between = text::join(&conflict.between, " and ");
-        add(conflict.between[0], format!("The user's {between} conflict: {}", conflict.reason));
+        add(conflict.between[0], conflict_of(state, conflict));
     }
     for failure in state.failures.iter().filter(|failure| failure.cycle.is_some()) {
         if state.choice_for(failure.id) == Some(RecoveryChoice::Reduce) {
@@ -49,12 +48,23 @@ pub fn unverified(state: &Discussion, claims: &[StandingClaim]) -> Vec<Unverifie
     if let Some(cycle) = state.unclosed_cycle() {
         add(cycle.id.into(), "This research cycle was not finished.".into());
     }
-    for claim in claims.iter().filter(|claim| claim.classification == Classification::Unverified) {
-        if state.ruling_on(claim.id).is_none() {
+    for claim in content.claims.iter().filter(|claim| claim.classification == Classification::Unverified) {
+        if content.settled(claim.id).is_none() {
             add(claim.id.into(), format!("Unverified claim: {}", claim.summary));
         }
     }
     rows
+}
+
+pub fn conflict_of(state: &Discussion, conflict: &AnswerConflict) -> String {
+    let said = conflict.between.iter().map(|id| {
+        format!("\"{}\" ({id})", text::shorten(&text::one_line(state.said_in(*id).unwrap_or_default()), 200))
+    });
+    format!(
+        "These cannot both be followed: {}. {}",
+        text::join(said, " and "),
+        text::one_line(&conflict.reason)
+    )
 }
 
 /// None where the user has settled the claim that the verdict was about.

@@ -271,3 +271,16 @@ fn a_repair_carries_accepted_items_and_rulings_but_no_list() {
     assert_eq!(each(&each(&draft["settledClaims"], "ruling").into(), "judgement"), ["holds", "holds"]);
     assert_eq!(draft["nextStep"]["kind"], "propose");
 }
+
+#[test]
+fn a_repair_does_not_carry_a_requirement_whose_answer_lost() {
+    let ours = edited::merged(edited::grouping(), "agree");
+    let theirs = ours.restarted();
+    ours.answer("Q-0001", "Off").unwrap();
+    theirs.answer("Q-0001", "On").unwrap();
+    theirs.write_list(edited::list()).unwrap();
+    theirs.accept(&[]).unwrap();
+    let disk = merged(&ours, &theirs);
+    assert!(disk.repair().unwrap().to_string().contains("It refers to A-0001, which was not carried over."));
+    assert_eq!(each(&disk.draft()["requirements"], "appliesTo"), ["logs"]);
+}

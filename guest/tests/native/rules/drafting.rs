@@ -97,8 +97,8 @@ fn what_the_editor_forgot_is_listed() {
 #[test]
 fn a_list_that_refers_to_what_was_not_listed_is_a_failure_that_blocks_nothing() {
     for (said, fault) in [
-        (with("excluded", json!([{"text": "Tax", "from": ["P8"]}])), "names P8"),
-        (with("excluded", json!([{"text": "Tax", "from": ["A-0002"]}])), "names A-0002"),
+        (with("excluded", json!([{"text": "Tax", "from": ["P8"]}])), "come from P8"),
+        (with("excluded", json!([{"text": "Tax", "from": ["A-0002"]}])), "come from A-0002"),
         (with("excluded", json!([{"text": "Tax", "from": ["somewhere"]}])), "neither a proposal"),
         (with("dropped", json!([{"proposal": "A-0001"}])), "drops A-0001"),
         (with("withdraw", json!([{"item": "N-0001"}])), "withdraws N-0001"),
@@ -142,7 +142,7 @@ fn two_questions_are_queued_and_those_of_the_next_list_only_listed() {
     let draft = disk.draft();
     assert_eq!(each(&draft["unaskedQuestions"], "text"), ["Which header?"]);
     assert_eq!((&draft["proposals"]["entries"], step(&disk)), (&json!([]), json!("confirm")));
-    assert_eq!(cautions(&disk), NOTHING);
+    assert_eq!(cautions(&disk), ["unused-answer"]);
 }
 
 #[test]
@@ -286,6 +286,36 @@ fn after_a_reopening_the_editor_changes_only_what_a_corrected_answer_touches() {
             .unwrap()
             .starts_with("Requirement N-0001 was written before")
     );
+}
+
+#[test]
+fn a_requirement_from_a_changed_answer_is_a_caution_also_where_the_editor_lets_it_stand() {
+    let disk = listed(list());
+    disk.accept(&[]).unwrap();
+    disk.supersede("A-0001", "Off").unwrap();
+    disk.write_list(json!({"requirements": []})).unwrap();
+    let draft = disk.draft();
+    assert_eq!(cautions(&disk), ["older-requirements", "unused-answer", "against-recommendation"]);
+    assert!(draft["cautions"][0]["text"].as_str().unwrap().starts_with("Requirement N-0001 was"));
+    assert_eq!(draft["proposals"]["direction"], "Count");
+}
+
+#[test]
+fn what_the_user_turned_down_comes_back_only_for_something_that_they_said_since() {
+    let disk = listed(list());
+    disk.accept(&[2]).unwrap();
+    disk.decide("Log them after all").unwrap();
+    assert_eq!(disk.restarted().write_list(list()).unwrap()["proposals"]["entries"], json!([]));
+    let again =
+        json!({"requirements": [{"text": "Log each refusal", "endState": "preserve", "from": ["D-0001"]}]});
+    assert_eq!(each(&disk.write_list(again).unwrap()["proposals"]["entries"], "endState"), ["PB"]);
+}
+
+#[test]
+fn scope_for_a_follow_up_without_a_requirement_is_a_caution() {
+    let disk = listed(list());
+    disk.accept(&[2]).unwrap();
+    assert_eq!(each(&disk.draft()["cautions"], "id"), ["B-0002"]);
 }
 
 #[test]

@@ -18,6 +18,15 @@ fn researched_and_settled() -> Disk {
     disk
 }
 
+/// `c` has finding 5, in words of its own, and every verifier disagrees.
+fn with_a_third(grouping: Value) -> impl Fn(&Value) -> Option<String> {
+    let others = workers(grouping, "disagree");
+    move |invocation| {
+        let is_third = invocation["worker"]["id"] == "c-analyser" && invocation["duty"] == "research";
+        if is_third { agreeing(invocation) } else { others(invocation) }
+    }
+}
+
 #[test]
 fn the_editor_is_the_named_one_or_the_configured_one_or_the_first_agent() {
     let disk = project();
@@ -48,7 +57,7 @@ fn the_merge_is_numbered_and_names_no_author() {
     let instruction = researched_and_settled().next_instruction();
     for part in [
         "\n3. The limit is a single constant [limit.py:1]",
-        "\n2. Must a user opt in?\n   - Recommended: Opt-in",
+        "\n2. Must a user opt in?\n   - Option 1 (recommended): Opt-in",
         "\n1. A queue",
     ] {
         assert!(instruction.contains(part), "{part}: {instruction}");
@@ -86,7 +95,7 @@ fn a_group_is_one_claim_in_its_first_members_words_and_needs_no_vote() {
 fn a_group_without_a_true_quote_goes_to_the_other_analysers() {
     let disk = framed_with_editor(&["a", "b", "c"]);
     disk.put("limit.py", "Nothing that anybody quotes");
-    disk.research(workers(json!({"findings": [[1, 3]]}), "disagree"));
+    disk.research(with_a_third(json!({"findings": [[1, 3]]})));
     assert_eq!(each(&disk.draft()["claims"][0]["verdicts"], "verifier"), ["c-analyser"]);
 }
 
@@ -109,11 +118,7 @@ fn claims_in_conflict_are_both_contested_unless_one_is_refuted() {
 
     // The only analyser that makes finding 4 meets two objections, and the other findings have two authors.
     let disk = framed_with_editor(&["a", "b", "c"]);
-    let three = workers(json!({"findings": [[1, 3], [2, 5]], "conflicts": [[2, 4]]}), "disagree");
-    disk.research(|invocation| {
-        let is_third = invocation["worker"]["id"] == "c-analyser" && invocation["duty"] == "research";
-        if is_third { agreeing(invocation) } else { three(invocation) }
-    });
+    disk.research(with_a_third(json!({"findings": [[1, 3], [2, 5]], "conflicts": [[2, 4]]})));
     assert_eq!(each(&disk.draft()["claims"], "classification"), ["agreed", "agreed", "refuted"]);
 }
 
@@ -123,6 +128,18 @@ fn a_split_question_shows_each_recommendation_and_has_none_of_its_own() {
     let question = &disk.status()["nextQuestion"];
     assert_eq!(question["options"], json!(["On", "Off", "Opt-in"]));
     assert_eq!((&question["split"], &question["recommended"]), (&json!(["On", "Opt-in"]), &Value::Null));
+}
+
+#[test]
+fn a_recommendation_that_the_editor_finds_among_the_options_is_not_offered_twice() {
+    for (option, options) in [(2, json!(["On", "Off"])), (9, json!(["On", "Off", "Opt-in"]))] {
+        let disk = merged(json!({"questions": [[1, 2]], "split": [1], "recommends": [[2, option]]}), "agree");
+        let question = &disk.status()["nextQuestion"];
+        assert_eq!(
+            (&question["options"], &question["split"][1]),
+            (&options, options.as_array().unwrap().last().unwrap())
+        );
+    }
 }
 
 #[test]
@@ -137,7 +154,9 @@ fn a_reply_that_does_not_fit_the_lists_is_asked_for_again() {
         (json!({"conflicts": [[1, 9]]}), "names finding 9"),
         (json!({"findings": [[1, 3]], "conflicts": [[1, 3]]}), "two findings of different groups"),
         (json!({"findings": [["first", 3]]}), "\"first\" is not one of the listed numbers"),
+        (json!({"conflicts": [[1, 2, 3, 4]]}), "a pair is asked for"),
         (MERGE_EXAMPLE.parse().unwrap(), "copy"),
+        (MERGE_EXAMPLE.replace("29", "28").parse().unwrap(), "copy"),
     ] {
         let disk = researched_and_settled();
         disk.dispatch(|_| Some(said.to_string()));
@@ -150,9 +169,12 @@ fn a_reply_that_does_not_fit_the_lists_is_asked_for_again() {
 
 #[test]
 fn an_editor_may_find_nothing_to_merge_and_may_quote_its_numbers() {
-    for (said, claims) in
-        [(json!({}), 4), (json!({"findings": null}), 4), (json!({"findings": [["1", "3"]]}), 3)]
-    {
+    for (said, claims) in [
+        (json!({}), 4),
+        (json!({"conflicts": [2, 4]}), 4),
+        (json!({"findings": null}), 4),
+        (json!({"findings": [["1", "3"]]}), 3),
+    ] {
         let draft = merged(said, "agree").draft();
         assert_eq!((each(&draft["claims"], "id").len(), &draft["editor"]["failures"]), (claims, &json!([])));
     }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::edited::*;
+use crate::verbs::editor;
 use crate::world::*;
 
 #[test]
@@ -54,5 +55,30 @@ fn the_editor_is_not_given_a_claim_that_does_not_hold() {
     assert!(
         !instruction.contains("Nothing reads the limit")
             && instruction.contains("The user says that it holds")
+    );
+}
+
+#[test]
+fn a_ruling_follows_its_sentence_into_a_later_cycle() {
+    let disk = merged(grouping(), "disagree");
+    disk.settle_claim("K-0002", "does-not-hold").unwrap();
+    disk.answer("Q-0001", "On").unwrap();
+    disk.prepare_with(TASK, &[], editor(None)).unwrap();
+    disk.research(workers(grouping(), "disagree"));
+    let draft = disk.draft();
+    assert_eq!(
+        (each(&draft["settledClaims"], "id"), each(&draft["disagreements"], "id")),
+        (vec![json!("K-0005")], vec![json!("K-0006")])
+    );
+}
+
+#[test]
+fn a_claim_that_does_not_hold_no_longer_contests_its_rival() {
+    let disk = merged(json!({"findings": [[1, 3]], "conflicts": [[2, 4]]}), "agree");
+    disk.settle_claim("K-0002", "does-not-hold").unwrap();
+    let draft = disk.draft();
+    assert_eq!(
+        (&draft["claims"][2]["classification"], &draft["disagreements"]),
+        (&json!("agreed"), &json!([]))
     );
 }

@@ -1,8 +1,9 @@
 //! However long a discussion has gone on, a worker's instruction stays short enough to read.
 
+use okstra_discussion::base::wit::UserReply;
 use serde_json::{Value, json};
 
-use crate::edited::framed_with_editor;
+use crate::edited::{framed_with_editor, grouping, merged};
 use crate::verbs::editor;
 use crate::world::*;
 
@@ -53,4 +54,13 @@ fn the_users_own_words_are_whole_even_where_they_alone_are_too_long() {
     disk.decide(&words).unwrap();
     disk.advance().unwrap();
     assert!(disk.next_instruction().contains(words.trim()));
+}
+
+#[test]
+fn the_editor_gets_every_answer_however_long_the_rest_is() {
+    let disk = merged(grouping(), "agree");
+    disk.answer_as("user", "Q-0001", UserReply::AcceptedRecommendation).unwrap();
+    disk.decide(&"Mind this. ".repeat(5000)).unwrap();
+    disk.propose(true).unwrap();
+    assert!(disk.next_instruction().contains("A-0001, accepted recommendation: On"));
 }

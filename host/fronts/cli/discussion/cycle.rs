@@ -26,7 +26,7 @@ pub enum Verb {
         /// Continue with these analysers, as after choosing to replace one
         #[arg(long, value_name = "SPEC")]
         worker: Vec<String>,
-        /// Where the editor failed to merge the findings, ask it again. Nobody researches again
+        /// Where the editor failed to merge the findings, ask it again. Nobody researches again, and queued questions stay
         #[arg(long)]
         retry_editor: bool,
         #[arg(long, value_enum, default_value_t)]

@@ -184,7 +184,8 @@ impl Verb {
             }
             Self::Edit { task, item, text, verify, end_state, applies_to, reason } => {
                 let fields = ItemFields { text: text.read_if_given()?, verify, end_state, applies_to };
-                context.task(&task)?.edit_item(&item, &fields, &reason)
+                let edited = context.task(&task)?.edit_item(&item, &fields, &reason)?;
+                return Ok(Output::written(&edited, format!("It is now {}.", edited.record.header.id)));
             }
             Self::Withdraw { task, item, reason } => context.task(&task)?.withdraw(&item, &reason),
         };
