@@ -4,6 +4,7 @@
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use okstra_discussion::base::secrets;
+use okstra_discussion::discussion::editor::replies as editor;
 use okstra_discussion::discussion::research::research_reply::research_reply;
 use okstra_discussion::engine::citation::Source;
 use okstra_discussion::engine::reply::{self, Unusable};
@@ -39,6 +40,8 @@ fn check(input: &[u8]) {
         &entries.map(|entries| Vec::from_iter(entries.iter().map(|it| (it.ballot(), it.fault())))),
     );
     assert_storable(&reply::prose(&printed, source));
+    assert_storable(&editor::grouping(&printed));
+    assert_storable(&editor::list(&printed, &source.root));
 
     let Ok(research) = research else { return };
     let wrapped = format!("\u{feff}In {{short}}:\r\n```json\r\n{printed}\r\n```\r\n");

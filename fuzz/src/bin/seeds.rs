@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::{env, fs};
 
+use okstra_discussion::discussion::editor::replies::{DRAFT_EXAMPLE, MERGE_EXAMPLE};
 use okstra_discussion::discussion::research::instruction::RESEARCH_EXAMPLE;
 use okstra_discussion::engine::prompts::VERIFY_EXAMPLE;
 use okstra_discussion::model::LinkEvent;
 use okstra_fuzz::project::{self, TWO_REVISIONS, path};
-use serde_json::{Value, json};
+use serde_json::json;
 
 fn main() {
     let [_, target, folder] = &env::args().collect::<Vec<_>>()[..] else { panic!("seeds TARGET FOLDER") };
@@ -29,6 +30,7 @@ fn logs() -> Vec<String> {
         TWO_REVISIONS,
         include_bytes!("../../../tests/fixtures/replay/failed_worker/records.jsonl"),
         include_bytes!("../../../tests/fixtures/replay/torn_tail/records.jsonl"),
+        include_bytes!("../../../tests/fixtures/replay/edited/records.jsonl"),
         links.as_bytes(),
     ];
     let mut seeds = Vec::new();
@@ -53,11 +55,28 @@ fn replies() -> Vec<String> {
         {"path": "self", "line": 2, "quote": format!("한도 1 0.5 password = \"{key}\"")},
         {"url": format!("https://me:{key}@example.com"), "quote": format!("Bearer {key}")},
     ]);
-    let mut seeds = Vec::new();
-    for (example, list) in [(RESEARCH_EXAMPLE, "findings"), (VERIFY_EXAMPLE, "verdicts")] {
-        let mut reply: Value = example.parse().unwrap();
-        reply[list][0]["evidence"] = evidence.clone();
-        seeds.extend([example.into(), reply.to_string(), format!("In {{short}}:\n```json\n{reply}\n```\n")]);
+    // A copy of an example is refused at once, so each duty also has a reply in words of its own.
+    let replies = [
+        json!({
+            "findings": [{"summary": "One constant is the limit", "evidence": evidence}],
+            "questions": [{"text": "On by default?", "options": ["On", "Off"], "recommended": "On"}],
+            "requirements": [{"text": "Limit each client", "verify": "429", "appliesTo": "api"}],
+            "inScope": ["The gateway"], "excluded": ["Billing"], "alternatives": ["A queue"], "direction": "Count",
+        }),
+        json!({"verdicts": [{"finding": "F-001", "verdict": "agree", "reason": "It is so", "evidence": evidence}]}),
+        json!({"findings": [[3, 1]], "conflicts": [[2, 4]], "questions": [[1, 2]], "split": [1], "recommends": [[2, 2]]}),
+        json!({
+            "requirements": [{"text": "Limit each client", "verify": "429", "endState": "PB", "from": ["P1", "A-0001"]}],
+            "inScope": [{"text": format!("Bearer {key}"), "appliesTo": "api", "from": ["P2"]}],
+            "dropped": [{"proposal": "P3", "reason": "Said twice"}],
+            "withdraw": [{"item": "N-0001", "reason": "Outdated"}],
+            "conflicts": [{"between": ["A-0001", "D-0001"], "reason": "On and off"}],
+        }),
+    ];
+    let mut seeds =
+        Vec::from([RESEARCH_EXAMPLE, VERIFY_EXAMPLE, MERGE_EXAMPLE, DRAFT_EXAMPLE].map(String::from));
+    for reply in replies {
+        seeds.extend([reply.to_string(), format!("In {{short}}:\n```json\n{reply}\n```\n")]);
     }
     seeds
 }
