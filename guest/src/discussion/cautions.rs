@@ -38,15 +38,12 @@ pub fn of(state: &Discussion) -> Vec<Caution> {
         .map(|(question, answer)| Said {
             id: answer.id.into(),
             seq: answer.seq,
-            deed: format!("answered {}", quote(&question.text)),
+            verb: "answered",
+            words: &question.text,
         })
         .collect();
     let decisions = state.standing_decisions().filter(|decision| decision.seq > state.draft_start());
-    said.extend(decisions.map(|it| Said {
-        id: it.id.into(),
-        seq: it.seq,
-        deed: format!("decided {}", quote(&it.text)),
-    }));
+    said.extend(decisions.map(|it| Said { id: it.id.into(), seq: it.seq, verb: "decided", words: &it.text }));
     let against = answers().filter_map(|(question, answer)| against_recommendation(question, answer));
     conflicts
         .chain(older_requirements(state, said))
@@ -86,11 +83,12 @@ fn against_recommendation(question: &Question, answer: &Entry<Answer>) -> Option
 }
 
 /// An answer or a decision.
-struct Said {
+struct Said<'a> {
     id: RecordId,
     seq: u32,
-    /// What follows "you", such as `answered "Which limit?"`.
-    deed: String,
+    /// These two follow "you", as in `answered "Which limit?"`.
+    verb: &'static str,
+    words: &'a str,
 }
 
 /// One caution for all that was said after the oldest requirement was written.
@@ -120,7 +118,9 @@ fn older_requirements(state: &Discussion, mut said: Vec<Said>) -> Option<Caution
         many => format!("{many} requirements were"),
     };
     let text = match &said[..] {
-        [only] => format!("{which} written before you {}, and may not fit that.", only.deed),
+        [only] => {
+            format!("{which} written before you {} {}, and may not fit that.", only.verb, quote(only.words))
+        }
         several => format!(
             "{which} written before some or all of your answers and decisions {}, and may not fit them.",
             text::join(several.iter().map(|it| it.id), ", ")
