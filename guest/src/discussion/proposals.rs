@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::editor::freshness;
-use super::editor::sources::{self, Proposal};
+use super::editor::sources::{self, Proposal, statement};
 use super::state::Discussion;
 use crate::base::text;
 use crate::model::requirement_text::split_verify;
@@ -12,10 +12,6 @@ use crate::model::{
     ProposedEntry, ProposedRequirement, ProposedWithdrawal, Provenance, Question, RecordId, Reference,
     Unaccounted, Wording,
 };
-
-fn statement(text: &str) -> String {
-    text::gist(split_verify(text).0)
-}
 
 /// The acceptance with which the user has gone over what is proposed now.
 pub fn acceptance(state: &Discussion) -> Option<&Entry<Acceptance>> {

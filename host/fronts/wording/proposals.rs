@@ -31,6 +31,12 @@ pub fn statement(wording: &Wording) -> String {
     }
 }
 
+/// The statement, and on a line of its own how it is verified.
+pub fn with_verify(wording: &Wording) -> String {
+    let verify = wording.verify.as_ref().map(|how| format!("\nVerify: {how}"));
+    statement(wording) + &verify.unwrap_or_default()
+}
+
 pub fn provenance(Provenance { worded_by, proposed_by, from }: &Provenance) -> String {
     let writer = worded_by.as_deref().filter(|writer| *writer != USER);
     let mut sentence = writer.map_or("In your words".into(), |writer| format!("In the words of {writer}"));
@@ -89,10 +95,8 @@ pub fn accounts(proposals: &Proposals) -> Vec<(&'static str, Vec<AccountRow>)> {
 pub fn listing(proposals: &Proposals) -> String {
     let mut sections: Vec<(&str, Vec<(String, String)>)> = Vec::new();
     for kind in ItemKind::ALL {
-        let rows = proposals.entries.iter().filter(|it| it.wording.kind == kind).map(|it| {
-            let verify = it.wording.verify.as_ref().map(|how| format!("\nVerify: {how}"));
-            (format!("{}.", it.number), statement(&it.wording) + &verify.unwrap_or_default())
-        });
+        let entries = proposals.entries.iter().filter(|it| it.wording.kind == kind);
+        let rows = entries.map(|it| (format!("{}.", it.number), with_verify(&it.wording)));
         sections.push((heading(kind), rows.collect()));
     }
     let withdrawals = proposals

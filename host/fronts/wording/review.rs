@@ -33,9 +33,7 @@ pub fn with_label(text: &str, label: Option<&Name>) -> String {
 }
 
 fn item(item: &Item) -> (RecordId, String) {
-    let wording = item.wording();
-    let verify = wording.verify.as_ref().map(|how| format!("\nVerify: {how}"));
-    (item.id, proposals::statement(&wording) + &verify.unwrap_or_default())
+    (item.id, proposals::with_verify(&item.wording()))
 }
 
 pub fn items(draft: &Content) -> [Section; 3] {

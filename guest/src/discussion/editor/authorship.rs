@@ -8,9 +8,7 @@
 use std::collections::BTreeMap;
 
 use super::sources;
-use crate::base::text;
 use crate::discussion::state::Discussion;
-use crate::model::requirement_text::split_verify;
 use crate::model::{EndStateKind, Entry, ItemKind, Provenance, Requirement, ScopeEntry, USER, Wording};
 
 #[derive(Clone)]
@@ -50,7 +48,7 @@ impl Authorship {
 
     fn add(&mut self, seq: u32, wording: &Wording, provenance: Provenance, written_at: u32) {
         let authored = Authored { provenance, end_state: wording.end_state, written_at };
-        let key = (wording.kind, text::gist(split_verify(&wording.text).0));
+        let key = (wording.kind, sources::statement(&wording.text));
         self.0.entry(key).or_default().push((seq, authored));
     }
 
@@ -64,7 +62,7 @@ impl Authorship {
     }
 
     fn find(&self, kind: ItemKind, text: &str, seq: u32, stored: &Provenance) -> Authored {
-        let same_words = self.0.get(&(kind, text::gist(split_verify(text).0))).into_iter().flatten();
+        let same_words = self.0.get(&(kind, sources::statement(text))).into_iter().flatten();
         let earlier =
             same_words.filter(|(proposed, _)| *proposed < seq).max_by_key(|(proposed, _)| *proposed);
         let own = Provenance { worded_by: Some(USER.into()), ..Provenance::default() };

@@ -5,6 +5,7 @@
 use crate::base::text;
 use crate::discussion::state::Discussion;
 use crate::engine::roster;
+use crate::model::requirement_text::split_verify;
 use crate::model::{
     AnswerConflict, CycleId, EditedItem, Entry, ItemKind, Provenance, Reference, Research, USER, Wording,
 };
@@ -13,6 +14,11 @@ use crate::model::{
 pub struct Proposal<'a> {
     pub result: &'a Entry<Research>,
     pub wording: Wording,
+}
+
+/// What two items are compared by: the gist of their words, without the way to verify them.
+pub fn statement(text: &str) -> String {
+    text::gist(split_verify(text).0)
 }
 
 /// `P1`, `P2` and so on: the requirements, then what is in scope, then what is excluded.

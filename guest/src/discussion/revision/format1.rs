@@ -115,26 +115,29 @@ fn disagreement(claim: &Entry<Claim>) -> Option<Disagreement> {
     })
 }
 
+pub fn unanswered_questions(state: &Discussion) -> impl Iterator<Item = Unverified> {
+    state.questions.iter().filter_map(|question| {
+        let text = match state.question_state(question.id) {
+            QuestionState::Deferred => format!("Deferred: {}", question.text),
+            QuestionState::Dropped => format!("No participant answered: {}", question.text),
+            QuestionState::Open | QuestionState::Answered => return None,
+        };
+        Some(Unverified { id: question.id.into(), text })
+    })
+}
+
+pub fn missing_analysers(state: &Discussion) -> impl Iterator<Item = Unverified> {
+    let of_cycles = state.failures.iter().filter(|failure| failure.cycle.is_some());
+    let reduced = of_cycles.filter(|failure| state.choice_for(failure.id) == Some(RecoveryChoice::Reduce));
+    reduced.map(|failure| Unverified {
+        id: failure.id.into(),
+        text: format!("Research went on without {}: {}", failure.worker, failure.reason),
+    })
+}
+
 fn unverified_scope(state: &Discussion, claims: &[Entry<Claim>]) -> Vec<Unverified> {
-    let mut rows = Vec::new();
+    let mut rows: Vec<_> = unanswered_questions(state).chain(missing_analysers(state)).collect();
     let mut add = |id: RecordId, text: String| rows.push(Unverified { id, text });
-    for question in state.questions.iter() {
-        match state.question_state(question.id) {
-            QuestionState::Deferred => add(question.id.into(), format!("Deferred: {}", question.text)),
-            QuestionState::Dropped => {
-                add(question.id.into(), format!("No participant answered: {}", question.text))
-            }
-            QuestionState::Open | QuestionState::Answered => {}
-        }
-    }
-    for failure in state.failures.iter().filter(|failure| failure.cycle.is_some()) {
-        if state.choice_for(failure.id) == Some(RecoveryChoice::Reduce) {
-            add(
-                failure.id.into(),
-                format!("Research went on without {}: {}", failure.worker, failure.reason),
-            );
-        }
-    }
     for close in state.closes.iter() {
         for failure in &close.verifier_failures {
             add(

@@ -2,37 +2,23 @@
 
 use std::collections::BTreeSet;
 
+use super::format1;
 use crate::base::text;
 use crate::discussion::editor::sources;
 use crate::discussion::state::Discussion;
 use crate::model::{
-    Answer, AnswerConflict, Classification, Close, Content, Material, QuestionState, RecordId,
-    RecoveryChoice, Subject, Unverified, VerifierFailure,
+    Answer, AnswerConflict, Classification, Close, Content, Material, RecordId, Subject, Unverified,
+    VerifierFailure,
 };
 
 pub fn unverified(state: &Discussion, content: &Content) -> Vec<Unverified> {
-    let mut rows = Vec::new();
+    let conflicts = sources::standing_conflicts(state)
+        .map(|conflict| Unverified { id: conflict.between[0], text: conflict_of(state, conflict) });
+    let mut rows: Vec<_> = format1::unanswered_questions(state)
+        .chain(conflicts)
+        .chain(format1::missing_analysers(state))
+        .collect();
     let mut add = |id: RecordId, text: String| rows.push(Unverified { id, text });
-    for question in state.questions.iter() {
-        match state.question_state(question.id) {
-            QuestionState::Deferred => add(question.id.into(), format!("Deferred: {}", question.text)),
-            QuestionState::Dropped => {
-                add(question.id.into(), format!("No participant answered: {}", question.text))
-            }
-            QuestionState::Open | QuestionState::Answered => {}
-        }
-    }
-    for conflict in sources::standing_conflicts(state) {
-        add(conflict.between[0], conflict_of(state, conflict));
-    }
-    for failure in state.failures.iter().filter(|failure| failure.cycle.is_some()) {
-        if state.choice_for(failure.id) == Some(RecoveryChoice::Reduce) {
-            add(
-                failure.id.into(),
-                format!("Research went on without {}: {}", failure.worker, failure.reason),
-            );
-        }
-    }
     for close in state.closes.iter() {
         let missing = close.verifier_failures.iter().filter_map(|it| missing_verdict(state, close, it));
         missing.for_each(|text| add(close.id.into(), text));
