@@ -12,6 +12,7 @@ mod settings;
 const GUEST_TARGET: &str = "wasm32-wasip2";
 /// `cargo package` drops a folder that holds a `Cargo.toml`, so the guest travels in this folder of symlinks.
 const PACKED_GUEST: &str = "packaging/guest";
+const COMPRESSION_LEVEL: u8 = 6;
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -29,7 +30,9 @@ fn main() -> Result<()> {
     let precompiled = (config.target(&env::var("TARGET")?))
         .and_then(|config| wasmtime::Engine::new(config)?.precompile_component(&component))
         .map_err(|cause| anyhow!("the component did not compile: {cause:?}"))?;
-    fs::write(out.join("okstra-discussion.wasm"), component)?;
+    // Only `component export` needs this copy, so it can take the time to unpack it.
+    let packed = miniz_oxide::deflate::compress_to_vec(&component, COMPRESSION_LEVEL);
+    fs::write(out.join("okstra-discussion.wasm.deflate"), packed)?;
     fs::write(out.join("okstra-discussion.cwasm"), precompiled)?;
     embed_wit(&out)
 }

@@ -4,6 +4,8 @@ use super::{data, words};
 
 words!(Check, "a check" { Confirmed = "confirmed", Moved = "moved", NotFound = "not-found", Unchecked = "unchecked" });
 
+words!(WhyUnchecked, "a cause" { NotUnicode = "not-unicode", TooLarge = "too-large", SearchLimit = "search-limit" });
+
 words!(Vote, "a verdict" { Agree = "agree", Disagree = "disagree", Unverifiable = "unverifiable" });
 
 words!(Classification, "a classification" {
@@ -30,6 +32,9 @@ data! {
         /// Where a moved quote really is.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub found_line: Option<u32>,
+        /// Why a quote from a file is unchecked.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub cause: Option<WhyUnchecked>,
     }
 
     /// One finding as all its authors made it, with the others' verdicts on it.
@@ -85,6 +90,23 @@ data! {
         /// Where the authors of a merged question recommend different options: each of those.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub split: Vec<String>,
+    }
+}
+
+impl WhyUnchecked {
+    pub fn as_words(self) -> &'static str {
+        match self {
+            Self::NotUnicode => "the file is not UTF-8, and okstra guesses no encoding",
+            Self::TooLarge => "the file is over 16 MiB",
+            Self::SearchLimit => "the reply cites more source than okstra searches",
+        }
+    }
+}
+
+impl MergedFinding {
+    /// Its own, and those of its verdicts.
+    pub fn citations(&self) -> impl Iterator<Item = &Citation> {
+        self.evidence.iter().chain(self.verdicts.iter().flat_map(|verdict| &verdict.evidence))
     }
 }
 

@@ -147,6 +147,9 @@ data! {
         pub format: ExportFormat,
         pub revision_id: String,
         pub files: Vec<RenderedFile>,
+        /// The main file of the last export, where this one goes to another folder.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub left_behind: Option<String>,
     }
 
     pub struct RenderedFile {

@@ -23,6 +23,7 @@ mod log;
 mod macros;
 mod names;
 mod next;
+mod project;
 mod proposals;
 mod records;
 mod repair;
@@ -30,9 +31,11 @@ mod reports;
 pub mod requirement_text;
 mod research;
 mod revision;
+pub mod revision_mark;
 mod runs;
 #[cfg(test)]
 mod schema;
+pub mod start_input;
 pub mod text;
 mod views;
 
@@ -50,6 +53,7 @@ pub use self::log::*;
 pub(crate) use self::macros::{data, words};
 pub use self::names::*;
 pub use self::next::*;
+pub use self::project::*;
 pub use self::proposals::*;
 pub use self::records::*;
 pub use self::repair::*;

@@ -63,12 +63,22 @@ impl fmt::Display for Name {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A task's identity, which records, revisions and pins hold for ever.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct TaskKey {
     pub project: Name,
     pub group: Name,
     pub task: Name,
+    /// What the user has renamed the task to, where that is known. It is no part of the key: only commands and
+    /// headings use it.
+    renamed_to: Option<Name>,
+}
+
+impl PartialEq for TaskKey {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.project, &self.group, &self.task) == (&other.project, &other.group, &other.task)
+    }
 }
 
 /// A task as a person types it, perhaps without its project and group.
@@ -94,10 +104,33 @@ impl TypedKey {
 }
 
 impl TaskKey {
+    pub fn new(project: Name, group: Name, task: Name) -> Self {
+        Self { project, group, task, renamed_to: None }
+    }
+
+    pub fn named(self, name: Option<Name>) -> Self {
+        Self { renamed_to: name, ..self }
+    }
+
+    /// Whether the two are one task of a store. Their projects may differ, since a task keeps the id that it began under.
+    pub fn has_place_of(&self, other: &Self) -> bool {
+        (&self.group, &self.task) == (&other.group, &other.task)
+    }
+
+    /// The name that the task has today.
+    pub fn name(&self) -> &Name {
+        self.renamed_to.as_ref().unwrap_or(&self.task)
+    }
+
+    /// The key with today's name in it, which finds the task too.
+    pub fn shown(&self) -> String {
+        format!("{}:{}:{}", self.project, self.group, self.name())
+    }
+
     pub fn parse(typed: &str) -> Result<Self, Invalid> {
         match TypedKey::parse(typed)? {
             TypedKey { project: Some(project), group: Some(group), task } => {
-                Ok(Self { project, group, task })
+                Ok(Self::new(project, group, task))
             }
             _ => Err(Invalid::new(
                 "invalid-name",
@@ -112,7 +145,7 @@ impl TaskKey {
     }
 
     pub fn shell_word(&self) -> String {
-        text::shell_word(&self.to_string())
+        text::shell_word(&self.shown())
     }
 
     /// An `okstra discussion` command about this task, ready to paste.

@@ -282,6 +282,10 @@ impl HasFormat for Event {
             Self::CycleOpened(cycle) => cycle.editor.is_some(),
             Self::RequirementAdded(it) => it.end_state.is_some() || has_provenance(&it.provenance),
             Self::ScopeAdded(it) => it.applies_to.is_some() || has_provenance(&it.provenance),
+            Self::Researched(it) => {
+                it.reply.findings.iter().flat_map(|finding| &finding.evidence).any(|it| it.cause.is_some())
+            }
+            Self::Claimed(claim) => claim.citations().any(|it| it.cause.is_some()),
             Self::Confirmed(confirmation) => confirmation.revision_format.is_some(),
             _ => false,
         };

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     BriefValidation, Confirmation, Content, CycleId, EndStateKind, Entry, Impact, Member, Name, Next,
-    NextStep, Origin, Phase, PreviousRevision, Provenance, Publication, RecordId, ResultId, RevisionRef,
-    RunName, Standing, TaskKey, TaskType, data, words,
+    NextStep, Origin, Phase, PreviousRevision, Provenance, Publication, QuestionId, RecordId, ResultId,
+    RevisionRef, RunName, Standing, TaskKey, TaskType, data, words,
 };
 
 words!(RunProblemKind, "a kind of problem" {
@@ -39,6 +39,19 @@ words!(
     Unknown = "unknown",
 });
 
+words!(
+    /// In the order in which a report lists them.
+    OpenPointKind, "a kind of open point" {
+    Contested = "contested",
+    Refuted = "refuted",
+    Unanswered = "unanswered",
+    Deferred = "deferred",
+    Conflict = "conflict",
+    Incomplete = "incomplete",
+    NotResearched = "not-researched",
+    Unverified = "unverified",
+});
+
 /// What a report is about. It is only a reference, because a copy could come to differ from the revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -51,6 +64,9 @@ pub enum ReportedOutcome {
 data! {
     pub struct Page {
         pub task_key: TaskKey,
+        /// The key with the name that the task has today.
+        pub shown_key: String,
+        pub discarded: bool,
         pub phase: Phase,
         pub discussion: ReportedOutcome,
         /// Where a host keeps the page: below the task's folder, and from the project's root.
@@ -73,6 +89,43 @@ data! {
         pub links: Vec<Standing>,
         pub unlinked: Vec<Name>,
         pub timeline: Vec<Moment>,
+        /// The worker that proposed the confirmed direction. None where the words are the user's, and for a draft.
+        pub direction_by: Option<String>,
+        pub open_points: Vec<OpenPoint>,
+        pub departures: Vec<Departure>,
+        pub former_records: Vec<FormerRecord>,
+    }
+
+    /// Something that is disputed or that nobody established, in words that need no other record to be understood.
+    pub struct OpenPoint {
+        pub kind: OpenPointKind,
+        pub id: RecordId,
+        pub text: String,
+        pub remarks: Vec<Remark>,
+    }
+
+    pub struct Remark {
+        /// What stands before the text, such as "bo objects:" or the question that the text answers.
+        pub lead: String,
+        pub text: String,
+        /// The record that the text is taken from, where that is not the point's own.
+        pub id: Option<RecordId>,
+    }
+
+    /// The user answered this question with something else than was recommended.
+    pub struct Departure {
+        pub question: QuestionId,
+        pub recommended: Vec<String>,
+        /// Whether the analysers recommended different things.
+        pub is_split: bool,
+    }
+
+    /// A record that no longer counts. Other records still mention it.
+    pub struct FormerRecord {
+        pub id: RecordId,
+        pub text: String,
+        /// What became of it, as a sentence.
+        pub fate: String,
     }
 
     /// A follow-up's own requirements; without a label, those of every follow-up.
@@ -88,6 +141,9 @@ data! {
         pub end_state: Option<EndStateKind>,
         #[serde(flatten)]
         pub provenance: Provenance,
+        /// Who added it, which for a worker's words is who accepted them.
+        #[serde(flatten)]
+        pub origin: Origin,
     }
 
     pub struct ResultSummary {
@@ -113,6 +169,8 @@ data! {
         pub ids: Vec<RecordId>,
         /// None for the kinds that the report lists elsewhere. Only those are merged.
         pub detail: Option<String>,
+        /// Whose words the requirements or scope entries are. The moment's author accepted them.
+        pub worded_by: Vec<String>,
         #[serde(flatten)]
         pub origin: Origin,
     }

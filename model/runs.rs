@@ -90,6 +90,8 @@ data! {
         pub run: PreparedRun,
         pub editor: Option<Member>,
         pub run_inputs: DiscussionInputs,
+        /// For the user to see.
+        pub warnings: Vec<String>,
         pub phase: Phase,
         #[serde(flatten)]
         pub next: Next,

@@ -1,8 +1,8 @@
 //! What the exports answer about a discussion and its revisions.
 
 use super::{
-    Caution, ClaimId, Draft, Entry, Need, Next, Phase, PreviousRevision, Publication, Question, QuestionId,
-    Standing, TaskKey, Written, data, words,
+    Caution, ClaimId, Draft, Entry, Name, Need, Next, Phase, PreviousRevision, Publication, Question,
+    QuestionId, Standing, TaskKey, Written, data, words,
 };
 
 words!(RegistrationState, "a registration's state" { Registered = "registered", Pending = "pending", Refused = "refused" });
@@ -13,6 +13,9 @@ words!(DraftState, "a discussion's state" { Draft = "draft", Completed = "comple
 data! {
     pub struct Status {
         pub task_key: TaskKey,
+        /// The last part of the key, or what the task was renamed to.
+        pub name: Name,
+        pub discarded: bool,
         pub phase: Phase,
         pub draft_version: String,
         pub subject: Option<String>,
@@ -32,6 +35,8 @@ data! {
     pub struct Overview {
         pub task_key: TaskKey,
         pub state: DraftState,
+        #[serde(default)]
+        pub discarded: bool,
         pub phase: Phase,
         pub draft_version: String,
         pub pending_questions: Vec<PendingQuestion>,
@@ -69,6 +74,9 @@ data! {
         pub summary: String,
         pub path: String,
         pub line: Option<u32>,
+        /// The file that took the place of the cited one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub current_path: Option<String>,
         pub current_line: Option<u32>,
         pub quote: String,
         pub state: Drift,
@@ -80,6 +88,9 @@ data! {
         pub problems: Vec<String>,
         pub records: u32,
         pub revisions: usize,
+        /// The revision files that `restore-revisions` wrote again.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub restored: Vec<String>,
     }
 
     pub struct Replayed {
@@ -101,6 +112,12 @@ data! {
         pub entry_id: Option<String>,
         pub secret_kinds: Vec<String>,
         pub reason: Option<String>,
+        /// The digest of the revision's text. Null in what okstra 0.1.0 stored, whose entry may be of another text.
+        #[serde(default)]
+        pub content_digest: Option<String>,
+        /// The digests of the texts that had this revision's id here before, as after a revert.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub replaces: Vec<String>,
     }
 
     pub struct NewRevision {
@@ -114,6 +131,13 @@ data! {
         pub memory_registration: Vec<Registration>,
     }
 
+}
+
+impl Status {
+    /// The key, with today's name for the commands and headings that are made from it.
+    pub fn named_key(&self) -> TaskKey {
+        self.task_key.clone().named(Some(self.name.clone()))
+    }
 }
 
 pub type Published = Written<(), NewRevision>;

@@ -24,6 +24,7 @@ LAYERS = {
         "discussion",
         "followup",
         "report",
+        "project",
         "repair",
         "component",
     ],

@@ -46,10 +46,10 @@ function makeFolder(/** @type {string} */ path) {
   sync(dirname(path));
 }
 
-/** @type {(path: string, data: string | Uint8Array, mode: number) => string} */
-function writeBeside(path, data, mode) {
+/** @type {(path: string, data: string | Uint8Array) => string} */
+function writeBeside(path, data) {
   const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
-  fs.writeFileSync(temporary, data, { flag: "wx", mode, flush: true });
+  fs.writeFileSync(temporary, data, { flag: "wx", flush: true });
   return temporary;
 }
 
@@ -125,10 +125,10 @@ export class Folder {
     this.write(path, (place) => fs.truncateSync(place, Number(size)));
   }
 
-  /** @type {(path: string, content: Content, mode?: number) => boolean} */
-  create(path, content, mode = 0o444) {
+  /** @type {(path: string, content: Content) => boolean} */
+  create(path, content) {
     return this.write(path, (place) => {
-      const temporary = writeBeside(place, content.val, mode);
+      const temporary = writeBeside(place, content.val);
       try {
         // Unlike a rename, a link never replaces a file.
         fs.linkSync(temporary, place);
@@ -144,7 +144,7 @@ export class Folder {
 
   /** @type {(path: string, text: string) => void} */
   replace(path, text) {
-    this.write(path, (place) => fs.renameSync(writeBeside(place, text, 0o666), place));
+    this.write(path, (place) => fs.renameSync(writeBeside(place, text), place));
   }
 
   /** @type {(path: string, to: string) => void} */

@@ -79,6 +79,6 @@ export class Imports {
 function createStore(/** @type {Folder} */ store, /** @type {string} */ projectId) {
   const files = { "project.json": JSON.stringify({ format: 1, projectId }), ".gitattributes": "* -text" };
   for (const [name, text] of Object.entries(files)) {
-    if (!store.read(name, 0n, 0)) store.create(name, { tag: "text", val: `${text}\n` }, 0o666);
+    if (!store.read(name, 0n, 0)) store.create(name, { tag: "text", val: `${text}\n` });
   }
 }

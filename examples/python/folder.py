@@ -89,9 +89,9 @@ class Folder:
         with self.writing(path) as place:
             os.truncate(place, size)
 
-    def create(self, path: str, content: str | bytes, mode: int = 0o444) -> bool:
+    def create(self, path: str, content: str | bytes) -> bool:
         with self.writing(path) as place, written_beside(place, content) as temporary:
-            temporary.chmod(mode)
+            temporary.chmod(0o644)
             try:
                 # Unlike a rename, a link never replaces a file.
                 place.hardlink_to(temporary)

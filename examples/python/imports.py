@@ -112,7 +112,7 @@ class Imports:
         project = json.dumps({"format": 1, "projectId": self.task.key.split(":")[0]})
         for name, text in [("project.json", project), (".gitattributes", "* -text")]:
             if not store.locate(name).exists():
-                store.create(name, f"{text}\n", 0o644)
+                store.create(name, f"{text}\n")
 
     def memory_add(self, _store: StoreContext, _entry: Any) -> None:
         raise Refusal("denied", "This host has no Memory Book.")

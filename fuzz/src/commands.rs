@@ -2,7 +2,7 @@
 
 use okstra_discussion::base::wit::{Call, UserReply};
 use okstra_discussion::discussion::inputs::commands as inputs;
-use okstra_discussion::discussion::publication::{memory, publish, replay};
+use okstra_discussion::discussion::publication::{drift, memory, publish, replay};
 use okstra_discussion::discussion::research::{cycles, invocations, recovery};
 use okstra_discussion::discussion::views;
 use okstra_discussion::followup::brief::commands as briefs;
@@ -42,7 +42,7 @@ pub const COMMANDS: &[Command] = &[
         ))
     },
     |disk, call| parsed(publish::reopen(disk, call, None, "Too slow".into())),
-    |disk, call| parsed(publish::drift(disk, call)),
+    |disk, call| parsed(drift::without_history(disk, call)),
     |disk, call| parsed(memory::sync(disk, call, None, None)),
     |disk, call| parsed(briefs::write(disk, call, follow_up("api"), Some("1".into()), rewrite(&[], false))),
     |disk, call| parsed(briefs::confirm(disk, call, follow_up("api"), true)),

@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{ErrorKind, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -41,7 +41,10 @@ impl Files for ReadOnly {
             (&file).take(limit.into()).read_to_end(&mut bytes)?;
             Ok(Some((bytes, file.metadata()?.len())))
         };
-        read().map_err(|cause: std::io::Error| Error::new("io", cause.to_string()))
+        read().or_else(|cause: std::io::Error| match cause.kind() {
+            ErrorKind::NotFound => Ok(None),
+            _ => Err(Error::new("io", cause.to_string())),
+        })
     }
 
     fn entries(&self, _: &str) -> Result<Vec<String>> {

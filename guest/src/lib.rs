@@ -5,7 +5,7 @@
 //! has a clock, randomness or a hash order, so the same records give the same bytes on every host.
 //!
 //! The modules are layers, and each uses only those before it: [`model`], [`base`], [`store`], [`engine`],
-//! [`discussion`], [`followup`], [`report`], [`repair`] and `component`.
+//! [`discussion`], [`followup`], [`report`], [`project`], [`repair`] and `component`.
 
 pub mod base;
 #[cfg(target_family = "wasm")]
@@ -15,6 +15,7 @@ pub mod engine;
 pub mod followup;
 #[path = "../../model/mod.rs"]
 pub mod model;
+pub mod project;
 pub mod repair;
 pub mod report;
 #[cfg(test)]

@@ -14,8 +14,9 @@ use crate::discussion::research::research_reply::RawResearch;
 use crate::engine::reply::{List, RawCitation, Words};
 use crate::model::{
     AttemptList, BriefValidation, CheckReport, ChildProgress, ConfirmationPreview, DriftReport, Event,
-    Impact, LinkEvent, LinkList, MemorySync, NextRoster, NothingMore, Overview, Proposed, Replayed, Revision,
-    RevisionList, ShownDraft, Status, StoredRecord, Verification, Versioned, Vote, Written,
+    Filing, Impact, LinkEvent, LinkList, MemorySync, NextRoster, NothingMore, Overview, ProjectStatus,
+    Proposed, Replayed, Revision, RevisionList, ShownDraft, Status, StoredRecord, Verification, Versioned,
+    Vote, Written,
 };
 use crate::store::io;
 
@@ -48,6 +49,8 @@ fn published() -> Vec<(&'static str, Schema)> {
         ("validate-brief", read_model::<BriefValidation>()),
         ("preview-confirmation", read_model::<ConfirmationPreview>()),
         ("roster-after-failures", read_model::<NextRoster>()),
+        ("project-status", read_model::<ProjectStatus>()),
+        ("filing", written::<Filing>()),
         ("child-progress", read_model::<ChildProgress>()),
     ]
 }

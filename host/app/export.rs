@@ -5,9 +5,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
+use crate::client::project::Project;
 use crate::client::task::Task;
-use crate::model::{ExportFormat, ExportTarget, LinkRecorded, RecordedExport, RenderedFile};
-use crate::runtime::folder::Folder;
+use crate::model::{ExportTarget, LinkRecorded, RecordedExport, RenderedFile};
+use crate::runtime::folder::{Folder, STORE};
 use crate::runtime::locks::Lock;
 
 #[derive(Serialize)]
@@ -16,61 +17,85 @@ pub struct Exported {
     pub recorded: LinkRecorded<RecordedExport>,
     /// The files whose bytes this export changed.
     pub written: Vec<String>,
+    /// The main file of the last export, where this one went to another folder.
+    #[serde(rename = "leftBehind", skip_serializing_if = "Option::is_none")]
+    pub left_behind: Option<String>,
 }
 
-/// The only places that this command may write to. The host checks them, whatever paths the component names.
-fn allowed_folder(format: ExportFormat) -> &'static str {
-    match format {
-        ExportFormat::OpenSpec => "openspec/changes",
-        ExportFormat::SpecKit => "specs",
-        ExportFormat::Madr => "docs/decisions",
-    }
-}
-
-pub fn export(task: &Task, which: &ExportTarget, revision: Option<&str>, replace: bool) -> Result<Exported> {
-    let rendered = task.render_export(which, revision, replace)?;
+/// `output` is a folder as the user typed it.
+pub fn export(
+    task: &Task,
+    which: &ExportTarget,
+    revision: Option<&str>,
+    replace: bool,
+    output: Option<&Path>,
+) -> Result<Exported> {
+    let folder = output.map(|typed| folder_in(&task.project, typed)).transpose()?;
+    let rendered = task.render_export(which, revision, replace, folder.as_deref())?;
     let lock = Lock::take(&task.files()?)?;
-    write(&task.project.root, which.export_format, &rendered.files)?;
+    write(&task.project.root, &rendered.files)?;
     lock.finish();
-    let recorded = task.record_export(which, &rendered.revision_id)?;
-    Ok(Exported { recorded, written: rendered.files.into_iter().map(|file| file.path).collect() })
+    let recorded = task.record_export(which, &rendered.revision_id, folder.as_deref())?;
+    let written = rendered.files.into_iter().map(|file| file.path).collect();
+    Ok(Exported { recorded, written, left_behind: rendered.left_behind })
 }
 
-fn write(project_root: &Path, format: ExportFormat, files: &[RenderedFile]) -> Result<()> {
-    let allowed = allowed_folder(format);
-    let folder = Folder::for_export(project_root, allowed)?;
-    let mut checked = Vec::new();
-    for RenderedFile { path, text } in files {
-        let below = path.strip_prefix(&format!("{allowed}/")).ok_or_else(|| {
-            Error::new("denied", format!("{path} is outside {allowed}/, so nothing was written."))
-        })?;
-        // A read refuses `..` and every symlink on the way, before the first file is written.
-        folder.read(below, 0, 0)?;
-        checked.push((below, text));
+/// The path from the project's root of a typed folder, which need not exist yet.
+fn folder_in(project: &Project, typed: &Path) -> Result<String> {
+    // With `--project`, the current folder may have nothing to do with the project.
+    let is_inside = project.relative(Path::new(".")).is_some();
+    let path = if is_inside { Path::new(".").join(project.locate(typed)) } else { project.root.join(typed) };
+    let from_root = path.ancestors().find(|above| above.exists()).and_then(|existing| {
+        let folder = Path::new(&project.relative(existing)?).join(path.strip_prefix(existing).ok()?);
+        folder.to_str().map(String::from)
+    });
+    from_root.ok_or_else(|| {
+        Error::new(
+            "invalid-output",
+            format!("{} is outside the project, so no export can go there.", typed.display()),
+        )
+        .hint("Name a folder of the project with --output.")
+    })
+}
+
+/// An export is documents, so whatever paths the component names, it cannot write code or change the store.
+fn may_be_exported(path: &str) -> bool {
+    let is_a_document = path.ends_with(".md") || path.ends_with("/.openspec.yaml");
+    is_a_document && !path.split('/').any(|name| name.eq_ignore_ascii_case(STORE))
+}
+
+fn write(project_root: &Path, files: &[RenderedFile]) -> Result<()> {
+    let project = Folder::for_export(project_root)?;
+    for RenderedFile { path, .. } in files {
+        if !may_be_exported(path) {
+            return Err(Error::new(
+                "denied",
+                format!("{path} is no file of an export, so nothing was written."),
+            ));
+        }
+        // A read refuses `..`, `.git` and every symlink on the way, before the first file is written.
+        project.read(path, 0, 0)?;
     }
-    checked.into_iter().try_for_each(|(path, text)| folder.replace_alone(path, text.as_bytes()))
+    files.iter().try_for_each(|file| project.replace_alone(&file.path, file.text.as_bytes()))
 }
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     #[test]
-    fn one_path_outside_the_formats_folder_stops_every_write() {
-        let project = tempfile::tempdir().unwrap();
+    fn one_path_that_is_no_document_of_the_source_stops_every_write() {
+        let outside = tempfile::tempdir().unwrap();
+        let project = outside.path().join("project");
+        std::fs::create_dir(&project).unwrap();
         let file = |path: &str| RenderedFile { path: path.into(), text: "text".into() };
         for path in
-            ["src/main.rs", "specs/../src/main.rs", "specs-old/a.md", "specs//a.md", "docs/decisions/a.md"]
+            ["src/main.rs", "../a.md", "specs/../a.md", "specs//a.md", ".git/a.md", ".okstra/briefs/a.md"]
         {
-            assert!(
-                write(project.path(), ExportFormat::SpecKit, &[file("specs/001-a/spec.md"), file(path)])
-                    .is_err(),
-                "{path}"
-            );
-            assert_eq!(project.path().read_dir().unwrap().count(), 0, "{path}");
+            assert!(write(&project, &[file("specs/001-a/spec.md"), file(path)]).is_err(), "{path}");
+            assert_eq!(project.read_dir().unwrap().count(), 0, "{path}");
         }
-        write(project.path(), ExportFormat::SpecKit, &[file("specs/001-a/spec.md")]).unwrap();
-        assert!(project.path().join("specs/001-a/spec.md").is_file());
+        write(&project, &[file("specs/001-a/spec.md")]).unwrap();
+        assert!(project.join("specs/001-a/spec.md").is_file());
     }
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::runs;
 use crate::base::error::{Result, Warn};
-use crate::base::{disk, text};
+use crate::base::{disk, git, text};
+use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::client::{DiscussionRun, EditorChoice, Worker};
 use crate::model::{PreparedDiscussion, PreparedFollowUp, RecordedPlan, TaskType};
@@ -31,22 +32,65 @@ fn worker(spec: Spec) -> Worker {
     Worker { provider: spec.name, model: spec.model }
 }
 
-fn looks_like_a_path(start: &str) -> bool {
-    let (path, is_one_word) = (Path::new(start), !start.contains(|c: char| c.is_whitespace() || c == ':'));
-    path.is_file()
-        || (is_one_word && (start.contains('/') || path.extension().is_some_and(|it| !it.is_empty())))
+/// The component reads a start file by its path from the project's root.
+fn as_the_component_reads_it(project: &Project, start: &str) -> String {
+    project
+        .relative(Path::new(start))
+        .filter(|file| project.root.join(file).is_file())
+        .unwrap_or(start.into())
 }
 
+/// Prepares a run of this task's discussion, whether it exists or not.
 pub fn discussion(task: &Task, start: &str, roster: &Roster, warn: Warn) -> Result<PreparedDiscussion> {
-    let known = Workers::load(&disk::home()?, &task.project.root)?;
-    let named = |typed: &String| known.spec(typed).map(worker);
-    let file = task.project.relative(Path::new(start)).filter(|file| task.project.root.join(file).is_file());
-    if file.is_none() && looks_like_a_path(start) {
-        let place = if Path::new(start).is_file() { "outside the project" } else { "no file of the project" };
-        warn(&format!("{start} is {place}, so it is taken as a description and is not read."));
+    let (run, editor) = request(&task.project, start, roster)?;
+    Ok(announced(task, start, task.prepare_with_editor(&run, &editor)?, warn))
+}
+
+/// Begins a discussion in a new task, which is named after its start input.
+pub fn new_discussion(
+    project: &Project,
+    start: &str,
+    roster: &Roster,
+    warn: Warn,
+) -> Result<(Task, PreparedDiscussion)> {
+    let (run, editor) = request(project, start, roster)?;
+    loop {
+        let task = project.new_task_for(&run.start)?;
+        match task.prepare_new(&run, &editor) {
+            // The task that took the name now has a folder, so the next name is another.
+            Err(error) if error.code == "task-taken" => {}
+            prepared => {
+                let prepared = announced(&task, start, prepared?, warn);
+                return Ok((task, prepared));
+            }
+        }
     }
+}
+
+fn announced(task: &Task, start: &str, mut prepared: PreparedDiscussion, warn: Warn) -> PreparedDiscussion {
+    // The component cannot see outside the project, so it would only say that there is no such file.
+    if Path::new(start).is_file() && task.project.relative(Path::new(start)).is_none() {
+        prepared.warnings =
+            vec![format!("{start} is outside the project, so it is taken as a description and is not read.")];
+    }
+    let file = &prepared.run_inputs.discussion_start;
+    if task.project.root.join(file).is_file() && git::rule_that_ignores(&task.project.root, &[file]).is_some()
+    {
+        let folder = task.key.path("");
+        prepared.warnings.push(format!(
+            "git ignores {file}, but its text is now in {folder}, which is meant to be committed."
+        ));
+    }
+    prepared.warnings.iter().for_each(|warning| warn(warning));
+    runs::note_start(task, &prepared.run.name, warn);
+    prepared
+}
+
+fn request(project: &Project, start: &str, roster: &Roster) -> Result<(DiscussionRun, EditorChoice)> {
+    let known = Workers::load(&disk::home()?, &project.root)?;
+    let named = |typed: &String| known.spec(typed).map(worker);
     let run = DiscussionRun {
-        start: file.unwrap_or(start.into()),
+        start: as_the_component_reads_it(project, start),
         workers: roster.workers.iter().map(named).collect::<Result<_>>()?,
         default_workers: known.default_roster().into_iter().map(worker).collect(),
         report_writer: roster.report_writer.as_ref().map(named).transpose()?,
@@ -58,8 +102,7 @@ pub fn discussion(task: &Task, start: &str, roster: &Roster, warn: Warn) -> Resu
         configured: known.configured_editor().map(worker),
         agents: known.built_in_agents(),
     };
-    task.prepare_with_editor(&run, &choice)
-        .inspect(|prepared| runs::note_start(task, &prepared.run.name, warn))
+    Ok((run, choice))
 }
 
 /// Prepares the discussion's next run, with these workers or else with the last run's. It takes the task and gives it

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::{report, runs};
 use crate::base::error::{Result, Warn};
+use crate::base::git::{self, IgnoreRule};
 use crate::client::Confirmation;
 use crate::client::task::Task;
-use crate::model::{Phase, Published, Registration};
+use crate::model::{Event, Kinds, Phase, Published, Registration};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,6 +28,10 @@ pub fn confirm(
     warn: Warn,
 ) -> Result<Concluded> {
     let published = task.confirm_completion(confirmation)?;
+    let records = task.key.path(Event::FILE);
+    if let Some(rule) = git::rule_that_ignores(&task.project.root, &[&published.more.path, &records]) {
+        warn(&will_not_be_committed(&rule));
+    }
     // A confirmation can be resent after a reopening, and then the run that is under way must not be ended.
     if published.phase == Phase::Completed
         && let Err(error) = end_run(task, warn)
@@ -34,6 +39,13 @@ pub fn confirm(
         warn(&format!("The run's final report was not written. {error}"));
     }
     Ok(Concluded { published, memory_registration: register_pending(task, okstra_cli, warn) })
+}
+
+pub fn will_not_be_committed(IgnoreRule { place, pattern }: &IgnoreRule) -> String {
+    format!(
+        "git ignores what okstra keeps in .okstra/, because of the rule {pattern} at {place}. \
+         What is new there will not be committed, so neither your colleagues nor CI will see it."
+    )
 }
 
 /// Without this the run would have no final report, and the run index would in time call it aborted.

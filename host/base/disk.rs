@@ -1,10 +1,13 @@
 //! Whole-file writes and OS locks for the files that the host keeps for itself.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::error::{Error, Result};
 
@@ -16,6 +19,28 @@ pub fn home() -> Result<PathBuf> {
     let home = named.or_else(|| Some(std::env::home_dir()?.join(".okstra")));
     let home = home.ok_or_else(|| Error::new("io", "There is no home folder.").hint("Set OKSTRA_HOME."))?;
     std::path::absolute(&home).map_err(Error::io("find", &home))
+}
+
+/// A typed path as the disk spells it. An accented letter has two forms in Unicode, and a keyboard may give the other.
+pub fn as_stored(typed: &Path) -> PathBuf {
+    /// A longer text is a description, and looking up each of its parts would take long.
+    const LONGEST_PATH: usize = 4096;
+    if typed.as_os_str().is_ascii() || typed.as_os_str().len() > LONGEST_PATH {
+        return typed.into();
+    }
+    let mut stored = PathBuf::new();
+    for part in typed {
+        let composed = |name: &OsStr| name.to_string_lossy().nfc().collect::<String>();
+        let twin = || {
+            let names =
+                Path::new(".").join(&stored).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+            names.filter(|name| composed(name) == composed(part)).min()
+        };
+        let is_in_doubt = !part.is_ascii() && !stored.join(part).exists();
+        let name = is_in_doubt.then(twin).flatten();
+        stored.push(name.as_deref().unwrap_or(part));
+    }
+    stored
 }
 
 /// Writes beside `path`, syncs and moves into place, so that a reader sees the old bytes or the new.

@@ -1,7 +1,8 @@
-//! What every other layer needs: errors, files, random names, text and signals.
+//! What every other layer needs: errors, files, git, random names, text and signals.
 
 pub mod disk;
 pub mod error;
+pub mod git;
 pub mod markdown;
 pub mod random;
 pub mod signals;

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::disk;
 use super::error::{Error, Result};
 
 pub use crate::model::text::{count, fold as fold_name, join, shell_word};
@@ -20,7 +21,7 @@ pub fn read_argument(path: &Path, limit: u64) -> Result<String> {
     if path == Path::new("-") {
         return read_up_to(std::io::stdin(), Path::new("stdin"), limit);
     }
-    read_up_to(File::open(path).map_err(Error::io("read", path))?, path, limit)
+    read_up_to(File::open(disk::as_stored(path)).map_err(Error::io("read", path))?, path, limit)
 }
 
 pub fn read(source: impl Read, name: &Path) -> Result<String> {
@@ -60,6 +61,11 @@ pub fn for_terminal(text: &str) -> String {
         }
     }
     shown
+}
+
+/// A text that cannot pass for a further row of a list.
+pub fn one_line(text: &str) -> String {
+    text.replace(['\n', '\u{2028}', '\u{2029}'], " ")
 }
 
 pub fn same_name(one: &str, other: &str) -> bool {

@@ -82,16 +82,18 @@ impl Task {
         which: &ExportTarget,
         revision: Option<&str>,
         replace: bool,
+        folder: Option<&str>,
     ) -> Result<RenderedExport> {
-        call!(self.write(), follow_ups.call_render_export(&which.into(), revision, replace))
+        call!(self.write(), follow_ups.call_render_export_to(&which.into(), revision, replace, folder))
     }
 
     pub fn record_export(
         &self,
         which: &ExportTarget,
         revision: &str,
+        folder: Option<&str>,
     ) -> Result<LinkRecorded<RecordedExport>> {
-        call!(self.write_as_user(), follow_ups.call_record_export(&which.into(), revision))
+        call!(self.write_as_user(), follow_ups.call_record_export_in(&which.into(), revision, folder))
     }
 
     /// The export that a person means by a label and a format. None where they mean a brief.

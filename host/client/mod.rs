@@ -8,11 +8,13 @@ mod follow_ups;
 mod inputs;
 pub mod project;
 pub mod pure;
+mod repair;
 mod reports;
 mod research;
 mod revisions;
 mod runs;
 pub mod task;
+mod tidying;
 mod views;
 
 pub use self::research::Work;

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use super::task::{Task, call};
 use crate::base::error::Result;
 use crate::model::{
-    Channel, ConfirmationPreview, DriftReport, MemorySync, Published, Recorded, Repaired, RevisionList,
-    Verification,
+    Channel, ConfirmationPreview, DriftReport, MemorySync, Published, Recorded, RevisionList, Verification,
 };
 use crate::runtime::bindings::exported;
 
@@ -52,13 +51,16 @@ impl Task {
         call!(self.read(), revisions.call_verify())
     }
 
-    pub fn repair(&self, dry_run: bool) -> Result<Repaired> {
-        let access = if dry_run { self.read() } else { self.write_as_user() };
-        call!(access, revisions.call_repair(dry_run))
+    pub fn restore_revisions(&self) -> Result<Verification> {
+        call!(self.write(), revisions.call_restore_revisions())
     }
 
     pub fn drift(&self) -> Result<DriftReport> {
         call!(self.read(), revisions.call_drift())
+    }
+
+    pub fn drift_with_history(&self, history: &exported::revisions::FileHistory) -> Result<DriftReport> {
+        call!(self.read(), revisions.call_drift_with_history(history))
     }
 
     /// `program` registers the revisions, and is by default this one.

@@ -14,6 +14,10 @@ impl Task {
         call!(self.write_as_user(), tasks.call_prepare_with_editor(run, editor))
     }
 
+    pub fn prepare_new(&self, run: &DiscussionRun, editor: &EditorChoice) -> Result<PreparedDiscussion> {
+        call!(self.write_as_user(), tasks.call_prepare_new(run, editor))
+    }
+
     pub fn prepare_follow_up(
         &self,
         task_type: TaskType,

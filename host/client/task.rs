@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use super::FollowUp;
 use super::project::Project;
 use crate::base::error::{Error, Result};
-use crate::model::TaskKey;
+use crate::model::{CheckScope, ProjectStatus, TaskKey, TaskPlace};
 use crate::runtime::bindings::exported::tasks;
 use crate::runtime::bindings::{Call, Discussion};
 use crate::runtime::folder::{Folder, STORE};
 use crate::runtime::locks::Lock;
-use crate::runtime::{Called, Grants, Runtime, Store};
+use crate::runtime::{Called, Grants, Runtime, Store, store};
 
 /// `call!(self.write(), inputs.call_decide(text))` calls an export, and parses the read model that it answers.
 macro_rules! call {
@@ -70,6 +70,7 @@ impl Project {
     }
 
     pub fn task_or_new(&self, typed: &str) -> Result<Task> {
+        self.require_chosen()?;
         Task::new(
             self,
             self.read(|guest, store, name| guest.tasks().call_resolve_task(store, Some(typed), name, true))?,
@@ -77,7 +78,33 @@ impl Project {
     }
 
     pub fn new_task_for(&self, start: &str) -> Result<Task> {
+        self.require_chosen()?;
         Task::new(self, self.read(|guest, store, name| guest.tasks().call_name_task(store, start, name))?)
+    }
+
+    /// A store that the home folder has already was made on purpose, or by an earlier okstra, and stays usable.
+    fn require_chosen(&self) -> Result<()> {
+        if self.is_by_accident && !self.has_store() { Err(self.not_chosen()) } else { Ok(()) }
+    }
+
+    /// Only the answer says which other projects hold a follow-up, so with such projects it is asked for twice.
+    pub fn status(&self) -> Result<ProjectStatus> {
+        let ask = |other_projects| -> Result<ProjectStatus> {
+            let grants = Grants { other_projects, ..self.grants() };
+            let answer = Runtime::embedded()?
+                .call(grants, |guest, store| guest.tasks().call_project_status(store, &self.name()))?;
+            parse(&answer)
+        };
+        let status = ask(Vec::new())?;
+        if status.linked_projects.is_empty() { Ok(status) } else { ask(status.linked_projects) }
+    }
+
+    pub fn check_scope(&self) -> Result<CheckScope> {
+        parse(&self.read(|guest, store, name| guest.tasks().call_check_scope(store, name))?)
+    }
+
+    pub fn task_at(&self, TaskPlace { key, folder }: TaskPlace) -> Result<Task> {
+        Task::new(self, tasks::Task { key, folder })
     }
 
     pub fn discussions(&self) -> Result<Vec<Task>> {
@@ -114,6 +141,7 @@ impl Task {
 
     /// For the few files that the host keeps beside a task's records.
     pub fn files(&self) -> Result<Folder> {
+        store::cover_private_files(&self.project.root);
         Folder::in_store(&self.project.root, &self.folder, true)
     }
 
@@ -165,6 +193,11 @@ impl Access<'_> {
         Ok(self)
     }
 
+    pub fn with_projects(mut self, roots: Vec<String>) -> Self {
+        self.grants.other_projects = roots;
+        self
+    }
+
     pub fn with_memory_tool(mut self, program: Option<PathBuf>) -> Self {
         self.grants.memory_tool = program.or_else(|| std::env::current_exe().ok());
         self
@@ -198,6 +231,6 @@ mod tests {
             assert!(task.and_then(|task| task.files()?.append("own.txt", "spoilt")).is_err(), "{folder:?}");
         }
         let mut written = ignore::WalkBuilder::new(root.path()).standard_filters(false).build().flatten();
-        assert!(written.all(|entry| entry.path().is_dir()));
+        assert!(written.all(|entry| entry.file_name() != "own.txt"));
     }
 }

@@ -15,6 +15,7 @@ use sha2::{Digest, Sha256};
 use crate::base::disk;
 use crate::base::error::{Error, Result};
 use crate::base::text::fold_name;
+use crate::runtime::folder::STORE;
 
 const ABORT_AFTER: SignedDuration = SignedDuration::from_hours(12);
 const INDEX_FILE: &str = "index.jsonl";
@@ -164,6 +165,13 @@ impl Run {
             project_root: root.to_string_lossy().into(),
             run_manifest: run.run_manifest.clone(),
         }
+    }
+
+    /// Whether the project was moved or deleted. A folder that cannot be read may still hold it.
+    pub fn is_project_gone(&self) -> bool {
+        let store = Path::new(&self.project_root).join(STORE);
+        fs::metadata(store)
+            .is_err_and(|cause| matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
     }
 
     fn is_same_run(&self, other: &Self) -> bool {

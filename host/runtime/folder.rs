@@ -24,8 +24,7 @@ const READ_LIMIT: u64 = 256 << 20;
 pub struct Folder {
     root: Dir,
     root_path: PathBuf,
-    /// The folder's path from the project's root. It is empty for the source, which is only read and may therefore
-    /// use symlinks among its own files.
+    /// The folder's path from the project's root. It is empty for the source.
     base: String,
     writable: bool,
 }
@@ -41,9 +40,14 @@ impl Folder {
         Ok(Self { base: format!("{STORE}/{folder}"), writable, ..Self::source(project_root)? })
     }
 
-    /// A folder of the source that the host writes an export to. It is never granted to the component.
-    pub fn for_export(project_root: &Path, folder: &str) -> Result<Self> {
-        Ok(Self { base: folder.into(), writable: true, ..Self::source(project_root)? })
+    /// The source, for the host to write an export to. It is never granted to the component.
+    pub fn for_export(project_root: &Path) -> Result<Self> {
+        Ok(Self { writable: true, ..Self::source(project_root)? })
+    }
+
+    /// Such a folder may use symlinks among its own files, since nothing is written through them.
+    fn is_read_only_source(&self) -> bool {
+        self.base.is_empty() && !self.writable
     }
 
     fn failure(&self, action: &str, path: &str, cause: io::Error) -> Error {
@@ -52,7 +56,11 @@ impl Folder {
         let error = Error::io(action, &self.root_path.join(&self.base).join(path))(cause);
         // Paths in the source come from workers' citations, so a bad one is refused and not reported as a disk
         // failure.
-        if self.base.is_empty() && !machine_failed { Error::new("denied", error.message) } else { error }
+        if self.is_read_only_source() && !machine_failed {
+            Error::new("denied", error.message)
+        } else {
+            error
+        }
     }
 
     /// Opens the folder at `path` one name at a time, so that a symlink is refused at every level.
@@ -95,7 +103,7 @@ impl Folder {
     /// Returns the requested bytes and the size of the whole file, or `None` if there is no such file.
     pub fn read(&self, path: &str, offset: u64, limit: u32) -> Result<Option<(Vec<u8>, u64)>> {
         let read = || {
-            let mut file = if self.base.is_empty() {
+            let mut file = if self.is_read_only_source() {
                 require_regular_file(
                     self.root.open_with(path, OpenOptions::new().read(true).nonblock(true))?,
                 )?
@@ -149,17 +157,12 @@ impl Folder {
     }
 
     /// Writes a new file. If the path is taken, this changes nothing and returns false.
-    pub fn create(&self, path: &str, bytes: &[u8], read_only: bool) -> Result<bool> {
+    pub fn create(&self, path: &str, bytes: &[u8]) -> Result<bool> {
         self.write(path, |folder, name| {
             if folder.symlink_metadata(name).is_ok() {
                 return Ok(false);
             }
             let temporary = Temporary::write(folder, unique_name()?, bytes, true)?;
-            if read_only {
-                let mut permissions = folder.metadata(&temporary.name)?.permissions();
-                permissions.set_readonly(true);
-                folder.set_permissions(&temporary.name, permissions)?;
-            }
             match folder.hard_link(&temporary.name, folder, name) {
                 Err(taken) if taken.kind() == ErrorKind::AlreadyExists => return Ok(false),
                 // Some file systems have no hard links. A rename could overwrite, but the task's lock keeps a

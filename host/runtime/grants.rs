@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::bindings::files::Scope;
-use super::denied;
 use super::folder::Folder;
+use super::{denied, store};
 use crate::base::error::Result;
 
 #[derive(Clone, Default)]
@@ -38,7 +38,11 @@ impl Grants {
             Scope::Briefs(_) => Err(denied("a write to the briefs")),
             Scope::Task => {
                 let folder = self.task_folder.as_ref().ok_or_else(|| denied("a task"))?;
-                Folder::in_store(own, folder, self.write_as_project.is_some())
+                let is_writable = self.write_as_project.is_some();
+                if is_writable {
+                    store::cover_private_files(own);
+                }
+                Folder::in_store(own, folder, is_writable)
             }
         }
     }

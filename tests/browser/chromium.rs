@@ -7,6 +7,8 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::base64;
+
 const FLAGS: [&str; 9] = [
     "--headless",
     "--remote-debugging-pipe",
@@ -83,8 +85,18 @@ impl Tab {
     }
 
     pub fn open(&mut self, file: &Path) {
+        self.load(&format!("file://{}", file.display()));
+    }
+
+    /// As a reader does who was sent the address, and so does not have the page open yet.
+    pub fn open_at(&mut self, file: &Path, anchor: &str) {
+        self.load("about:blank");
+        self.load(&format!("file://{}#{anchor}", file.display()));
+    }
+
+    fn load(&mut self, url: &str) {
         self.events.clear();
-        self.send("Page.navigate", json!({"url": format!("file://{}", file.display())}));
+        self.send("Page.navigate", json!({"url": url}));
         while self.events("Page.loadEventFired").is_empty() {
             let event = self.receive();
             self.events.push(event);
@@ -108,6 +120,24 @@ impl Tab {
     pub fn text(&mut self, selector: &str) -> String {
         let text = self.evaluate(&format!("document.querySelector({selector:?}).innerText"));
         text.as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The value of `expression` for each element that matches, which it knows as `it`.
+    pub fn each(&mut self, selector: &str, expression: &str) -> Value {
+        self.evaluate(&format!("[...document.querySelectorAll({selector:?})].map(it => {expression})"))
+    }
+
+    /// With the mouse, so that it fails where something else covers the element.
+    pub fn click(&mut self, selector: &str) {
+        let middle = self.evaluate(&format!(
+            "{{ const it = document.querySelector({selector:?}); it.scrollIntoView({{block: 'center'}}); \
+             const box = it.getClientRects()[0]; [box.x + box.width / 2, box.y + box.height / 2] }}"
+        ));
+        for step in ["mousePressed", "mouseReleased"] {
+            let event =
+                json!({"type": step, "x": middle[0], "y": middle[1], "button": "left", "clickCount": 1});
+            self.send("Input.dispatchMouseEvent", event);
+        }
     }
 
     pub fn resize(&mut self, width: u32) {
@@ -158,14 +188,6 @@ impl Drop for Tab {
     }
 }
 
-/// The base64 `data` of an answer.
 fn decode(answer: &Value) -> Vec<u8> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let digits: Vec<_> =
-        answer["data"].as_str().unwrap().chars().filter_map(|digit| DIGITS.find(digit)).collect();
-    let bytes = |group: &[usize]| {
-        let bits = group.iter().fold(0, |bits, digit| (bits << 6) | *digit as u32) << (6 * (4 - group.len()));
-        bits.to_be_bytes()[1..group.len()].to_vec()
-    };
-    digits.chunks(4).flat_map(bytes).collect()
+    base64::decode(answer["data"].as_str().unwrap())
 }

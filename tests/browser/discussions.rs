@@ -4,15 +4,20 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use crate::model_written;
+use crate::release::Release;
 use crate::support::{Shop, prints};
 
 /// Markup that would run, load or close something, then a word that cannot be broken.
 pub fn hostile_text() -> String {
     let markup = r#"</title></style></script><script>window.ran=1</script><img src=missing.png onerror="window.ran=1">"#;
-    format!("{markup}\"'><!-- {{{{ 7*7 }}}} &amp; \u{202e}{}", "한w".repeat(40))
+    format!(
+        "{markup}\"'><!-- {{{{ 7*7 }}}} `</code><img src=missing.png>` &amp; \u{202e}{}",
+        "한w".repeat(40)
+    )
 }
 
-fn page_of(shop: &Shop) -> PathBuf {
+pub fn page_of(shop: &Shop) -> PathBuf {
     shop.root.join(shop.ok("discussion report limits")["path"].as_str().unwrap())
 }
 
@@ -28,20 +33,20 @@ fn analyser(shop: &Shop, name: &str, research: Value, verdicts: &[Value]) {
     shop.worker(name, &[("research", prints(&research)), ("verify", prints(&json!({"verdicts": verdicts})))]);
 }
 
-fn record(shop: &Shop, lines: &[&str]) {
+pub fn record(shop: &Shop, lines: &[&str]) {
     for line in lines {
         shop.ok(&format!("discussion {line}"));
     }
 }
 
-fn publish(shop: &Shop, direction: &str, risks: &str) {
+pub fn publish(shop: &Shop, direction: &str, risks: &str) {
     let version = &shop.ok("discussion status")["draftVersion"];
     let flags = shlex::try_join(["--direction", direction, "--risk-confirmation", risks]).unwrap();
     shop.ok(&format!("discussion confirm-completion --draft-version {version} {flags}"));
 }
 
-/// Three analysers, claims that stand and fall, and a second revision that affects one of two follow-ups.
-pub fn realistic() -> (Shop, PathBuf) {
+/// A draft after the research of three analysers, with claims that stand and fall, and three open questions.
+pub fn researched() -> Shop {
     let shop = Shop::new();
     std::fs::write(shop.outside.path().join(".gitconfig"), "").unwrap();
     shop.write(
@@ -91,6 +96,17 @@ pub fn realistic() -> (Shop, PathBuf) {
         &[
             "confirm-subject --subject 'Rate limits for the public API' --question 'How do we keep one client from slowing down the others?'",
             "research",
+        ],
+    );
+    shop
+}
+
+/// That discussion in its second revision, which affects one of two follow-ups.
+pub fn realistic() -> (Shop, PathBuf) {
+    let shop = researched();
+    record(
+        &shop,
+        &[
             "answer --question Q-0001 --accept-recommendation",
             "answer --question Q-0002 --defer",
             "answer --question Q-0003 --text 'Briefly, so that a page load never fails'",
@@ -119,6 +135,37 @@ pub fn realistic() -> (Shop, PathBuf) {
         ],
     );
     publish(&shop, direction, risks);
+    let page = page_of(&shop);
+    (shop, page)
+}
+
+/// What a model wrote as three analysers and as the editor. The third answer goes against the recommendation.
+pub fn model_written() -> (Shop, PathBuf) {
+    let shop = model_written::shop();
+    shop.ok("prepare limits --task-type discussion --discussion-start 'A mistyped discussion stays for ever' --editor ed");
+    record(
+        &shop,
+        &[
+            "confirm-subject --subject 'Discard or rename a discussion' --question 'What should change, and what should not?'",
+            "research",
+            "answer --question Q-0001 --option 1",
+            "answer --question Q-0002 --option 1",
+            "answer --question Q-0003 --option 2",
+            "propose",
+            "accept",
+            "answer --question Q-0004 --defer",
+        ],
+    );
+    publish(&shop, model_written::reply("draft")["direction"].as_str().unwrap(), "The open points can wait.");
+    record(&shop, &["follow-up-brief --follow-up discard", "follow-up-brief --follow-up rename"]);
+    let page = page_of(&shop);
+    (shop, page)
+}
+
+/// The third revision of a discussion that the first release held, in format 1.
+pub fn of_the_first_release() -> (Shop, PathBuf) {
+    let mut shops = Release::all().into_iter().map(|release| release.open());
+    let shop = shops.find(|shop| shop.ok("discussion revision-show limits")["format"] == 1).unwrap();
     let page = page_of(&shop);
     (shop, page)
 }

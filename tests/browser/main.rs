@@ -1,34 +1,47 @@
-//! The HTML report in Chromium. Screenshots and a PDF are left in `report/` below Cargo's `target/tmp`.
+//! The HTML report in Chromium and Firefox. Screenshots and PDFs are left in `report/` below Cargo's `target/tmp`.
 
+mod base64;
 mod chromium;
 mod discussions;
+mod firefox;
+#[path = "../cli/model_written.rs"]
+mod model_written;
+mod navigation;
+mod printing;
+mod reading;
+#[allow(dead_code, reason = "the tests of the release use the rest")]
+#[path = "../released/release.rs"]
+mod release;
 #[allow(dead_code, reason = "the command-line tests use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use self::chromium::Tab;
 use self::support::{Shop, assert_has};
 
-fn keep(name: &str, content: Vec<u8>) {
+fn keep(name: &str, content: Vec<u8>) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("report");
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join(name), content).unwrap();
+    folder.join(name)
+}
+
+/// The page in a window of 960 by 900 pixels, with scripts off.
+fn opened(page: &Path) -> Tab {
+    let mut tab = Tab::new();
+    tab.send("Emulation.setScriptExecutionDisabled", json!({"value": true}));
+    tab.resize(960);
+    tab.open(page);
+    tab
 }
 
 fn realistic_page() -> (Shop, Tab) {
-    let ((shop, page), mut tab) = (discussions::realistic(), Tab::new());
-    tab.send("Emulation.setScriptExecutionDisabled", json!({"value": true}));
-    tab.resize(960);
-    tab.open(&page);
-    (shop, tab)
-}
-
-fn each(tab: &mut Tab, selector: &str, expression: &str) -> Value {
-    tab.evaluate(&format!("[...document.querySelectorAll({selector:?})].map(it => {expression})"))
+    let (shop, page) = discussions::realistic();
+    (shop, opened(&page))
 }
 
 #[track_caller]
@@ -62,18 +75,32 @@ fn is_dark(tab: &mut Tab) -> bool {
 #[test]
 fn the_page_reads_without_scripts_and_leads_with_the_decision() {
     let (_shop, mut tab) = realistic_page();
-    let sections =
-        ["direction", "requirements", "open", "findings", "answers", "follow-ups", "revisions", "timeline"];
-    assert_eq!(each(&mut tab, "section", "it.id"), json!(sections));
+    let sections = [
+        "direction",
+        "open",
+        "requirements",
+        "answers",
+        "follow-ups",
+        "findings",
+        "revisions",
+        "former",
+        "timeline",
+    ];
+    assert_eq!(tab.each("section", "it.id"), json!(sections));
     for (section, expected) in [
         ("#direction", &["A token bucket", "Confirmed by the user", "by a command"][..]),
         (
             "#requirements",
-            &["api needs impact review", "60 requests", "docs not affected", "Every follow-up"],
+            &["api needs impact review", "60 requests", "docs not affected", "For every follow-up"],
         ),
         (
             "#open",
-            &["contested Every route", "Objection: Webhooks", "refuted The gateway", "Deferred: Do partners"],
+            &[
+                "contested Every route",
+                "beta-analyser objects: Webhooks",
+                "refuted The gateway",
+                "deferred Do partners",
+            ],
         ),
         ("#results", &["alpha-analyser, 2 findings"]),
         (
@@ -91,8 +118,7 @@ fn the_page_reads_without_scripts_and_leads_with_the_decision() {
     }
     assert_eq!(tab.text("#results").matches("sandbox").count(), 3);
     assert_eq!(
-        each(
-            &mut tab,
+        tab.each(
             ".grid tr:has([data-analyser])",
             "[...it.querySelectorAll('td')].map(it => it.innerText).join()"
         ),
@@ -103,8 +129,6 @@ fn the_page_reads_without_scripts_and_leads_with_the_decision() {
             "✓ agrees,● found it,? cannot tell",
         ])
     );
-    let targets = each(&mut tab, "a", "document.getElementById(it.getAttribute('href').slice(1)) !== null");
-    assert!(targets.as_array().unwrap().iter().all(|found| found == true));
     assert_loaded_only_itself(&tab);
 }
 
@@ -117,13 +141,13 @@ fn every_text_has_contrast_in_light_and_dark_and_fits_a_phone() {
     for scheme in ["dark", "light"] {
         tab.emulate("screen", scheme);
         assert_eq!(is_dark(&mut tab), scheme == "dark");
-        for pair in each(&mut tab, "body *", colours).as_array().unwrap() {
+        for pair in tab.each("body *", colours).as_array().unwrap() {
             let (ink, back) = (luminance(&pair[0]) + 0.05, luminance(&pair[1]) + 0.05);
             assert!(ink.max(back) / ink.min(back) >= 4.5, "{pair} in {scheme}");
         }
         keep(&format!("{scheme}.png"), tab.screenshot("footer"));
     }
-    keep("top.png", tab.screenshot(".grid"));
+    keep("top.png", tab.screenshot("#requirements .card"));
     for width in [768, 320, 375] {
         assert_fits(&mut tab, width);
     }
@@ -134,13 +158,12 @@ fn every_text_has_contrast_in_light_and_dark_and_fits_a_phone() {
 fn the_keyboard_reaches_everything_and_print_shows_what_is_folded() {
     let (_shop, mut tab) = realistic_page();
     let quotes_shown = |tab: &mut Tab| {
-        let shown = each(tab, "pre", "it.checkVisibility()");
+        let shown = tab.each("pre", "it.checkVisibility()");
         shown.as_array().unwrap().iter().all(|shown| shown == true)
     };
     assert!(!quotes_shown(&mut tab));
     tab.emulate("print", "dark");
     assert!(quotes_shown(&mut tab) && !is_dark(&mut tab));
-    keep("print.pdf", tab.pdf());
 
     tab.emulate("screen", "light");
     for place in 0..tab.evaluate("document.querySelectorAll('a, summary').length").as_u64().unwrap() {
@@ -169,7 +192,8 @@ fn hostile_text_stays_text() {
     tab.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)");
     let shown = discussions::hostile_text().replace('\u{202e}', "\\u{202e}");
     assert_has(tab.evaluate("document.title").as_str().unwrap(), &[&shown]);
-    for section in each(&mut tab, "header, section", "it.innerText").as_array().unwrap() {
+    let shown = shown.replace('`', "");
+    for section in tab.each("header, section", "it.innerText").as_array().unwrap() {
         assert_has(section.as_str().unwrap(), &[&shown]);
     }
     for width in [320, 760, 1280] {

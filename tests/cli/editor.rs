@@ -52,7 +52,7 @@ fn the_verbs_take_model_written_replies_to_a_short_revision() {
     let page = shop.ok("discussion report")["path"].take();
     assert_has(
         &shop.read(page.as_str().unwrap()),
-        &["In the words of ed-editor, from A-0003.", "Also put as:", "3 providers"],
+        &["Written by ed-editor, accepted by tester.", "Also put as:", "3 providers"],
     );
     assert_eq!(shop.ok("discussion check")["ok"], true);
 }

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const LINKS: &str = ".okstra/tasks/main/limits/discussion/links.jsonl";
+pub const LINKS: &str = ".okstra/tasks/main/limits/discussion/links.jsonl";
 const REVISIONS: &str = ".okstra/tasks/main/limits/discussion/revisions";
 
-fn say(shop: &Shop, lines: &[&str]) {
+pub fn say(shop: &Shop, lines: &[&str]) {
     for line in lines {
         shop.ok(&format!("discussion {line}"));
     }
@@ -19,7 +19,7 @@ fn merge(shop: &Shop) {
 }
 
 /// Works on `main` and on `topic`, and merges the second into the first. Returns the records of each.
-fn diverge(shop: &Shop, ours: impl Fn(&Shop), theirs: impl Fn(&Shop)) -> [String; 2] {
+pub fn diverge(shop: &Shop, ours: impl Fn(&Shop), theirs: impl Fn(&Shop)) -> [String; 2] {
     shop.commit();
     shop.git("checkout -q -b topic");
     shop.git("config user.name on-topic");
@@ -35,7 +35,7 @@ fn diverge(shop: &Shop, ours: impl Fn(&Shop), theirs: impl Fn(&Shop)) -> [String
     [our_records, their_records]
 }
 
-fn follow(shop: &Shop, step: &Value) {
+pub fn follow(shop: &Shop, step: &Value) {
     match step.as_str().unwrap().split_once(' ').unwrap() {
         ("git", arguments) => drop(shop.git(arguments)),
         (_, arguments) => drop(shop.ok(arguments)),
@@ -53,15 +53,15 @@ fn repair(shop: &Shop) -> Value {
     repaired
 }
 
-fn texts(shop: &Shop, list: &str) -> Value {
+pub fn texts(shop: &Shop, list: &str) -> Value {
     column(&shop.ok("discussion draft limits")[list], "text")
 }
 
-fn states(shop: &Shop) -> Value {
+pub fn states(shop: &Shop) -> Value {
     column(&shop.ok("discussion links limits")["links"], "state")
 }
 
-fn revise(shop: &Shop, requirement: &str) {
+pub fn revise(shop: &Shop, requirement: &str) {
     say(shop, &["reopen --reason More", &format!("add-requirement --text {requirement} --applies-to api")]);
     shop.publish();
 }

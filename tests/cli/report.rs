@@ -1,5 +1,7 @@
 //! `discussion report`, `report finalize` and `validate-run`. How the page looks is tested in `tests/browser/`.
 
+mod markdown;
+
 use serde_json::{Value, json};
 
 use crate::support::{REVISION_1, Shop, assert_has, column, finding, prints};
@@ -189,6 +191,15 @@ fn the_page_is_the_same_wherever_it_is_written_and_git_ignores_it() {
     shop.ok("discussion export limits --format madr");
     shop.ok("discussion report");
     assert_has(&shop.read(PAGE), &["The whole revision", "The madr export", "Exported"]);
+}
+
+#[test]
+fn stdout_gets_the_page_or_the_json_and_never_both() {
+    let shop = Shop::linked();
+    shop.ok("discussion report");
+    assert_eq!(shop.run("discussion report --format html --output -").exits(0).stdout, shop.read(PAGE));
+    assert_eq!(shop.run("discussion report --output - --json").exits(2).json()["error"]["code"], "usage");
+    assert!(!shop.root.join("-").exists());
 }
 
 #[test]

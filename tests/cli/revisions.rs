@@ -77,13 +77,12 @@ fn a_revision_keeps_the_disagreements_and_all_that_was_settled() {
 
 /// DS-30 and DS-44.
 #[test]
-fn confirmations_at_once_publish_one_read_only_revision_and_one_memory_entry() {
+fn confirmations_at_once_publish_one_revision_and_one_memory_entry() {
     let shop = Shop::drafted();
     let ran = shop.run_together(vec![shop.confirmation() + " --json"; 6]);
     let published: Vec<_> = ran.into_iter().map(|ran| ran.exits(0).json()).collect();
     assert_eq!(published.iter().filter(|it| it["created"] == true).count(), 1);
     assert!(published.iter().all(|it| it["revisionId"] == "shop:main:limits/revision-001"));
-    assert!(shop.root.join(REVISION_1).metadata().unwrap().permissions().readonly());
     assert_eq!(shop.ok("memory list")["entries"].as_array().unwrap().len(), 1);
 }
 

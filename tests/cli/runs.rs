@@ -66,3 +66,30 @@ fn a_usage_report_of_one_run_counts_only_its_attempts() {
     assert_eq!(shop.ok("usage-report")["total"]["attempts"], 2);
     assert_eq!(shop.ok(&format!("usage-report --run-manifest {FIRST_RUN}"))["total"]["attempts"], 1);
 }
+
+#[test]
+fn the_rows_of_a_project_that_was_moved_are_marked_and_nothing_fails() {
+    let mut shop = Shop::drafted();
+    let usage = shop.ok("usage-report");
+    assert_eq!(column(&shop.ok("runs")["runs"], "projectGone"), json!([false]));
+    let old_root = shop.root.clone();
+    shop.root = old_root.with_file_name("moved");
+    std::fs::rename(&old_root, &shop.root).unwrap();
+    assert_eq!(shop.ok("usage-report"), usage);
+
+    let take_its_place: [fn(&std::path::Path) -> std::io::Result<()>; 3] = [
+        |_| Ok(()),
+        |path| std::fs::write(path, "a file"),
+        |path| std::fs::remove_file(path).and_then(|()| std::fs::create_dir(path)),
+    ];
+    for change in take_its_place {
+        change(&old_root).unwrap();
+        assert_eq!(column(&shop.ok("runs")["runs"], "projectGone"), json!([true]));
+        let text = shop.run("runs").exits(0).stdout;
+        assert!(text.contains("/shop  (gone)\n") && !text.contains("Next:"), "{text}");
+    }
+
+    shop.publish();
+    assert_eq!(column(&shop.ok("runs")["runs"], "projectGone"), json!([false, true]));
+    assert!(shop.run("runs").stdout.trim_end().ends_with("/moved"));
+}

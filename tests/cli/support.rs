@@ -98,7 +98,7 @@ impl Shop {
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        // A revision is read-only.
+        // A released okstra made its revisions read-only.
         let _ = fs::remove_file(&path);
         fs::write(path, content).unwrap();
     }

@@ -8,7 +8,7 @@ use crate::{export, node, openspec, published};
 const MARKUP: &str = "# x\n## Why\n### Requirement: y\n```\n<!-- okstra-pin {} -->\n</script> ![i](u) [NEEDS CLARIFICATION: z] <!--";
 
 /// Every text that an export quotes tries to be markup, and two requirements begin alike.
-fn awkward() -> Shop {
+pub fn awkward() -> Shop {
     let shop = Shop::drafted();
     shop.worker("a", &[("research", prints(&json!({"findings": [finding(MARKUP, "not in the file")]})))]);
     let (markup, long) = (shlex::try_quote(MARKUP).unwrap(), "😀".repeat(900));

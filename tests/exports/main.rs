@@ -1,6 +1,12 @@
 //! Exports, checked by the tools that read them. `install.sh` installs those.
 
 mod formats;
+mod formatted;
+mod formatted_store;
+mod places;
+#[allow(dead_code, reason = "the tests of the release use the rest")]
+#[path = "../released/release.rs"]
+mod release;
 #[allow(dead_code, reason = "the command tests use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
@@ -8,7 +14,10 @@ mod tracking;
 
 use std::path::{Path, PathBuf};
 
-use support::{Ran, Shop};
+use serde_json::Value;
+use support::{Ran, Shop, column};
+
+const FORMATS: [&str; 3] = ["openspec", "speckit", "madr"];
 
 /// Runs a script of an installed package in the project. Without the package the test fails.
 fn node(shop: &Shop, script: &str, line: &str) -> Ran {
@@ -29,6 +38,10 @@ fn openspec(shop: &Shop, line: &str) -> Ran {
 #[track_caller]
 fn export(shop: &Shop, flags: &str) -> Vec<String> {
     serde_json::from_value(shop.ok(&format!("discussion export {flags}"))["paths"].take()).unwrap()
+}
+
+fn states(shop: &Shop) -> Value {
+    column(&shop.ok("discussion links")["links"], "state")
 }
 
 fn published() -> Shop {

@@ -2,17 +2,12 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
-use crate::{export, published};
+use crate::{FORMATS, export, published, states};
 
-const FORMATS: [&str; 3] = ["openspec", "speckit", "madr"];
 const TASK: &str = ".okstra/tasks/main/limits/discussion";
-
-fn states(shop: &Shop) -> Value {
-    column(&shop.ok("discussion links")["links"], "state")
-}
 
 /// Runs one of the commands that `links` offers for its first row.
 fn take_way(shop: &Shop, place: usize) {

@@ -118,3 +118,12 @@ fn a_refused_start_writes_nothing() {
 
     assert!(!shop.root.join(".okstra").exists());
 }
+
+#[test]
+fn a_start_that_looks_like_a_path_and_names_no_file_is_a_warning_of_the_draft() {
+    let project = tempfile::tempdir().unwrap();
+    let discussion = Discussion::open(project.path(), "limits").unwrap();
+    discussion.start("docs/idae.md", &["mine"]).unwrap();
+    let warning = "docs/idae.md is no file of the project, so it is taken as a description and is not read.";
+    assert_eq!(discussion.draft().unwrap().warnings, [warning]);
+}

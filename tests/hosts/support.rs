@@ -100,12 +100,14 @@ impl Shop {
         command
     }
 
-    /// The files of the tasks and the briefs, without the locks.
+    /// The files of the tasks and the briefs, without the locks and the ignore rules, which are each host's own.
     pub fn stored(&self) -> BTreeMap<PathBuf, String> {
         let walk = |folder| ignore::WalkBuilder::new(self.root.join(folder)).standard_filters(false).build();
         let paths = walk(".okstra/tasks").chain(walk(".okstra/briefs")).flatten().map(|it| it.into_path());
         paths
-            .filter(|path| path.is_file() && !path.to_string_lossy().ends_with(".lock"))
+            .filter(|path| {
+                path.is_file() && !path.to_string_lossy().ends_with(".lock") && !path.ends_with(".gitignore")
+            })
             .map(|path| (path.strip_prefix(&self.root).unwrap().into(), fs::read_to_string(&path).unwrap()))
             .collect()
     }

@@ -53,6 +53,17 @@ pub struct Client {
 
 impl Client {
     pub fn connect(shop: &Shop, protocol: &str, shows_forms: bool) -> Self {
+        Self { peer: Peer::start(&mut Self::command(shop, protocol, shows_forms)) }
+    }
+
+    /// Starts the server in the home folder, and names these folders as its roots.
+    pub fn connect_from_home(shop: &Shop, protocol: &str, roots: &[&str]) -> Self {
+        let (mut node, home) = (Self::command(shop, protocol, false), shop.outside.path());
+        node.current_dir(home).args(roots.iter().map(|root| format!("file://{}/{root}", home.display())));
+        Self { peer: Peer::start(&mut node) }
+    }
+
+    fn command(shop: &Shop, protocol: &str, shows_forms: bool) -> Command {
         let build = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/mcp/build");
         let sources = concat!(include_str!("package-lock.json"), include_str!("client.ts"));
         let installed = fs::read_to_string(build.join("installed")).unwrap_or_default();
@@ -60,7 +71,7 @@ impl Client {
         let mut node = shop.program(which::which("node").expect("Node.js is installed"));
         let forms = if shows_forms { "forms" } else { "no-forms" };
         node.arg(build.join("client.js")).args([env!("CARGO_BIN_EXE_okstra"), protocol, forms]);
-        Self { peer: Peer::start(&mut node) }
+        node
     }
 
     /// The next form, result or error.

@@ -1,6 +1,6 @@
 // The official MCP client, worked from stdin, so that the tests and their assertions can be in Rust.
 //
-//   node build/client.js OKSTRA REVISION forms|no-forms
+//   node build/client.js OKSTRA REVISION forms|no-forms [ROOT-URI...]
 //
 // Each input line is an `Order`. Each output line has one key: `form`, `progress`, `result` or `error`.
 
@@ -15,11 +15,14 @@ type Request =
   | { do: "callTool"; name: string; arguments: Record<string, unknown> };
 type Order = Request | { do: "reply"; reply: ElicitResult } | { do: "cancel" };
 
-const [okstra = "", revision = "", forms] = process.argv.slice(2);
+const [okstra = "", revision = "", forms, ...roots] = process.argv.slice(2);
 const client = new Client(
   { name: "okstra-tests", version: "1.0.0" },
   {
-    capabilities: forms === "forms" ? { elicitation: { form: {} } } : {},
+    capabilities: {
+      ...(forms === "forms" ? { elicitation: { form: {} } } : {}),
+      ...(roots.length > 0 ? { roots: {} } : {}),
+    },
     versionNegotiation: { mode: revision === "handshake" ? "legacy" : { pin: revision } },
   },
 );
@@ -55,6 +58,10 @@ if (forms === "forms") {
     print({ form: request.params });
     return new Promise((resolve) => (replyToForm = resolve));
   });
+}
+
+if (roots.length > 0) {
+  client.setRequestHandler("roots/list", () => ({ roots: roots.map((uri) => ({ uri })) }));
 }
 
 const env = process.env as Record<string, string>;

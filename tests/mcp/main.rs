@@ -7,6 +7,7 @@ mod editor;
 mod model_written;
 mod protocol;
 mod research;
+mod starting;
 #[allow(dead_code, reason = "the command line's tests use the rest")]
 #[path = "../cli/support.rs"]
 mod support;

@@ -86,6 +86,8 @@ fn a_resent_brief_or_export_changes_nothing() {
     for release in Release::all() {
         let shop = release.open();
         let files = || [".", "../gateway", "../home"].map(|folder| shop.files(folder));
+        // Any write brings the store's ignore rules up to date, also one that has nothing else to do.
+        shop.ok("discussion repair limits");
         let before = files();
         for resend in [
             "follow-up-brief limits --follow-up api",

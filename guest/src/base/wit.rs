@@ -10,7 +10,10 @@ pub use self::bindings::exports::okstra::discussion::follow_ups::{
 pub use self::bindings::exports::okstra::discussion::inputs::{EntryChange, ItemFields, Reply as UserReply};
 pub use self::bindings::exports::okstra::discussion::reports::ChildLink;
 pub use self::bindings::exports::okstra::discussion::research::{AttemptEnd, AttemptFailure, Replacement};
-pub use self::bindings::exports::okstra::discussion::revisions::Confirmation as ConfirmationRequest;
+pub use self::bindings::exports::okstra::discussion::revisions::LogsAtCommit;
+pub use self::bindings::exports::okstra::discussion::revisions::{
+    Confirmation as ConfirmationRequest, FileHistory,
+};
 pub use self::bindings::exports::okstra::discussion::tasks::{DiscussionRun, EditorChoice, Task, Worker};
 pub use self::bindings::okstra::discussion::files::Scope;
 pub use self::bindings::okstra::discussion::tools::{MemoryEntry, ToolOutput};

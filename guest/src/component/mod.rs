@@ -7,18 +7,19 @@ use crate::base::error::Result;
 use crate::base::secrets;
 use crate::base::wit::bindings::{self, exports::okstra::discussion as wit};
 use crate::base::wit::{
-    AttemptEnd, Call, ChildLink, ConfirmationRequest, DiscussionRun, EditorChoice, EntryChange, FollowUp,
-    ItemFields, Replacement, Rewrite, Task, UserReply, WhichExport,
+    AttemptEnd, Call, ChildLink, ConfirmationRequest, DiscussionRun, EditorChoice, EntryChange, FileHistory,
+    FollowUp, ItemFields, LogsAtCommit, Replacement, Rewrite, Task, UserReply, WhichExport,
 };
 use crate::discussion::inputs::commands as inputs;
-use crate::discussion::publication::{memory, publish, replay};
+use crate::discussion::publication::{drift, memory, publish, replay};
 use crate::discussion::research::{convergence, cycles, editing, invocations, recovery};
 use crate::discussion::{listing, prepare, views};
 use crate::followup::brief::{commands as briefs, validate};
 use crate::followup::export::commands as exports;
 use crate::followup::{plans, views as links};
 use crate::model::Versioned;
-use crate::store::{io, tasks};
+use crate::project::{check_scope, status, tidying};
+use crate::store::{io, naming};
 use crate::{followup, repair, report};
 
 struct Component;
@@ -45,19 +46,31 @@ impl wit::tasks::Guest for Component {
     }
 
     fn name_task(start: String, project_name: String) -> Result<Task> {
-        tasks::name_after(&Imports, &start, &project_name)
+        naming::name_after(&Imports, &start, &project_name)
     }
 
     fn list_discussions(project_name: String) -> Result<Vec<Task>> {
         listing::list(&Imports, &project_name)
     }
 
+    fn project_status(project_name: String) -> Result<String> {
+        status::of(&Imports, &project_name).map(json)
+    }
+
+    fn check_scope(project_name: String) -> Result<String> {
+        check_scope::of(&Imports, &project_name).map(json)
+    }
+
     exports! {
         prepare_discussion(run: DiscussionRun) = prepare::discussion;
         prepare_with_editor(run: DiscussionRun, editor: EditorChoice) = prepare::with_editor;
+        prepare_new(run: DiscussionRun, editor: EditorChoice) = prepare::new_discussion;
         prepare_follow_up(task_type: String, brief_path: String, brief: String) = followup::prepare::follow_up;
         add_plan(plan: String) = plans::add_plan;
         approve_plan() = plans::approve_plan;
+        discard(reason: Option<String>) = tidying::discard;
+        restore() = tidying::restore;
+        rename(name: String) = tidying::rename;
     }
 }
 
@@ -114,8 +127,11 @@ impl wit::revisions::Guest for Component {
         list_revisions() = publish::list;
         preview_confirmation(direction: String) = publish::preview;
         verify() = replay::verify;
+        restore_revisions() = replay::restore;
         repair(dry_run: bool) = repair::command::repair;
-        drift() = publish::drift;
+        repair_with_history(dry_run: bool, without_missing: bool, commits: Vec<LogsAtCommit>) = repair::command::with_history;
+        drift() = drift::without_history;
+        drift_with_history(history: FileHistory) = drift::with_history;
         sync_memory(revision: Option<String>, summary: Option<String>) = memory::sync;
     }
 }
@@ -144,6 +160,8 @@ impl wit::follow_ups::Guest for Component {
         check(local: bool) = links::check;
         render_export(which: WhichExport, revision: Option<String>, replace: bool) = exports::render;
         record_export(which: WhichExport, revision: String) = exports::record;
+        render_export_to(which: WhichExport, revision: Option<String>, replace: bool, folder: Option<String>) = exports::render_to;
+        record_export_in(which: WhichExport, revision: String, folder: Option<String>) = exports::record_in;
         apply_export(which: WhichExport, choice: String) = exports::apply;
         retire_export(which: WhichExport, reason: String) = exports::retire;
     }

@@ -66,9 +66,13 @@ fn stray_scope(state: &Discussion) -> impl Iterator<Item = Caution> {
     })
 }
 
+/// Those of a question's recommendations that the answer departs from.
+pub fn not_taken<'a>(recommended: impl Iterator<Item = &'a String>, answer: &str) -> Vec<&'a String> {
+    recommended.filter(|it| text::gist(it) != text::gist(answer)).collect()
+}
+
 fn against_recommendation(question: &Question, answer: &Entry<Answer>) -> Option<Caution> {
-    let recommended = question.recommended.iter().chain(&question.split);
-    let not_taken: Vec<_> = recommended.filter(|it| text::gist(it) != text::gist(&answer.text)).collect();
+    let not_taken = not_taken(question.recommended.iter().chain(&question.split), &answer.text);
     let who = if question.split.is_empty() { "The recommendation was" } else { "Some analysers recommended" };
     (!not_taken.is_empty()).then(|| Caution {
         kind: CautionKind::AgainstRecommendation,

@@ -69,7 +69,13 @@ fn add_inputs(page: &mut Outline, state: &Discussion, content: &Content, audienc
     let reads_start_files = matches!(audience, Audience::Analyser | Audience::Editor);
     for start in content.start_inputs.iter().filter(|_| reads_start_files) {
         if let Some(text) = &start.content {
-            page.paragraph(format!("The text of {}:\n\n{}", start.id, block_quote(text)));
+            let has_notes = text.contains("<!--");
+            let notes = if has_notes {
+                ", whose HTML comments are notes to its authors and no requirements"
+            } else {
+                ""
+            };
+            page.paragraph(format!("The text of {}{notes}:\n\n{}", start.id, block_quote(text)));
         }
     }
     page.ranked_list("Questions", content.questions.iter().map(|question| exchange(question, audience)));

@@ -8,6 +8,7 @@ use super::research::cycles;
 use super::session::Session;
 use super::state::Discussion;
 use crate::base::error::{Error, OkUnlessIo, Result};
+use crate::base::secrets;
 use crate::base::text::{self, block_quote};
 use crate::base::wit::{Call, DiscussionRun, EditorChoice, Worker};
 use crate::engine::{roster, runs};
@@ -31,6 +32,7 @@ fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
         return Ok(Some(Start { form: StartForm::Link, text: url.into(), content: None }));
     }
     let (source, path) = (Folder::source(session.host)?, typed.trim().trim_start_matches("./"));
+    let path = &source.spelling_on_disk(path)?;
     if source.exists(path).ok_unless_io()? == Some(true) {
         let content = text::accept("start file", source.text(path, text::LIMIT)?.unwrap_or_default())?;
         return Ok(Some(Start { form: StartForm::Link, text: path.into(), content: Some(content) }));
@@ -39,15 +41,19 @@ fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
         Err(Error::new("invalid-start", message).hint("Give a description, a project file or a URL."))
     };
     let is_another_task = |key: &TypedKey| {
-        let named = |group| TaskKey { project: task.project.clone(), group, task: key.task.clone() };
+        let named = |group| TaskKey::new(task.project.clone(), group, key.task.clone());
         let found = key
             .group
             .clone()
             .map(|group| tasks::find_folder(&Folder::store(session.host, None)?, &named(group)));
         found.transpose().map(|folder| key.project.is_some() || folder.flatten().is_some())
     };
+    let renamed = TaskKey::parse(&task.shown())?;
     match word.and_then(|word| TypedKey::parse(word).ok()) {
-        Some(key) if key.matches(task) && (key.group.is_some() || session.log.count() > 0) => {
+        Some(key)
+            if (key.matches(task) || key.matches(&renamed))
+                && (key.group.is_some() || session.log.count() > 0) =>
+        {
             match session.log.count() {
                 0 => refuse(format!("{task} has no discussion to continue.")),
                 _ => Ok(None),
@@ -58,6 +64,18 @@ fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
         }
         _ => Ok(Some(Start { form: StartForm::Description, text: typed, content: None })),
     }
+}
+
+/// The user's words are stored as they are, so a secret in them can only be pointed out.
+fn secret_warning(start: &Start) -> Option<String> {
+    let kinds = secrets::kinds(start.content.as_ref().unwrap_or(&start.text));
+    (!kinds.is_empty()).then(|| {
+        format!(
+            "The start input seems to hold a secret ({}). It is now in the task's folder, which is meant to be \
+             committed, and workers will read it. To take it back, delete that folder.",
+            kinds.join(", ")
+        )
+    })
 }
 
 /// The workers of a cycle that was not finished keep their ids, since their results are carried over.
@@ -121,7 +139,7 @@ fn next_run(
 }
 
 pub fn discussion(host: &dyn Host, call: &Call, request: DiscussionRun) -> Result<PreparedDiscussion> {
-    prepare(host, call, request, None)
+    prepare(host, call, request, None, false)
 }
 
 pub fn with_editor(
@@ -130,7 +148,24 @@ pub fn with_editor(
     request: DiscussionRun,
     editor: EditorChoice,
 ) -> Result<PreparedDiscussion> {
-    prepare(host, call, request, Some(&editor))
+    prepare(host, call, request, Some(&editor), false)
+}
+
+pub fn new_discussion(
+    host: &dyn Host,
+    call: &Call,
+    request: DiscussionRun,
+    editor: EditorChoice,
+) -> Result<PreparedDiscussion> {
+    prepare(host, call, request, Some(&editor), true)
+}
+
+/// A name that was free a moment ago may have gone to a command that started at the same time.
+fn require_unused(session: &Session) -> Result<()> {
+    if session.log.count() > 0 {
+        return Err(Error::new("task-taken", format!("{} already has a discussion.", session.state.task)));
+    }
+    Ok(())
 }
 
 fn prepare(
@@ -138,14 +173,20 @@ fn prepare(
     call: &Call,
     request: DiscussionRun,
     editor: Option<&EditorChoice>,
+    must_be_new: bool,
 ) -> Result<PreparedDiscussion> {
     // DS-9: taking the lock makes the task's folder, so a refusal must come before it.
     next_run(&Session::read(host, call)?, &request, editor)?;
     let mut session = Session::write(host, call)?;
+    if must_be_new {
+        require_unused(&session)?;
+    }
     if !request.workers.is_empty() {
         cycles::keep_finished_research(&mut session)?;
     }
     let (run, start) = next_run(&session, &request, editor)?;
+    let warnings =
+        start.iter().flat_map(|start| [start.warning(), secret_warning(start)]).flatten().collect();
     let typed = start.as_ref().map_or(call.task.clone(), |start| start.text.clone());
     let this_run = start
         .as_ref()
@@ -173,6 +214,7 @@ fn prepare(
         run: run.prepared(),
         editor: run.editor,
         run_inputs: inputs,
+        warnings,
         phase: session.state.phase(),
         next,
     })

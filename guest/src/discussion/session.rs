@@ -3,14 +3,14 @@
 use std::any::Any;
 
 use super::outcome::{Batch, Outcome};
-use super::readiness;
 use super::state::Discussion;
+use super::{readiness, revision};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
 use crate::engine::runs;
 use crate::model::{
-    Draft, Event, Kinds, Manifest, NothingMore, Origin, Publication, RecordId, Recorded, Revision,
+    Draft, Event, Filing, Manifest, NothingMore, Origin, Publication, RecordId, Recorded, Revision,
     StoredRecord, TaskKey, TaskType, USER, Versioned, Written,
 };
 use crate::store::io::{self, Folder, Host, STORED_LIMIT};
@@ -67,9 +67,24 @@ impl<'a> Session<'a> {
         Self { host, call, folder, state, log, _lock: None }
     }
 
+    /// Work on a discarded discussion is refused, because nobody would see it.
     pub fn write(host: &'a dyn Host, call: &'a Call) -> Result<Self> {
+        let session = Self::write_even_if_discarded(host, call)?;
+        if session.is_discarded()? {
+            let task = &session.state.task;
+            return Err(Error::new("discarded", format!("{} is discarded.", task.shown()))
+                .hint(task.command("restore", "")));
+        }
+        Ok(session)
+    }
+
+    pub fn write_even_if_discarded(host: &'a dyn Host, call: &'a Call) -> Result<Self> {
         let lock = host.lock()?;
         Ok(Self { _lock: Some(lock), ..Self::read(host, call)? })
+    }
+
+    pub fn is_discarded(&self) -> Result<bool> {
+        Ok(Filing::read_if_sound(&self.folder)?.discarded.is_some())
     }
 
     pub fn run(&self) -> Result<Manifest> {
@@ -144,19 +159,22 @@ impl<'a> Session<'a> {
         Draft::of(&self.state, self.log.version())
     }
 
-    /// A revision's text, which must be the one that was published.
+    /// A revision's text as it was published. Its file may have been reformatted since, but must hold the same data.
     pub fn revision_text(&self, publication: &Publication) -> Result<String> {
         let file = Revision::file(publication.sequence);
         let stored = self.folder.bytes(&file, STORED_LIMIT)?.map(|bytes| text::decode(&bytes).0);
         let fault = if stored.is_some() { "was changed after it was published" } else { "is missing" };
-        stored.filter(|text| text::digest(text) == publication.content_digest).ok_or_else(|| {
-            let path = self.folder.shown(&file);
-            Error::damaged(format!("{path} {fault}."))
-                .hint(format!("git restore {}", text::shell_word(&path)))
-                .hint(format!(
-                    "Or print its true bytes with: okstra replay {} --json",
-                    text::shell_word(&self.folder.shown(Event::FILE))
-                ))
+        let is_published = |text: &String| text::digest(text) == publication.content_digest;
+        let published = stored.and_then(|stored| {
+            if is_published(&stored) {
+                Some(stored)
+            } else {
+                revision::in_own_layout(&stored).filter(is_published)
+            }
+        });
+        published.ok_or_else(|| {
+            Error::damaged(format!("{} {fault}.", self.folder.shown(&file)))
+                .hint(self.state.task.command("verify", "--restore"))
         })
     }
 

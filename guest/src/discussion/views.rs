@@ -10,24 +10,27 @@ use crate::model::{Content, ShownDraft, Status, Versioned};
 use crate::store::io::{self, Host, STORED_LIMIT};
 
 pub fn status(host: &dyn Host, call: &Call) -> Result<Status> {
-    let Session { state, log, folder, .. } = Session::read(host, call)?;
-    let (draft_version, needs) = (log.version(), readiness::needs(&state));
+    let session = Session::read(host, call)?;
+    let Session { state, log, folder, .. } = &session;
+    let (draft_version, needs) = (log.version(), readiness::needs(state));
     Ok(Status {
         task_key: state.task.clone(),
+        name: state.task.name().clone(),
+        discarded: session.is_discarded()?,
         phase: state.phase(),
         subject: state.subjects.last().map(|subject| subject.subject.clone()),
         next_question: state.user_questions().next().cloned(),
         open_questions: state.user_questions().count(),
         completion_errors: readiness::sentences(&needs),
         needs,
-        cautions: cautions::of(&state),
+        cautions: cautions::of(state),
         latest_revision_id: state.publications.last().map(|latest| latest.revision_id.clone()),
         memory_registration: state
             .publications
             .iter()
-            .map(|it| memory::shown_registration(&folder, it))
+            .map(|it| memory::shown_registration(folder, it))
             .collect(),
-        next: readiness::next(&state, &draft_version),
+        next: readiness::next(state, &draft_version),
         draft_version,
     })
 }

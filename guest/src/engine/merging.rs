@@ -149,6 +149,7 @@ mod tests {
             quote: "q".into(),
             check,
             found_line: None,
+            cause: None,
         }]
     }
 

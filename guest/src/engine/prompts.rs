@@ -18,8 +18,9 @@ pub const VERIFY_EXAMPLE: &str = r#"{
 }"#;
 
 pub fn citation_line(citation: &Citation) -> String {
+    let cause = citation.cause.map(|cause| format!(": {}", cause.as_words())).unwrap_or_default();
     format!(
-        "{} ({}) {}",
+        "{} ({}{cause}) {}",
         one_line(&citation.place()),
         citation.check,
         one_line(&shorten(&citation.quote, 400))

@@ -15,7 +15,7 @@ pub struct Linking<'a> {
 
 impl<'a> Linking<'a> {
     pub fn open(host: &'a dyn Host, call: &'a Call) -> Result<Self> {
-        let session = Session::write(host, call)?;
+        let session = Session::write_even_if_discarded(host, call)?;
         Ok(Self { links: Links::read(&session.folder, &session.state.task)?, session })
     }
 

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::base::error::{Error, Result};
-use crate::base::text;
 use crate::base::wit::Call;
+use crate::base::{markdown, text};
 use crate::engine::runs;
 use crate::model::{Manifest, NextStep, Plan, RecordedPlan, Step, TaskKey, TaskType};
 use crate::store::io::{Folder, Host};
@@ -15,10 +15,22 @@ impl Plan {
         format!("runs/{}/plans/plan-{sequence:03}.md", TaskType::Planning)
     }
 
+    /// A copy under a name that no formatter knows, by which a formatter's work is told from an edit.
+    fn copy(sequence: u32) -> String {
+        format!("{}.as-added", Self::file(sequence))
+    }
+
     /// An approval holds only for the words that were added.
     pub fn text(&self, folder: &Folder, sequence: u32, task: &TaskKey) -> Result<String> {
-        let stored = folder.text(&Self::file(sequence), text::LIMIT)?;
-        stored.filter(|stored| text::digest(stored) == self.digest).ok_or_else(|| {
+        let is_as_added = |text: &String| text::digest(text) == self.digest;
+        let added = match folder.text(&Self::file(sequence), text::LIMIT)? {
+            Some(stored) if !is_as_added(&stored) => {
+                let copy = folder.text(&Self::copy(sequence), text::LIMIT)?;
+                copy.filter(|copy| is_as_added(copy) && markdown::says_the_same(copy, &stored))
+            }
+            stored => stored,
+        };
+        added.ok_or_else(|| {
             Error::new(
                 "plan-changed",
                 format!("{} is missing, or was changed after it was added.", self.path),
@@ -69,6 +81,7 @@ pub fn add_plan(host: &dyn Host, call: &Call, plan: String) -> Result<RecordedPl
     let mut run = Manifest::next(&folder, &task, TaskType::Planning, &call.now)?;
     let file = Plan::file(run.sequence);
     folder.replace(&file, &plan)?;
+    folder.replace(&Plan::copy(run.sequence), &plan)?;
     run.pin = runs::latest(&folder, TaskType::Planning)?.and_then(|last| last.pin);
     run.plan = Some(Plan {
         path: task.path(&file),

@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::{Event, Revision, TaskKey};
 use crate::store::io::{Folder, STORED_LIMIT};
-use crate::store::merge::sides::Side;
+use crate::store::merge::sides::{Side, Split};
 
 fn published(side: &Side<Event>) -> Vec<&str> {
     let digests = side.events().filter_map(|event| match event {
@@ -21,7 +21,31 @@ fn is_researching(side: &Side<Event>) -> bool {
     matches!(cycles.last(), Some(Event::CycleOpened(_)))
 }
 
-pub fn kept_side(sides: &[Side<Event>], folder: &Folder, task: &TaskKey) -> Result<usize> {
+pub fn kept_side(split: &Split<Event>, folder: &Folder, task: &TaskKey) -> Result<usize> {
+    let kept = among_whole_sides(&split.sides, folder, task)?;
+    let standing = published(&split.sides[kept]).len() as u32;
+    let numbers = split.gapped_sides.iter().flat_map(Side::events).filter_map(revision_number);
+    let mut orphans = Vec::new();
+    for number in numbers.filter(|number| *number > standing) {
+        if folder.exists(&Revision::file(number))? {
+            orphans.push(text::shell_word(&folder.shown(&Revision::file(number))));
+        }
+    }
+    if orphans.is_empty() {
+        return Ok(kept);
+    }
+    let orphans = orphans.join(" ");
+    let message = format!("{orphans} cannot stand without the missing records. Nothing was changed.");
+    Err(Error::new("revision-conflict", message)
+        .hint(format!("git rm -f -- {orphans}"))
+        .hint("Then run repair again, and the records go into a new draft. Or restore the log from git."))
+}
+
+fn revision_number(event: &Event) -> Option<u32> {
+    if let Event::Published(publication) = event { Some(publication.sequence) } else { None }
+}
+
+fn among_whole_sides(sides: &[Side<Event>], folder: &Folder, task: &TaskKey) -> Result<usize> {
     let digests: Vec<_> = sides.iter().map(published).collect();
     let most = digests.iter().map(Vec::len).max().unwrap_or(0);
     let file = |place: usize| Revision::file(place as u32 + 1);

@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::mended::Mended;
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::model::{Branch, Manifest};
-use crate::store::io::{Folder, STORED_LIMIT};
+use crate::model::{Branch, Filing, Manifest};
+use crate::store::filing;
+use crate::store::io::{self, Folder, STORED_LIMIT};
 use crate::store::merge::markers;
 
 const TASK_MANIFEST: &str = "task-manifest.json";
@@ -16,7 +17,9 @@ const NOT_COMMITTED: [&str; 2] = ["prompts", "logs"];
 
 pub fn settle(folder: &Folder, branch: Branch) -> Result<Vec<Mended>> {
     let mut settling = Settling { folder, branch, mended: Vec::new(), garbled: Vec::new() };
-    [TASK_MANIFEST, "discussion/input.md"].into_iter().try_for_each(|file| settling.take(file))?;
+    [TASK_MANIFEST, filing::FILE, "discussion/input.md"]
+        .into_iter()
+        .try_for_each(|file| settling.take(file))?;
     for task_type in folder.entries("runs")? {
         let (files, before) = (files_of(folder, &format!("runs/{task_type}"))?, settling.mended.len());
         let of_kind = |extension| files.iter().filter(move |file| file.ends_with(extension));
@@ -58,6 +61,7 @@ impl Settling<'_> {
         let merged = String::from_utf8_lossy(&original);
         let text = match markers::has_conflict(&merged) {
             true if file == TASK_MANIFEST => with_later_run(&merged),
+            true if file == filing::FILE => with_both_branches_names(&merged, self.branch),
             true => markers::text_of(&merged, self.branch),
             false if self.is_garbled(file)? => None,
             false => return Ok(()),
@@ -90,4 +94,14 @@ fn with_later_run(merged: &str) -> Option<String> {
     };
     let sides = [Branch::Theirs, Branch::Ours].into_iter();
     sides.filter_map(|branch| markers::text_of(merged, branch)).max_by_key(latest_run)
+}
+
+/// Every name goes on finding the task. The kept branch says which is shown, and whether the task is discarded.
+fn with_both_branches_names(merged: &str, kept: Branch) -> Option<String> {
+    let of = |branch| serde_json::from_str::<Filing>(&markers::text_of(merged, branch)?).ok();
+    let (mut filing, other) =
+        (of(kept)?, of(if kept == Branch::Ours { Branch::Theirs } else { Branch::Ours })?);
+    let only_others: Vec<_> = other.names.into_iter().filter(|name| !filing.names.contains(name)).collect();
+    filing.names.splice(0..0, only_others);
+    Some(io::pretty(&filing))
 }

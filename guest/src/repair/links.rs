@@ -1,14 +1,30 @@
 //! What becomes of another branch's record in `links.jsonl`.
 
+use super::adoptions;
 use crate::base::error::Result;
 use crate::discussion::state::Discussion;
 use crate::followup::links::{Found, Links};
-use crate::model::{Branch, LinkEvent, Origin, Publication};
+use crate::model::{Apply, ApplyChoice, Branch, LinkEvent, Origin, Publication, RecordId};
 use crate::store::log::{Log, Record};
 use crate::store::merge::carry::{Fork, Judge, Ruling, conflict};
-use crate::store::merge::sides::{Mergeable, Side};
+use crate::store::merge::rows::Mergeable;
+use crate::store::merge::sides::Side;
 
-impl Mergeable for LinkEvent {}
+impl Mergeable for LinkEvent {
+    fn summary(&self) -> Option<String> {
+        let name = match self {
+            Self::Exported(export) => format!("{} export", export.of.export_format),
+            Self::ExportKept(keep) => format!("{} export", keep.of.export_format),
+            _ => self.target()?.follow_up.to_string(),
+        };
+        let revision = self.pin()?.0.rsplit('/').next()?;
+        Some(match self {
+            Self::Applied(Apply { choice: ApplyChoice::Adopt, .. }) => format!("{name}, adopt {revision}"),
+            Self::Applied(_) | Self::ExportKept(_) => format!("{name}, keep its pin despite {revision}"),
+            _ => format!("{name}, pinned to {revision}"),
+        })
+    }
+}
 
 pub struct LinkRecords<'a> {
     /// The discussion's state after `records.jsonl` was repaired.
@@ -41,12 +57,41 @@ impl<'a> LinkRecords<'a> {
 
     /// A pin never moves back to an older revision.
     fn unless_later<'b, T>(&self, last: Found<'b, T>, new: &LinkEvent) -> Result<Found<'b, T>> {
-        let sequence = |event| self.publication(event).ok().flatten().map(|publication| publication.sequence);
         match last {
-            Some((record, _)) if sequence(&record.event) > sequence(new) => {
+            Some((record, _)) if self.sequence(&record.event) > self.sequence(new) => {
                 Err(conflict(format!("{} pins a later revision.", record.id)))
             }
             _ => Ok(last),
+        }
+    }
+
+    fn sequence(&self, event: &LinkEvent) -> Option<u32> {
+        self.publication(event).ok().flatten().map(|publication| publication.sequence)
+    }
+
+    /// To keep an older revision means nothing once the pin has reached the newer one.
+    fn require_older_pin<T>(&self, last: Found<T>, keep: &LinkEvent) -> Result<()> {
+        match last {
+            Some((record, _)) if self.sequence(&record.event) >= self.sequence(keep) => {
+                Err(conflict(format!("{} has moved the pin already.", record.id)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Returns the stored record that makes the same choice. `adopt` wins over `keep` whichever side it is on, because
+    /// git takes the brief from the branch that changed it.
+    fn same_choice(&self, new: &Apply, event: &LinkEvent) -> Result<Option<&Record<LinkEvent>>> {
+        let stored = self.publication(event)?.and_then(|publication| self.links.apply(&new.of, publication));
+        let link = self.links.link(&new.of);
+        match (stored, new.choice) {
+            (Some((record, stored)), choice) if stored.choice == choice => Ok(Some(record)),
+            (Some((record, _)), ApplyChoice::Keep) => {
+                Err(conflict(format!("{} chose to adopt, and that wins over keep.", record.id)))
+            }
+            (Some(_), ApplyChoice::Adopt) => self.unless_later(link, event).map(|_| None),
+            (None, ApplyChoice::Keep) => self.require_older_pin(link, event).map(|()| None),
+            (None, ApplyChoice::Adopt) => Ok(None),
         }
     }
 }
@@ -85,19 +130,35 @@ impl Judge for LinkRecords<'_> {
                     && matches!(&record.event, LinkEvent::IntentConfirmed(it)
                         if it.of == new.of && it.requirement_ids == new.requirement_ids)
             }),
-            LinkEvent::Applied(new) => match publication.and_then(|it| links.apply(&new.of, it)) {
-                Some((record, stored)) if stored.choice != new.choice => {
-                    return Err(conflict(format!("{} chose to {} instead.", record.id, stored.choice)));
-                }
-                stored => stored.map(|(record, _)| record),
-            },
+            LinkEvent::Applied(new) => self.same_choice(new, &event)?,
             LinkEvent::Amended(new) => links.amendment(&new.of, &new.revision_id).map(|(record, _)| record),
             LinkEvent::Retired(new) => links.retirement(&new.of).map(|(record, _)| record),
             LinkEvent::ExportKept(new) => {
+                self.require_older_pin(links.export(&new.of), &event)?;
                 publication.and_then(|it| links.export_kept(&new.of, it)).map(|(record, _)| record)
             }
             LinkEvent::ExportRetired(new) => links.export_retirement(&new.of).map(|(record, _)| record),
         };
         Ok(stored.map(|record| record.id).map_or(Ruling::Carry(event), Ruling::Duplicate))
+    }
+
+    fn overruled_by(&self, event: &LinkEvent) -> Option<(RecordId, String)> {
+        const ADOPTED: &str = "The other branch chose to adopt, and that wins over keep.";
+        const WRITTEN: &str = "The other branch wrote it again, which ends its retirement.";
+        let (links, publication) = (&self.links, self.publication(event).ok()??);
+        let (record, reason) = match event {
+            LinkEvent::Applied(new) => (links.apply(&new.of, publication)?.0, ADOPTED),
+            LinkEvent::Linked(new) => (links.retirement(&new.of)?.0, WRITTEN),
+            LinkEvent::Exported(new) => match links.export_retirement(&new.of) {
+                Some((retirement, _)) => (retirement, WRITTEN),
+                None => (links.export_kept(&new.of, publication)?.0, ADOPTED),
+            },
+            _ => return None,
+        };
+        Some((record.id, reason.into()))
+    }
+
+    fn lost(&self) -> Vec<(Origin, LinkEvent)> {
+        adoptions::lost(&self.links)
     }
 }

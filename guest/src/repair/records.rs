@@ -12,7 +12,7 @@ use crate::model::{
 };
 use crate::store::log::Record;
 use crate::store::merge::carry::{Fork, Judge, Ruling, conflict};
-use crate::store::merge::sides::Mergeable;
+use crate::store::merge::rows::Mergeable;
 
 impl Mergeable for Event {
     fn confirms(&self) -> Option<&str> {
@@ -139,7 +139,9 @@ impl Judge for Records {
             Event::Confirmed(_) => {
                 Err(conflict("A confirmation holds only for the draft that the user saw."))
             }
-            Event::Published(_) => Err(conflict("The kept side's revision has this number.")),
+            Event::Published(_) => {
+                Err(conflict("A revision holds only for the records that it was built from."))
+            }
             Event::Reopened(reopen) => self.reopening(reopen, fork),
         }
     }
@@ -150,6 +152,27 @@ impl Judge for Records {
             let reason = "A merge brought records from another branch.".into();
             (self.origin.clone(), Event::Reopened(Reopen { revision_id: latest.revision_id.clone(), reason }))
         })
+    }
+
+    fn overruled_by(&self, event: &Event) -> Option<(RecordId, String)> {
+        match event {
+            Event::CycleOpened(_) => {
+                let reason = "It is given up, because only the last cycle of a log can go on.";
+                Some((self.state.open_cycle()?.id.into(), reason.into()))
+            }
+            _ => None,
+        }
+    }
+
+    fn undoing(&self, id: RecordId) -> Option<String> {
+        let state = &self.state;
+        if state.item_text(id).is_some() && !state.is_withdrawn(id) {
+            Some(state.task.command("withdraw", format!("--item {id} --reason 'WHY'")))
+        } else if state.stands(id) {
+            Some(state.task.command("supersede", format!("--record {id} --text 'WHAT HOLDS' --reason 'WHY'")))
+        } else {
+            None
+        }
     }
 }
 

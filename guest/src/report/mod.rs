@@ -2,6 +2,8 @@
 
 pub mod assembly;
 mod detailed_plan;
+mod former;
+mod open_points;
 mod outcome;
 pub mod overview;
 pub mod page;

@@ -34,6 +34,7 @@ pub fn overview(host: &dyn Host, call: &Call) -> Result<Overview> {
     Ok(Overview {
         task_key: state.task.clone(),
         state: if state.is_completed() { DraftState::Completed } else { DraftState::Draft },
+        discarded: session.is_discarded()?,
         phase: state.phase(),
         draft_version: session.log.version(),
         pending_questions: state.user_questions().chain(state.direct_questions()).map(pending).collect(),

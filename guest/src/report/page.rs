@@ -1,16 +1,19 @@
-//! The read model of the HTML report. It holds no time of its own, so the same store gives the same page.
+//! The read model of the report. It holds no time of its own, so the same store gives the same page.
 
-use super::timeline;
+use super::{former, open_points, timeline};
 use crate::base::error::Result;
+use crate::base::text;
 use crate::base::wit::Call;
+use crate::discussion::cautions;
+use crate::discussion::editor::sources;
 use crate::discussion::session::Session;
 use crate::discussion::state::Discussion;
 use crate::followup::links::Links;
 use crate::followup::views::of_briefs_and_exports;
 use crate::model::requirement_text::split_verify;
 use crate::model::{
-    Content, Impact, Member, Name, Narrative, Page, PublishedRevision, ReportedOutcome, RequirementGroup,
-    ResultSummary, ShownRequirement,
+    Content, Departure, Impact, Member, Name, Narrative, Page, PublishedRevision, ReportedOutcome,
+    RequirementGroup, ResultSummary, ShownRequirement, USER,
 };
 use crate::store::io::Host;
 
@@ -25,6 +28,9 @@ impl Page {
         let (state, draft) = (&session.state, session.draft());
         let published = state.publications.last().filter(|_| state.is_completed());
         let (confirmation, content) = match published.map(|it| session.revision(it)).transpose()? {
+            Some(revision) if revision.format == 1 => {
+                (Some(revision.confirmation), with_authors_and_alternatives(revision.content, state))
+            }
             Some(revision) => (Some(revision.confirmation), revision.content),
             None => (None, draft.content),
         };
@@ -34,10 +40,13 @@ impl Page {
         let is_unlinked = |label: &&Name| briefs().all(|brief| brief.follow_up.as_ref() != Some(*label));
         Ok(Self {
             task_key: state.task.clone(),
+            shown_key: state.task.shown(),
+            discarded: session.is_discarded()?,
             phase: draft.phase,
             discussion: ReportedOutcome::of(session),
             page_file: FILE.into(),
             path: state.task.path(FILE),
+            direction_by: confirmation.as_ref().and_then(|it| proposer(state, &it.direction)),
             confirmation,
             proposed_direction: draft.proposals.direction,
             confirmed_direction: draft.confirmed_direction,
@@ -50,10 +59,48 @@ impl Page {
             revisions: published_revisions(session),
             unlinked: content.labels().into_iter().filter(is_unlinked).cloned().collect(),
             timeline: timeline::of(state, &link_log),
+            open_points: open_points::of(state, &content),
+            departures: departures(&content),
+            former_records: former::records(state, &content),
             links,
             content,
         })
     }
+}
+
+/// A revision of format 1 holds neither, but the records that it was built from do.
+fn with_authors_and_alternatives(mut content: Content, state: &Discussion) -> Content {
+    let newest = Content::in_newest_format(state);
+    for (item, known) in content.requirements.iter_mut().chain(&mut content.scope).zip(newest.items()) {
+        item.provenance = known.provenance.clone();
+    }
+    Content { alternatives: newest.alternatives, ..content }
+}
+
+/// The worker that proposed these words as the direction. One that repeats a confirmed direction is not its author.
+fn proposer(state: &Discussion, direction: &str) -> Option<String> {
+    let gist = text::gist(direction);
+    let is_same = |other: &String| text::gist(other) == gist;
+    let first_confirmed = state.confirmations.iter().find(|it| is_same(&it.direction))?.seq;
+    let of_analysers =
+        state.results.iter().map(|it| (it.seq, &it.reply.direction, sources::writer(state, it)));
+    let of_editors = state.lists.iter().map(|it| (it.seq, &it.reply.direction, it.origin.author.as_str()));
+    let earlier = (of_analysers.chain(of_editors))
+        .filter(|(seq, proposed, _)| *seq < first_confirmed && proposed.as_ref().is_some_and(is_same));
+    let (_, _, writer) = earlier.min_by_key(|(seq, _, _)| *seq)?;
+    (writer != USER).then(|| writer.into())
+}
+
+fn departures(content: &Content) -> Vec<Departure> {
+    let departures = content.user_answers().map(|(question, answer)| {
+        let recommended = question.recommended.iter().chain(&question.split);
+        Departure {
+            question: question.id,
+            recommended: cautions::not_taken(recommended, &answer.text).into_iter().cloned().collect(),
+            is_split: !question.split.is_empty(),
+        }
+    });
+    departures.filter(|it| !it.recommended.is_empty()).collect()
 }
 
 fn groups(content: &Content) -> Vec<RequirementGroup> {
@@ -67,6 +114,7 @@ fn groups(content: &Content) -> Vec<RequirementGroup> {
                 verify: verify.map(String::from),
                 end_state: item.end_state,
                 provenance: item.provenance.clone(),
+                origin: item.origin.clone(),
             }
         });
         RequirementGroup { label: label.cloned(), requirements: requirements.collect() }

@@ -1,9 +1,10 @@
 //! What happened when, short enough to read: a stretch of like records is one moment.
 
 use crate::base::text;
+use crate::discussion::editor::authorship::{Authored, Authorship};
 use crate::discussion::state::Discussion;
 use crate::followup::links::Links;
-use crate::model::{Basis, Kind, Kinds, LinkEvent, Moment, Origin, RecordId};
+use crate::model::{Basis, Entry, Kind, Kinds, LinkEvent, Moment, Origin, RecordId};
 use crate::store::table::Table;
 
 const LONGEST_DETAIL: usize = 240;
@@ -18,11 +19,18 @@ impl Moments {
             (entry.seq, moment(kind, entry.id.into(), detail, &entry.origin))
         }));
     }
+
+    fn add_items<T: Kind>(&mut self, table: &Table<T>, kind: &str, authored: impl Fn(&Entry<T>) -> Authored) {
+        self.0.extend(table.iter().map(|entry| {
+            let worded_by = authored(entry).provenance.worded_by.into_iter().collect();
+            (entry.seq, Moment { worded_by, ..moment(kind, entry.id.into(), None, &entry.origin) })
+        }));
+    }
 }
 
 fn moment(kind: &str, id: RecordId, detail: Option<String>, origin: &Origin) -> Moment {
     let detail = detail.map(|detail| text::shorten(&detail, LONGEST_DETAIL));
-    Moment { kind: kind.into(), ids: vec![id], detail, origin: origin.clone() }
+    Moment { kind: kind.into(), ids: vec![id], detail, worded_by: Vec::new(), origin: origin.clone() }
 }
 
 fn recorded(state: &Discussion) -> Vec<Moment> {
@@ -51,8 +59,9 @@ fn recorded(state: &Discussion) -> Vec<Moment> {
     });
     all.add(&state.lists, |it| ("list", Some(text::count(it.reply.items.len(), "item"))));
     all.add(&state.editor_failures, |it| ("failure", Some(format!("{}: {}", it.worker, it.reason))));
-    all.add(&state.requirements, |_| ("requirement", None));
-    all.add(&state.scope, |_| ("scope", None));
+    let authorship = Authorship::of(state);
+    all.add_items(&state.requirements, "requirement", |it| authorship.of_requirement(it));
+    all.add_items(&state.scope, "scope", |it| authorship.of_scope_entry(it));
     all.add(&state.withdrawals, |it| ("withdrawal", Some(format!("{}: {}", it.item, it.reason))));
     all.add(&state.publications, |it| ("publication", Some(format!("revision {}", it.sequence))));
     all.add(&state.reopens, |it| ("reopen", Some(it.reason.clone())));
@@ -68,7 +77,11 @@ pub fn of(state: &Discussion, links: &Links) -> Vec<Moment> {
                 == (&next.kind, &next.origin.author, &next.origin.author_name, next.origin.at.get(..10))
         };
         match moments.last_mut().filter(|_| next.detail.is_none()).filter(continues) {
-            Some(last) => last.ids.extend(next.ids),
+            Some(last) => {
+                last.ids.extend(next.ids);
+                let new_writer = next.worded_by.into_iter().find(|it| !last.worded_by.contains(it));
+                last.worded_by.extend(new_writer);
+            }
             None => moments.push(next),
         }
     }

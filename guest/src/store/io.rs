@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use unicode_normalization::UnicodeNormalization;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::text;
 use crate::base::wit::{MemoryEntry, Scope, ToolOutput};
 use crate::model::FORMAT;
@@ -73,6 +74,28 @@ impl Folder {
 
     pub fn exists(&self, path: &str) -> Result<bool> {
         Ok(self.chunk(path, 0, 0)?.is_some())
+    }
+
+    /// The path as the disk spells it. A letter with an accent, or a Korean syllable, has a composed form (NFC) and a
+    /// decomposed one (NFD), and each name of a path may be in either. From a name that the disk has in neither form,
+    /// the path stays as it was given.
+    pub fn spelling_on_disk(&self, path: &str) -> Result<String> {
+        if path.is_ascii() || self.exists(path).ok_unless_io()? == Some(true) {
+            return Ok(path.into());
+        }
+        let mut names: Vec<String> = path.split('/').map(String::from).collect();
+        for place in 0..names.len() {
+            let given = &names[place];
+            if given.is_ascii() {
+                continue;
+            }
+            let on_disk = self.entries(&names[..place].join("/")).ok_unless_io()?.unwrap_or_default();
+            if !on_disk.contains(given) {
+                let Some(same) = on_disk.into_iter().find(|name| name.nfc().eq(given.nfc())) else { break };
+                names[place] = same;
+            }
+        }
+        Ok(names.join("/"))
     }
 
     pub fn bytes(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {

@@ -2,18 +2,12 @@
 
 use super::io::{Folder, Host};
 use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::base::wit::{Call, Scope, Task};
-use crate::base::{names, text};
-use crate::model::{Event, Kinds, Name, TaskKey, TypedKey};
+use crate::model::{Event, Filing, Kinds, Name, TaskKey, TypedKey};
 
-const DEFAULT_GROUP: &str = "main";
+pub const DEFAULT_GROUP: &str = "main";
 const HEADER_BYTES: u32 = 1024;
-const SLUG_WORDS: usize = 4;
-const FILLER: &[&str] = &[
-    "a", "an", "the", "to", "of", "for", "in", "on", "at", "and", "or", "we", "i", "our", "is", "be", "it",
-    "should", "want", "need", "please", "let", "s", "how", "can", "do", "that", "with", "after", "before",
-    "when", "from", "by", "each",
-];
 
 /// The project's id, and whether it is stored. Where it is not, the first write will store this one.
 pub fn project_id(store: &Folder, folder_name: &str) -> Result<(Name, bool)> {
@@ -47,7 +41,7 @@ fn all(store: &Folder, project: &Name) -> Result<Vec<(TaskKey, String)>> {
     };
     let mut tasks = Vec::new();
     for (group, group_folder) in named("tasks")? {
-        let key = |task| TaskKey { project: project.clone(), group: group.clone(), task };
+        let key = |task| TaskKey::new(project.clone(), group.clone(), task);
         tasks.extend(named(&group_folder)?.into_iter().map(|(task, folder)| (key(task), folder)));
     }
     Ok(tasks)
@@ -59,7 +53,7 @@ fn as_recorded(store: &Folder, (key, folder): (TaskKey, String)) -> (TaskKey, St
     // A log that cannot be read is reported by whoever opens it, and must not hide the other tasks.
     let recorded = recorded_key(&store.below(&folder)).ok().flatten();
     let project = recorded.map_or(key.project, |recorded| recorded.project);
-    (TaskKey { project, ..key }, folder)
+    (TaskKey::new(project, key.group, key.task), folder)
 }
 
 pub fn recorded_key(folder: &Folder) -> Result<Option<TaskKey>> {
@@ -80,23 +74,63 @@ fn located((key, folder): (TaskKey, String)) -> Task {
     Task { key: key.to_string(), folder }
 }
 
-fn new_task(key: TaskKey) -> Task {
+pub fn new_task(key: TaskKey) -> Task {
     let folder = format!("tasks/{}/{}", key.group, key.task);
     located((key, folder))
 }
 
-/// The tasks whose folder `is_wanted`.
-pub fn list(host: &dyn Host, project_name: &str, is_wanted: impl Fn(&Folder) -> bool) -> Result<Vec<Task>> {
+/// A task of the store, and how the user has filed it.
+pub struct FiledTask {
+    pub key: TaskKey,
+    pub folder: Folder,
+    pub filing: Filing,
+    /// Whether a merge has brought in another task with the name that this one was given. It then goes by its key.
+    pub has_lost_its_name: bool,
+    path: String,
+}
+
+impl FiledTask {
+    /// Every name that finds it.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        [&self.key.task].into_iter().chain(&self.filing.names)
+    }
+
+    pub fn located(&self) -> Task {
+        located((self.key.clone(), self.path.clone()))
+    }
+}
+
+pub fn filed(store: &Folder, project: &Name) -> Result<Vec<FiledTask>> {
+    let file = |task| {
+        let (key, path) = as_recorded(store, task);
+        let folder = store.below(&path);
+        // Like a log that cannot be read, this must not hide the other tasks.
+        let filing = Filing::read(&folder).unwrap_or_default();
+        FiledTask { key, folder, filing, has_lost_its_name: false, path }
+    };
+    let mut tasks: Vec<_> = all(store, project)?.into_iter().map(file).collect();
+    for place in 0..tasks.len() {
+        let Some(name) = tasks[place].filing.names.last().cloned() else { continue };
+        let holders = tasks.iter().filter(|task| task.names().any(|taken| *taken == name)).count();
+        let task = &mut tasks[place];
+        task.has_lost_its_name = holders > 1 && name != task.key.task;
+        task.key = task.key.clone().named((!task.has_lost_its_name).then_some(name));
+    }
+    Ok(tasks)
+}
+
+pub fn of_project(host: &dyn Host, project_name: &str) -> Result<Vec<FiledTask>> {
     let store = Folder::store(host, None)?;
-    let tasks = all(&store, &project_id(&store, project_name)?.0)?.into_iter();
-    let wanted = tasks.filter(|(_, folder)| is_wanted(&store.below(folder)));
-    Ok(wanted.map(|task| located(as_recorded(&store, task))).collect())
+    filed(&store, &project_id(&store, project_name)?.0)
 }
 
 pub fn task_folder(host: &dyn Host, call: &Call) -> Result<(TaskKey, Folder)> {
     let task = TaskKey::parse(&call.task)?;
     let folder = Folder::open(host, Scope::Task, task.path(""))?;
-    Ok((task, folder))
+    let Some(name) = Filing::read_if_sound(&folder)?.names.pop() else { return Ok((task, folder)) };
+    let tasks = filed(&Folder::store(host, None)?, &task.project)?;
+    let has_lost_it = tasks.iter().any(|other| other.key.has_place_of(&task) && other.has_lost_its_name);
+    Ok((task.named((!has_lost_it).then_some(name)), folder))
 }
 
 pub fn resolve(host: &dyn Host, typed: &str, project_name: &str, may_be_new: bool) -> Result<Task> {
@@ -114,8 +148,14 @@ pub fn resolve(host: &dyn Host, typed: &str, project_name: &str, may_be_new: boo
         )
         .hint("Use --project-root for a task of another project."));
     }
-    let matches: Vec<_> =
+    let mut matches: Vec<_> =
         tasks.iter().filter(|(key, _)| wanted.matches(key)).map(recorded).map(located).collect();
+    if matches.is_empty() {
+        let is_in_group =
+            |task: &FiledTask| wanted.group.as_ref().is_none_or(|group| *group == task.key.group);
+        let is_meant = |task: &&FiledTask| is_in_group(task) && task.filing.names.contains(&wanted.task);
+        matches.extend(filed(&store, &project)?.iter().filter(is_meant).map(FiledTask::located));
+    }
     if !matches.is_empty() {
         return only(matches, &format!("{typed} matches several tasks"));
     }
@@ -129,18 +169,23 @@ pub fn resolve(host: &dyn Host, typed: &str, project_name: &str, may_be_new: boo
         }
         None => group_of_brief(&store, &wanted.task)?.map_or_else(|| Name::parse(DEFAULT_GROUP), Ok)?,
     };
-    Ok(new_task(TaskKey { project, group, task: wanted.task }))
+    Ok(new_task(TaskKey::new(project, group, wanted.task)))
 }
 
 /// A follow-up that has not started yet is known only by its brief.
 fn group_of_brief(store: &Folder, task: &Name) -> Result<Option<Name>> {
+    let mut holders = groups_with_a_brief(store, task)?;
+    Ok(holders.pop().filter(|_| holders.is_empty()))
+}
+
+pub fn groups_with_a_brief(store: &Folder, task: &Name) -> Result<Vec<Name>> {
     let mut holders = Vec::new();
     for group in store.entries("briefs")?.iter().filter_map(|entry| Name::parse(entry).ok()) {
         if store.exists(&format!("briefs/{group}/{task}.md"))? {
             holders.push(group);
         }
     }
-    Ok(holders.pop().filter(|_| holders.is_empty()))
+    Ok(holders)
 }
 
 pub fn only(mut tasks: Vec<Task>, several: &str) -> Result<Task> {
@@ -151,24 +196,4 @@ pub fn only(mut tasks: Vec<Task>, several: &str) -> Result<Task> {
     tasks.pop().ok_or_else(|| {
         Error::new("unknown-task", "This project has no discussion yet.").hint("okstra discuss 'THE IDEA'")
     })
-}
-
-pub fn name_after(host: &dyn Host, start: &str, project_name: &str) -> Result<Task> {
-    let store = Folder::store(host, None)?;
-    let (project, _) = project_id(&store, project_name)?;
-    // A path or a URL is named by its last part, without the extension.
-    let start = start.trim().trim_end_matches('/');
-    let last_part = start.rsplit('/').next().and_then(|file| file.split('.').next());
-    let telling = last_part.filter(|_| !start.contains(char::is_whitespace)).unwrap_or(start);
-    let words = names::words(telling).filter(|word| !FILLER.contains(&text::fold(word).as_str()));
-    let slug = Name::slug(words.take(SLUG_WORDS), "discussion");
-    let taken = all(&store, &project)?;
-    let mut task = slug.clone();
-    for number in 2.. {
-        if taken.iter().all(|(key, _)| key.task != task) {
-            break;
-        }
-        task = Name::parse(&format!("{slug}-{number}"))?;
-    }
-    Ok(new_task(TaskKey { project, group: Name::parse(DEFAULT_GROUP)?, task }))
 }

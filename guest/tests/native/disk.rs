@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use okstra_discussion::base::error::{Error, Result};
 use okstra_discussion::base::wit::{MemoryEntry, Scope, ToolOutput};
+use okstra_discussion::model::revision_mark::RevisionMark;
 use okstra_discussion::store::io::{Files, Host};
 
 /// The Memory Book refuses a summary that holds this word.
@@ -190,7 +191,8 @@ impl Host for Disk {
             return self.call(|_, _| ToolOutput { exit_code: 1, stdout }, false);
         }
         let book = &mut self.0.memory_book.borrow_mut();
-        self.call(|_, _| book.entry(entry.source_key.clone()).or_insert(entry.summary.clone()), false)?;
+        let (summary, _) = RevisionMark::split_off(&entry.summary).expect("a summary has its mark");
+        self.call(|_, _| book.entry(entry.source_key.clone()).or_insert(summary.into()), false)?;
         Ok(ToolOutput { exit_code: 0, stdout: r#"{"id": "entry"}"#.into() })
     }
 }
@@ -221,7 +223,7 @@ impl Files for Folder {
     }
 
     fn entries(&self, path: &str) -> Result<Vec<String>> {
-        let folder = self.full(path) + "/";
+        let folder = if path.is_empty() { self.prefix.clone() } else { self.full(path) + "/" };
         let name = |path: &String| Some(path.strip_prefix(&folder)?.split('/').next()?.to_string());
         self.disk.call(
             |files, _| files.keys().filter_map(name).collect::<BTreeSet<_>>().into_iter().rev().collect(),

@@ -1,6 +1,7 @@
-//! Writes reports. The component says what they hold; the host runs the writer and turns the model into a page.
+//! Writes reports. The component says what they hold; the host runs the writer and turns the model into HTML or Markdown.
 
 mod html;
+pub mod markdown;
 
 use std::fs;
 use std::path::Path;
@@ -13,6 +14,10 @@ use crate::base::error::{Error, Result, Warn};
 use crate::client::Work;
 use crate::client::task::Task;
 use crate::model::{Duty, FinalizedReport, OwedInvocation, Page, RunValidation, StoredReport};
+use crate::runtime::folder::STORE;
+use crate::runtime::store::PROJECT_FILE;
+
+const MARKDOWN_FILE: &str = "discussion/report.md";
 
 fn keep(task: &Task, file: &str, page: &Page) -> Result<()> {
     task.files()?.replace(file, html::render(page)?.as_bytes(), false)
@@ -22,17 +27,43 @@ fn keep(task: &Task, file: &str, page: &Page) -> Result<()> {
 pub fn write_page(task: &Task, output: Option<&Path>) -> Result<Page> {
     let mut page = task.report_page()?;
     match output {
-        Some(path) => {
-            // It is written in place, since the user may name a link or a device.
-            let html = html::render(&page)?;
-            let written =
-                fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, html));
-            written.map_err(Error::io("write", path))?;
-            page.path = task.project.relative(path).unwrap_or_else(|| path.display().to_string());
-        }
+        Some(path) => page.path = write_file(task, path, &html::render(&page)?)?,
         None => keep(task, &page.page_file, &page)?,
     }
     Ok(page)
+}
+
+/// Writes the Markdown to `output`, or else beside the records. Returns where.
+pub fn write_markdown(task: &Task, output: Option<&Path>, text: &str) -> Result<String> {
+    match output {
+        Some(path) => write_file(task, path, text),
+        None => task
+            .files()?
+            .replace(MARKDOWN_FILE, text.as_bytes(), false)
+            .map(|()| task.key.path(MARKDOWN_FILE)),
+    }
+}
+
+/// Returns the path as it is shown: from the project's root, if the file lies in the project.
+fn write_file(task: &Task, path: &Path, text: &str) -> Result<String> {
+    refuse_a_file_of_the_store(path)?;
+    // It is written in place, since the user may name a link or a device.
+    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, text));
+    written.map_err(Error::io("write", path))?;
+    Ok(task.project.relative(path).unwrap_or_else(|| path.display().to_string()))
+}
+
+/// A report may replace the file that the user names, but never records or a brief, which nothing could bring back.
+fn refuse_a_file_of_the_store(path: &Path) -> Result<()> {
+    let Ok(file) = path.canonicalize() else { return Ok(()) };
+    let is_a_report = file.extension().is_some_and(|it| it == "html") || file.ends_with(MARKDOWN_FILE);
+    let store = file.ancestors().find(|folder| folder.ends_with(STORE));
+    if store.is_some_and(|store| store.join(PROJECT_FILE).exists()) && !is_a_report {
+        let message =
+            format!("{} belongs to okstra's store, so no report is written over it.", path.display());
+        return Err(Error::new("invalid-output", message).hint("Name another file with --output."));
+    }
+    Ok(())
 }
 
 pub fn page_text(task: &Task) -> Result<String> {

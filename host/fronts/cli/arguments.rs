@@ -50,9 +50,14 @@ impl Context {
         Ok(self.project()?.task(named.task.as_deref())?.in_run(self.run_manifest.as_deref()))
     }
 
-    /// The named task, or else every discussion of the project. A run belongs to one task, so naming it asks for one.
+    /// A run belongs to one task, so naming it asks for one.
+    pub fn asks_for_one_task(&self, named: &TaskArg) -> bool {
+        named.task.is_some() || self.run_manifest.is_some()
+    }
+
+    /// The named task, or else every discussion of the project.
     pub fn tasks(&self, named: &TaskArg) -> Result<Vec<Task>> {
-        if named.task.is_some() || self.run_manifest.is_some() {
+        if self.asks_for_one_task(named) {
             Ok(vec![self.task(named)?])
         } else {
             self.project()?.discussions()

@@ -13,7 +13,7 @@ use crate::fronts::terminal::output::Output;
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("OKSTRA_WIT_PACKAGE"), ")");
 const WIT_PACKAGE: &str = env!("OKSTRA_WIT_PACKAGE");
 const WIT_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/wit_files.rs"));
-static PORTABLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/okstra-discussion.wasm"));
+static PACKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/okstra-discussion.wasm.deflate"));
 
 #[derive(Subcommand)]
 pub enum Component {
@@ -30,11 +30,12 @@ impl Component {
     pub fn run(self) -> Result<Output> {
         let Self::Export { output } = self;
         let (component, wit) = (output.join("okstra-discussion.wasm"), output.join("wit"));
-        disk::replace(&component, PORTABLE)?;
+        let portable = miniz_oxide::inflate::decompress_to_vec(PACKED).expect("the build packed it");
+        disk::replace(&component, &portable)?;
         for (name, text) in WIT_FILES {
             disk::replace(&wit.join(name), text.as_bytes())?;
         }
-        let digest = format!("sha256:{:x}", Sha256::digest(PORTABLE));
+        let digest = format!("sha256:{:x}", Sha256::digest(&portable));
         let (path, wit) = (component.to_string_lossy(), wit.to_string_lossy());
         Ok(Output::new(
             json!({"path": path, "digest": digest, "witPath": wit, "witPackage": WIT_PACKAGE}),

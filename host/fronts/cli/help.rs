@@ -6,7 +6,7 @@ use clap::Command;
 type Group = (&'static str, &'static str);
 
 const TOP_LEVEL: [Group; 6] = [
-    ("Start here", "discuss discussion doctor"),
+    ("Start here", "discuss status discussion doctor"),
     ("From a coding agent", "install mcp wizard"),
     ("After a revision", "plan validate-brief memory manager"),
     ("Look back", "runs usage-report replay"),
@@ -14,7 +14,7 @@ const TOP_LEVEL: [Group; 6] = [
     ("Set up and embed", "completions component"),
 ];
 
-const DISCUSSION: [Group; 7] = [
+const DISCUSSION: [Group; 8] = [
     ("Read", "status draft record list overview report"),
     ("Record", "confirm-subject ask address answer decide supersede add-material settle-claim"),
     ("Research", "research recover cycle-open settle collect-answer cycle-close"),
@@ -22,6 +22,7 @@ const DISCUSSION: [Group; 7] = [
     ("Publish", "confirm-completion revisions revision-show reopen memory-sync"),
     ("Follow up", "follow-up-brief confirm-brief export links impact apply complete-amendment retire"),
     ("Check", "check verify drift repair"),
+    ("Tidy up", "rename discard restore"),
 ];
 
 const WIDTH: usize = 100;

@@ -181,6 +181,11 @@ fn status(task: &ManagerTask, otherwise: Option<String>) -> Output {
 fn overview_lines(overview: &Overview) -> Vec<String> {
     let mut lines =
         Vec::from_iter((overview.state == DraftState::Draft).then(|| format!("Phase: {}", overview.phase)));
+    lines.extend(
+        overview
+            .discarded
+            .then(|| format!("Discarded. To go on: {}", overview.task_key.command("restore", ""))),
+    );
     lines.extend(overview.reopened.as_ref().map(|it| format!("Reopened: {}", indented(&it.reason))));
     lines.extend(
         overview

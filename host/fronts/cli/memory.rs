@@ -1,16 +1,22 @@
 //! `okstra memory`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
+use super::arguments::Context;
+use crate::app::recall;
 use crate::base::error::{Error, Result};
 use crate::base::{disk, text};
 use crate::fronts::terminal::output::Output;
-use crate::home::memory::{Book, Entry, Filter, NewEntry};
+use crate::fronts::wording::memory::supersession;
+use crate::home::memory::{Book, Entry, Excerpt, Filter, NewEntry, Shown};
 
 type SecretKinds<'a> = &'a dyn Fn(&str) -> Result<Vec<String>>;
+/// Gives the content digests of the current project's revisions.
+type Published<'a> = &'a dyn Fn() -> BTreeSet<String>;
 
 #[derive(Debug, Subcommand)]
 pub enum MemoryCommand {
@@ -104,11 +110,18 @@ impl From<FilterArgs> for Filter {
 }
 
 /// The secret rules live in the component, hence the callback.
-pub fn run(command: MemoryCommand, secret_kinds: SecretKinds) -> Result<Output> {
-    run_on(&Book::at(&disk::home()?), command, secret_kinds)
+pub fn run(command: MemoryCommand, context: &Context, secret_kinds: SecretKinds) -> Result<Output> {
+    let published =
+        || context.project().map(|project| recall::published_digests(&project)).unwrap_or_default();
+    run_on(&Book::at(&disk::home()?), command, secret_kinds, &published)
 }
 
-fn run_on(book: &Book, command: MemoryCommand, secret_kinds: SecretKinds) -> Result<Output> {
+fn run_on(
+    book: &Book,
+    command: MemoryCommand,
+    secret_kinds: SecretKinds,
+    published: Published,
+) -> Result<Output> {
     match command {
         MemoryCommand::Add(args) => add(book, args, secret_kinds),
         MemoryCommand::Search { query, filter, limit } => {
@@ -117,13 +130,13 @@ fn run_on(book: &Book, command: MemoryCommand, secret_kinds: SecretKinds) -> Res
                 return Err(Error::usage("The query is empty.").hint("okstra memory list"));
             }
             let entries = book.search(&query, &filter.into())?;
-            Ok(listing(book, &entries, limit, "okstra memory list"))
+            listing(book, &entries, limit, Some(&query))
         }
         MemoryCommand::List { filter, limit } => {
             let entries = book.list(&filter.into())?;
-            Ok(listing(book, &entries, limit.unwrap_or(usize::MAX), "okstra memory add --text TEXT"))
+            listing(book, &entries, limit.unwrap_or(usize::MAX), None)
         }
-        MemoryCommand::Show { id } => show(book, &id),
+        MemoryCommand::Show { id } => Ok(show(book, book.show(&id, published)?)),
     }
 }
 
@@ -166,31 +179,43 @@ fn refuse_secrets(entry: &NewEntry, secret_kinds: SecretKinds) -> Result<()> {
     .detail("secretKinds", kinds))
 }
 
-fn listing(book: &Book, entries: &[Entry], limit: usize, next_if_empty: &str) -> Output {
+/// With the `query` that found them, each entry comes with its excerpt.
+fn listing(book: &Book, entries: &[Entry], limit: usize, query: Option<&str>) -> Result<Output> {
     let shown = &entries[..limit.min(entries.len())];
-    let mut lines: Vec<String> = shown.iter().map(listed).collect();
+    let (mut lines, mut as_json) = (Vec::new(), Vec::new());
+    for entry in shown {
+        let mut json = entry_json(book, entry);
+        lines.push(listed(entry));
+        if let Some(query) = query {
+            let Excerpt { excerpt, matched_words } = book.excerpt(entry, query)?;
+            let line =
+                |excerpt: &String| text::one_line(&format!("    [{}] {excerpt}", matched_words.join(", ")));
+            lines.extend(excerpt.as_ref().map(line));
+            (json["excerpt"], json["matchedWords"]) = (excerpt.into(), matched_words.into());
+        }
+        as_json.push(json);
+    }
     if entries.is_empty() {
         lines.push("No entries found.".into());
     } else if shown.len() < entries.len() {
         lines.push(format!("{} of {} shown. Raise --limit for more.", shown.len(), entries.len()));
     }
-    let as_json: Vec<Value> = shown.iter().map(|entry| entry_json(book, entry)).collect();
-    let next = shown.first().map(|first| format!("okstra memory show {}", text::shell_word(&first.id)));
-    Output::new(
-        Value::from_iter([("entries", Value::from(as_json)), ("total", entries.len().into())]),
-        lines.join("\n"),
-    )
-    .next(next.as_deref().unwrap_or(next_if_empty))
+    let next = match shown.first() {
+        Some(first) => format!("okstra memory show {}", text::shell_word(&first.id)),
+        None if query.is_some() => "okstra memory list".into(),
+        None => "okstra memory add --text TEXT".into(),
+    };
+    Ok(Output::new(json!({"entries": as_json, "total": entries.len()}), lines.join("\n")).next(next))
 }
 
 fn listed(entry: &Entry) -> String {
     let day = entry.created_at.get(..10).unwrap_or_default();
     let title = if entry.subject() == entry.title { String::new() } else { format!("  ({})", entry.title) };
-    one_line(&format!("{}  {day:10}  {}{title}", entry.id, entry.subject()))
+    let superseded = supersession(entry).map(|words| format!("  {words}")).unwrap_or_default();
+    text::one_line(&format!("{}  {day:10}  {}{title}{superseded}", entry.id, entry.subject()))
 }
 
-fn show(book: &Book, id: &str) -> Result<Output> {
-    let (entry, body) = book.show(id)?;
+fn show(book: &Book, Shown { entry, body, namesakes }: Shown) -> Output {
     let fields = [
         ("Entry", entry.id.as_str()),
         ("Title", &entry.title),
@@ -201,23 +226,29 @@ fn show(book: &Book, id: &str) -> Result<Output> {
         ("File", &book.path_of(&entry.id).display().to_string()),
     ];
     let filled = fields.iter().filter(|(_, value)| !value.is_empty());
-    let lines: Vec<String> = filled.map(|(name, value)| format!("{name:8} {}", one_line(value))).collect();
-    let text = format!("{}\n\n{}", lines.join("\n"), body.trim_end());
+    let mut lines: Vec<String> = filled.map(|(name, value)| format!("{name:8} {value}")).collect();
+    if let Some((words, successor)) = supersession(&entry).zip(entry.superseded_by.as_ref()) {
+        lines.push(format!("This entry is {words}: okstra memory show {}", successor.id));
+    }
+    let namesake =
+        |other: &Entry| format!("Another text has this revision id: okstra memory show {}", other.id);
+    lines.extend(namesakes.iter().map(namesake));
+    let text =
+        format!("{}\n\n{}", text::join(lines.iter().map(|line| text::one_line(line)), "\n"), body.trim_end());
     let mut json = entry_json(book, &entry);
     json["body"] = body.into();
-    Ok(Output::new(json!({"entries": [json]}), text))
+    json["namesakes"] = namesakes.into_iter().map(|other| other.id).collect();
+    Output::new(json!({"entries": [json]}), text)
 }
 
 fn entry_json(book: &Book, entry: &Entry) -> Value {
-    let mut json = json!(entry);
+    let mut json = json!(Entry { supersedes: None, ..entry.clone() });
     // The stored form leaves out an absent key; a program that reads the output always gets one.
     json["sourceKey"] = json!(entry.source_key);
+    json["contentDigest"] = json!(entry.content_digest);
+    json["supersededBy"] = json!(entry.superseded_by);
     json["path"] = book.path_of(&entry.id).to_string_lossy().into();
     json
-}
-
-fn one_line(text: &str) -> String {
-    text.replace(['\n', '\u{2028}', '\u{2029}'], " ")
 }
 
 #[cfg(test)]
@@ -237,7 +268,7 @@ mod tests {
         let cli =
             Cli::try_parse_from(["memory"].iter().chain(words)).map_err(|it| Error::usage(it.to_string()))?;
         let secret_kinds = |text: &str| Ok(text.matches("hush").map(|_| "test-key".into()).collect());
-        run_on(&Book::at(home.path()), cli.command, &secret_kinds)
+        run_on(&Book::at(home.path()), cli.command, &secret_kinds, &BTreeSet::new)
     }
 
     /// DS-42.

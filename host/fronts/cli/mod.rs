@@ -11,10 +11,10 @@ mod help;
 mod install;
 mod manager;
 mod memory;
-
 mod prepare;
 mod report;
 mod runs;
+mod status;
 mod usage;
 mod wizard;
 mod worker;
@@ -49,6 +49,8 @@ struct Cli {
 enum Command {
     /// Hold a discussion in the terminal, from an idea to a revision and its briefs
     Discuss(discuss::Arguments),
+    /// Show every task of the project, and what waits for you
+    Status(status::Arguments),
     /// Read or change a discussion, one step at a time
     #[command(subcommand)]
     Discussion(discussion::Verb),
@@ -121,6 +123,7 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
     }
     match command {
         Command::Discuss(arguments) => discuss::run(&context.project()?, arguments, context.json),
+        Command::Status(arguments) => arguments.run(&context.project()?),
         Command::Discussion(verb) => verb.run(&context),
         Command::Doctor => doctor::run(&context.project()?.root),
         Command::Install(arguments) => arguments.run(&context),
@@ -135,8 +138,8 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Report(command) => command.run(&context),
         Command::ValidateRun(task) => report::validate_run(&context.task(&task)?),
         Command::Manager(command) => command.run(&context),
-        Command::Memory(command) => memory::run(command, &pure::secret_kinds),
-        Command::Runs(arguments) => runs::run(arguments),
+        Command::Memory(command) => memory::run(command, &context, &pure::secret_kinds),
+        Command::Runs(arguments) => runs::run(arguments, &context),
         Command::UsageReport(arguments) => arguments.run(&context),
         Command::Replay(arguments) => arguments.run(&context),
         Command::Component(command) => command.run(),

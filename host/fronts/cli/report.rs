@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
 use serde_json::json;
 
 use super::arguments::{Context, TaskArg};
@@ -18,13 +18,24 @@ use crate::fronts::wording::changes::{indented, short_revision};
 use crate::model::{NextStep, ReportedOutcome, RunProblem, RunValidation};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  okstra discussion report limits --output limits.html")]
+#[command(after_help = "Examples:\n  okstra discussion report limits --output limits.html\n  \
+    okstra discussion report limits --format markdown --output -")]
 pub struct PageCommand {
     #[command(flatten)]
     task: TaskArg,
-    /// Where to write it, or - for stdout; by default report.html beside the records
+    /// HTML has all the evidence; Markdown has the decision alone, short enough for a pull request
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Where to write it, or - for stdout; by default beside the records, where git ignores it
     #[arg(long, value_name = "PATH")]
     output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Html,
+    Markdown,
 }
 
 fn describe(outcome: &ReportedOutcome) -> &str {
@@ -37,20 +48,47 @@ fn describe(outcome: &ReportedOutcome) -> &str {
 impl PageCommand {
     pub fn run(self, context: &Context) -> Result<Output> {
         let task = context.task(&self.task)?;
-        if self.output.as_deref() == Some(Path::new("-")) {
+        match self.format {
+            Format::Html => self.html(context, &task),
+            Format::Markdown => self.markdown(context, &task),
+        }
+    }
+
+    fn names_stdout(&self) -> bool {
+        self.output.as_deref() == Some(Path::new("-"))
+    }
+
+    fn html(self, context: &Context, task: &Task) -> Result<Output> {
+        if self.names_stdout() {
             return if context.json {
                 Err(Error::usage("--json and --output - both need stdout."))
             } else {
-                Ok(Output::verbatim(report::page_text(&task)?))
+                Ok(Output::verbatim(report::page_text(task)?))
             };
         }
-        let page = report::write_page(&task, self.output.as_deref())?;
+        let page = report::write_page(task, self.output.as_deref())?;
         let (path, of) = (&page.path, describe(&page.discussion));
         let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
         let file = self.output.unwrap_or_else(|| task.project.root.join(path));
         let answer = json!({"taskKey": task.key, "path": path, "discussion": page.discussion});
         Ok(Output::new(answer, format!("Wrote the report of {of} to {path}"))
             .next(format!("{opener} {}", text::shell_word(&file.to_string_lossy()))))
+    }
+
+    fn markdown(self, context: &Context, task: &Task) -> Result<Output> {
+        let page = task.report_page()?;
+        let markdown = report::markdown::render(&page);
+        let write = || report::write_markdown(task, self.output.as_deref(), &markdown);
+        let path = (!self.names_stdout()).then(write).transpose()?;
+        let answer =
+            json!({"taskKey": task.key, "path": path, "discussion": page.discussion, "text": markdown});
+        Ok(match path {
+            Some(path) => {
+                Output::new(answer, format!("Wrote the report of {} to {path}", describe(&page.discussion)))
+            }
+            None if context.json => Output::new(answer, ""),
+            None => Output::verbatim(markdown),
+        })
     }
 }
 

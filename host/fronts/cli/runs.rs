@@ -1,7 +1,9 @@
 //! `okstra runs`.
 
+use serde::Serialize;
 use serde_json::json;
 
+use super::arguments::Context;
 use crate::base::disk;
 use crate::base::error::Result;
 use crate::base::text::{self, fold_name};
@@ -27,8 +29,25 @@ pub struct RunsArgs {
     limit: usize,
 }
 
-pub fn run(args: RunsArgs) -> Result<Output> {
-    Ok(listing(&matching(RunIndex::at(&disk::home()?).list()?, &args), args.limit))
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row<'a> {
+    #[serde(flatten)]
+    run: &'a Run,
+    project_gone: bool,
+}
+
+pub fn run(mut args: RunsArgs, context: &Context) -> Result<Output> {
+    let all = RunIndex::at(&disk::home()?).list()?;
+    let mut runs = matching(all.clone(), &args);
+    // The index knows a renamed task by its key.
+    if let Some(name) = args.run_id.as_ref().filter(|_| runs.is_empty())
+        && let Ok(task) = context.project().and_then(|project| project.task(Some(name)))
+    {
+        args.run_id = Some(task.key.to_string());
+        runs = matching(all, &args);
+    }
+    Ok(listing(&runs, args.limit, Run::is_project_gone))
 }
 
 fn matching(mut runs: Vec<Run>, args: &RunsArgs) -> Vec<Run> {
@@ -54,33 +73,37 @@ fn matching(mut runs: Vec<Run>, args: &RunsArgs) -> Vec<Run> {
     runs
 }
 
-fn listing(runs: &[Run], limit: usize) -> Output {
-    let shown = &runs[..limit.min(runs.len())];
+fn listing(runs: &[Run], limit: usize, is_gone: fn(&Run) -> bool) -> Output {
+    let shown: Vec<_> = runs.iter().take(limit).map(|run| Row { run, project_gone: is_gone(run) }).collect();
     let json = json!({"runs": shown, "total": runs.len()});
     if runs.is_empty() {
         return Output::new(json, "No runs found.").next("okstra discuss START");
     }
-    let width = shown.iter().map(|run| console::measure_text_width(&run.run_id)).max().unwrap_or(0);
+    let width = shown.iter().map(|row| console::measure_text_width(&row.run.run_id)).max().unwrap_or(0);
     let line = |started: &str, status: &str, id: &str, root: &str| {
         let id = console::pad_str(id, width, console::Alignment::Left, None);
         format!("{started:16}  {status:9}  {id}  {root}")
     };
     let mut lines = vec![line("Started (UTC)", "Status", "Run", "Project root")];
-    for run in shown {
+    for Row { run, project_gone } in &shown {
+        let mark = if *project_gone { "  (gone)" } else { "" };
         let minute = run.started_at.get(..16).unwrap_or_default().replace('T', " ");
         lines.push(line(
             &minute,
             json!(run.status).as_str().unwrap_or_default(),
             &run.run_id,
-            &run.project_root,
+            &format!("{}{mark}", run.project_root),
         ));
     }
     if shown.len() < runs.len() {
         lines.push(format!("{} of {} shown. Raise --limit for more.", shown.len(), runs.len()));
     }
+    if shown.iter().any(|row| row.project_gone) {
+        lines.push("(gone): the project was moved or deleted. A moved project still has these runs.".into());
+    }
     let output = Output::new(json, lines.join("\n"));
-    match shown.iter().find(|run| run.task_type == "discussion") {
-        Some(run) => {
+    match shown.iter().find(|row| row.run.task_type == "discussion" && !row.project_gone) {
+        Some(Row { run, .. }) => {
             let [task, root] = [&run.task_key, &run.project_root].map(|word| text::shell_word(word));
             output.next(format!("okstra discussion status {task} --project-root {root}"))
         }
@@ -126,7 +149,7 @@ mod tests {
             }
         }
         let args = Cli::parse_from(["runs"].into_iter().chain(words.split_whitespace())).args;
-        listing(&matching(index.list().unwrap(), &args), args.limit)
+        listing(&matching(index.list().unwrap(), &args), args.limit, |_| false)
     }
 
     #[test]

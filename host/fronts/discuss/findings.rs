@@ -187,10 +187,11 @@ impl Facilitator {
     }
 
     fn show_citation(&self, citation: &Citation) {
+        let cause = citation.cause.map(|cause| format!(": {}", cause.as_words())).unwrap_or_default();
         let (remark, colour) = match citation.check {
-            Check::NotFound => (" (not found in the source)", Style::new().red()),
-            Check::Unchecked => (" (not checked)", Style::new()),
-            Check::Confirmed | Check::Moved => ("", Style::new().cyan()),
+            Check::NotFound => (" (not found in the source)".into(), Style::new().red()),
+            Check::Unchecked => (format!(" (not checked{cause})"), Style::new()),
+            Check::Confirmed | Check::Moved => (String::new(), Style::new().cyan()),
         };
         self.screen.detail(&format!("{}{remark}", citation.place()), colour);
         let quote = text::for_terminal(&text::join(citation.quote.split_whitespace(), " "));

@@ -4,6 +4,7 @@
 //! turns but what is on the screen, so leaving at any prompt and coming back gives the same prompt.
 
 mod bookmark;
+mod choosing;
 mod closing;
 mod editor;
 mod entry;
@@ -22,6 +23,7 @@ mod typed;
 use serde_json::json;
 
 use self::bookmark::{Bookmark, Position};
+use self::choosing::{Chosen, choose};
 use super::terminal::keyboard::Keyboard;
 use super::terminal::messages;
 use super::terminal::output::Output;
@@ -106,7 +108,7 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
     signals::flag();
     let (screen, mut keyboard) = (Screen::new(as_json), Keyboard::new());
     let roster = Roster { workers: arguments.worker, editor: arguments.editor, ..Roster::default() };
-    let (task, start) = match choose(project, arguments.task, arguments.start, &screen, &mut keyboard) {
+    let chosen = match choose(project, arguments.task, arguments.start, &screen, &mut keyboard) {
         Ok(chosen) => chosen,
         Err(Stop::Failed(error)) => return Err(error),
         Err(_) => {
@@ -114,14 +116,28 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
                 .next("okstra discuss 'THE IDEA'"));
         }
     };
+    let (mut task, start) = match chosen {
+        Chosen::New { start } => {
+            (prepare::new_discussion(project, &start, &roster, &messages::warn)?.0, None)
+        }
+        Chosen::Task { task, start } => {
+            let changes_roster = !roster.workers.is_empty() || roster.editor.is_some();
+            let start = start.or(changes_roster.then(|| task.key.to_string()));
+            (*task, start)
+        }
+    };
+    let status = task.status()?;
+    task.key = status.named_key();
+    if status.discarded {
+        let message = format!("{} is discarded.", task.key.shown());
+        return Err(Error::new("discarded", message).hint(task.key.command("restore", "")));
+    }
     let ShownDraft { draft, text: draft_text, .. } = task.draft()?;
     let is_completed = draft.phase == Phase::Completed;
-    let start =
-        start.or((!roster.workers.is_empty() || roster.editor.is_some()).then(|| task.key.to_string()));
     if let Some(start) = start.as_ref().filter(|_| !is_completed) {
         prepare::discussion(&task, start, &roster, &messages::warn)?;
     }
-    screen.heading(&format!("Discussion {}", task.key));
+    screen.heading(&format!("Discussion {}", task.key.shown()));
     screen.faint("Enter takes the default. /help lists what else you can do, and /leave keeps a draft.");
     retry_registrations(project)?;
     let mut facilitator = Facilitator {
@@ -142,7 +158,7 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
     };
     let exit_status = facilitator.facilitate()?;
     let status = facilitator.task.status()?;
-    let resume = status.task_key.discuss_command();
+    let resume = status.named_key().discuss_command();
     let text = if status.phase == Phase::Completed {
         String::new()
     } else {
@@ -153,9 +169,14 @@ pub fn run(project: &Project, arguments: Arguments, as_json: bool) -> Result<Out
     Ok(Output { exit_status, ..output })
 }
 
-/// A refused summary was shown when it was refused, and only a pending one can be tried again.
+/// A refused summary was shown when it was refused, and only a pending one can be tried again. One that names no digest
+/// is sent again too, since its entry may be of another text.
 fn retry_registrations(project: &Project) -> Result<()> {
-    let is_pending = |it: &Registration| it.state == RegistrationState::Pending;
+    let is_pending = |it: &Registration| match it.state {
+        RegistrationState::Pending => true,
+        RegistrationState::Registered => it.content_digest.is_none(),
+        RegistrationState::Refused => false,
+    };
     for task in project.discussions()? {
         if task.status().is_ok_and(|status| status.memory_registration.iter().any(is_pending)) {
             messages::warn_of_registrations(
@@ -165,57 +186,6 @@ fn retry_registrations(project: &Project) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn what_is_next(phase: Phase) -> &'static str {
-    match phase {
-        Phase::Framing => "needs a subject",
-        Phase::AwaitingRecovery => "a worker failed",
-        Phase::Researching | Phase::AwaitingParticipant => "workers owe replies",
-        Phase::AwaitingNewRun => "needs other workers",
-        Phase::AwaitingUser => "has a question",
-        Phase::ReadyForResearch | Phase::AwaitingChoice => "not yet published",
-        Phase::Completed => "can be reopened",
-    }
-}
-
-fn choose(
-    project: &Project,
-    task: Option<String>,
-    start: Option<String>,
-    screen: &Screen,
-    keyboard: &mut Keyboard,
-) -> Flow<(Task, Option<String>)> {
-    let mut discussions = match (task, &start) {
-        (Some(task), Some(_)) => return Ok((project.task_or_new(&task)?, start)),
-        (Some(task), None) => return Ok((project.task(Some(&task))?, None)),
-        (None, Some(idea)) => return Ok((project.new_task_for(idea)?, start)),
-        (None, None) => project.discussions()?,
-    };
-    if discussions.is_empty() {
-        screen.say("What would you like to settle? Give a description, a project file or a URL.");
-        let idea = keyboard.read(screen, "")?.filter(|idea| !idea.is_empty()).ok_or(Stop::Leave)?;
-        return Ok((project.new_task_for(&idea)?, Some(idea)));
-    }
-    if discussions.len() == 1 {
-        return Ok((discussions.remove(0), None));
-    }
-    let mut rows: Vec<_> =
-        discussions.into_iter().map(|task| (task.status().ok().map(|it| it.phase), task)).collect();
-    rows.sort_by_key(|(phase, _)| phase.is_none_or(|phase| phase == Phase::Completed));
-    screen.heading("Which discussion?");
-    for (number, (phase, task)) in (1..).zip(&rows) {
-        let phase =
-            phase.map_or("(unreadable)".into(), |phase| format!("({phase}): {}", what_is_next(phase)));
-        screen.item(&format!("{number}."), &format!("{} {phase}", task.key));
-    }
-    screen.faint("A number or a name. Enter: 1");
-    let reply = keyboard.read(screen, "")?.ok_or(Stop::Leave)?;
-    let number = if reply.is_empty() { Some(1) } else { reply.parse::<usize>().ok() };
-    match number.and_then(|number| rows.get(number.checked_sub(1)?)) {
-        Some((_, task)) => Ok((task.clone(), None)),
-        None => Ok((project.task(Some(&reply))?, None)),
-    }
 }
 
 impl Facilitator {

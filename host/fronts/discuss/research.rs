@@ -6,24 +6,33 @@ use super::typed::{accepts, declines};
 use super::{Facilitator, Flow, Stop, not_a_choice};
 use crate::app::dispatch::Dispatcher;
 use crate::app::dispatch::installed::{AUDIT_NOTICE, Installed};
-use crate::app::prepare;
+use crate::app::{prepare, recall};
 use crate::base::error::{Error, Result};
-use crate::base::{disk, markdown, signals, text};
+use crate::base::{markdown, signals, text};
 use crate::client::{Replacement, Work};
 use crate::fronts::terminal::messages;
-use crate::home::memory::Book;
-use crate::model::{Action, Draft, FailureId, Member, PendingFailure, Phase, RecoveryChoice, frontmatter};
+use crate::fronts::wording::memory::supersession;
+use crate::model::{
+    Action, Draft, FailureId, Member, PendingFailure, Phase, RecoveryChoice, frontmatter, start_input,
+};
 use crate::workers::{Protection, SCOUT, Spec};
 
 const DEFAULT_QUESTION: &str = "What should change, and what should not?";
 const SUBJECT_WIDTH: usize = 160;
 
-/// The first line of the description or of the start file, past any frontmatter.
+/// A start file's title or opening, or the first line of a description.
 fn suggested_subject(draft: &Draft) -> String {
-    let start =
-        draft.content.start_inputs.last().map_or("", |start| start.content.as_ref().unwrap_or(&start.text));
-    let line = markdown::first_line(frontmatter::split(start).map_or(start, |parts| parts.body)).words;
-    let subject = if line.is_empty() { draft.task_key.to_string() } else { line.into() };
+    let first_line = |text: &str| markdown::first_line(text).words.to_string();
+    let line = match draft.content.start_inputs.last().map(|start| (&start.content, &start.text)) {
+        Some((Some(file), _)) => {
+            start_input::title(file).unwrap_or_else(|| first_line(&start_input::opening(file)))
+        }
+        Some((None, description)) => {
+            first_line(frontmatter::split(description).map_or(description, |it| it.body))
+        }
+        None => String::new(),
+    };
+    let subject = if line.is_empty() { draft.task_key.to_string() } else { line };
     console::truncate_str(&subject, SUBJECT_WIDTH, "…").into()
 }
 
@@ -43,9 +52,7 @@ impl Facilitator {
 
     /// Earlier decisions are a courtesy, so a Memory Book that cannot be read is passed over.
     fn recall(&self, subject: &str) {
-        let earlier = disk::home()
-            .and_then(|home| Book::at(&home).resembling(self.task.key.project.as_str(), subject))
-            .unwrap_or_default();
+        let earlier = recall::earlier_decisions(&self.task, subject).unwrap_or_default();
         if !earlier.is_empty() {
             self.screen.heading("Decided before in this project");
         }
@@ -53,6 +60,12 @@ impl Facilitator {
             self.screen.item("-", entry.subject());
             self.screen.detail(entry.revision_id().unwrap_or(&entry.title), console::Style::new().dim());
             self.screen.detail(&format!("okstra memory show {}", entry.id), console::Style::new().dim());
+            if let Some((sentence, successor)) = supersession(&entry).zip(entry.superseded_by.as_ref()) {
+                let line = format!("It is {sentence}: okstra memory show {}", successor.id);
+                self.screen.detail(&line, console::Style::new().yellow());
+            } else if entry.revision().is_some_and(|(_, number)| number > 1) {
+                self.screen.detail("It supersedes the earlier revisions.", console::Style::new().dim());
+            }
         }
     }
 

@@ -16,7 +16,8 @@ impl Discussion {
     /// Records the start input, and names one to five workers.
     ///
     /// `input` is a description, an http(s) URL, or a file's path from the project's root. To change only the
-    /// workers of a discussion that exists, pass its [`key`](Self::key).
+    /// workers of a discussion that exists, pass its [`key`](Self::key). A path that names no file is taken as a
+    /// description, and [`Draft::warnings`](super::Draft::warnings) says so.
     pub fn start(&self, input: &str, workers: &[&str]) -> Result<()> {
         prepare(&self.signed()?, input, workers, None, 1)
     }

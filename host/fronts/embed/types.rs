@@ -89,6 +89,8 @@ pub struct Draft {
     /// What is proposed, numbered as [`accept`](super::Discussion::accept) counts, with what the editor dropped or
     /// forgot and why it failed. Show it to the user.
     pub proposed: String,
+    /// What the user should know, such as that a start input looks like a path and names no file.
+    pub warnings: Vec<String>,
     /// The whole read model, with claims and proposals, as `okstra discussion draft --json` prints it.
     pub json: String,
 }
@@ -155,6 +157,7 @@ impl Draft {
             failures: draft.pending_failures.iter().map(failure).collect(),
             completion_errors: draft.completion_errors.clone(),
             proposed: text::join(failures.chain([proposals::listing(&draft.proposals)]), "\n\n"),
+            warnings: draft.content.start_inputs.iter().filter_map(|start| start.warning()).collect(),
             json: serde_json::json!(Versioned::new(shown)).to_string(),
         }
     }

@@ -27,6 +27,8 @@ answers! {
     #[serde(default)]
     pub struct Status {
         pub task_key: String,
+        /// What the user calls it.
+        pub name: Option<String>,
         /// `unknown` for a discussion that cannot be read; `reason` then says why.
         pub phase: String,
         pub reason: Option<String>,
@@ -64,6 +66,8 @@ answers! {
         pub workers: Vec<Worker>,
         /// The id of the worker that merges the findings and writes one list.
         pub editor: Option<String>,
+        /// Warnings to pass on to the user.
+        pub notes: Vec<String>,
         pub next_tool: Option<String>,
     }
 
@@ -204,6 +208,7 @@ impl From<model::Status> for Status {
     fn from(status: model::Status) -> Self {
         Self {
             task_key: status.task_key.to_string(),
+            name: Some(status.name.to_string()),
             phase: status.phase.to_string(),
             reason: None,
             subject: status.subject,
@@ -217,7 +222,7 @@ impl From<model::Status> for Status {
 }
 
 impl From<PreparedDiscussion> for Started {
-    fn from(PreparedDiscussion { run, editor, phase, next, .. }: PreparedDiscussion) -> Self {
+    fn from(PreparedDiscussion { run, editor, phase, next, warnings, .. }: PreparedDiscussion) -> Self {
         Self {
             task_key: run.name.task_key.to_string(),
             phase: phase.to_string(),
@@ -228,6 +233,7 @@ impl From<PreparedDiscussion> for Started {
                 .map(|Member { id, provider, model }| Worker { id, provider, model })
                 .collect(),
             editor: editor.map(|editor| editor.id),
+            notes: warnings,
             next_tool: tool_for(&next),
         }
     }

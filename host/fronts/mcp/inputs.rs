@@ -196,9 +196,11 @@ pub async fn start(call: ToolCall<'_>) -> Result<CallToolResponse> {
         report_writer: None,
     };
     let prepare = move |project: &Project| {
-        let task =
-            given(&task).map_or_else(|| project.new_task_for(&start), |name| project.task_or_new(name))?;
-        prepare::discussion(&task, &start, &roster, &messages::warn).map(answers::Started::from)
+        let prepared = match given(&task) {
+            Some(name) => prepare::discussion(&project.task_or_new(name)?, &start, &roster, &messages::warn)?,
+            None => prepare::new_discussion(project, &start, &roster, &messages::warn)?.1,
+        };
+        Ok(answers::Started::from(prepared))
     };
     call.service.blocking(prepare).await.map(calls::answered)
 }

@@ -12,6 +12,7 @@ mod inputs;
 mod refusals;
 mod research;
 mod resources;
+mod roots;
 mod stdio;
 mod tools;
 
@@ -21,12 +22,13 @@ use rmcp::model::{
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
     ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use self::elicitation::OpenForms;
+use self::roots::Workspace;
 use crate::base::error::{Error, Result};
 use crate::client::project::Project;
 
@@ -39,7 +41,7 @@ during a discussion. Only the user confirms a revision: never run confirm-comple
 pub type Request = RequestContext<RoleServer>;
 
 pub struct Server {
-    project: Project,
+    workspace: Workspace,
     forms: OpenForms,
     tools: ToolRouter<Server>,
     /// The router would list the tools by name, and so bury `status`.
@@ -51,7 +53,7 @@ impl Server {
         let routes = tools::routes();
         let catalogue = routes.iter().map(|route| route.attr.clone()).collect();
         let tools = routes.into_iter().fold(ToolRouter::new(), ToolRouter::with_route);
-        Self { project, forms: OpenForms::default(), tools, catalogue }
+        Self { workspace: Workspace::new(project), forms: OpenForms::default(), tools, catalogue }
     }
 }
 
@@ -83,7 +85,7 @@ impl Server {
         &self,
         work: impl FnOnce(&Project) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let project = self.project.clone();
+        let project = self.workspace.project()?;
         let ended = tokio::task::spawn_blocking(move || work(&project)).await;
         ended.map_err(|cause| Error::new("io", format!("The call did not finish: {cause}.")))?
     }
@@ -116,22 +118,38 @@ impl ServerHandler for Server {
         if !self.tools.has_route(&call.name) {
             return Err(ErrorData::invalid_params(format!("There is no tool {}.", call.name), None));
         }
-        self.tools.call(ToolCallContext::new(self, call, request)).await
+        match self.workspace.ask_for_roots(&request, call.input_responses.as_ref()).await {
+            Ok(None) => self.tools.call(ToolCallContext::new(self, call, request)).await,
+            Ok(Some(question)) => Ok(question.into()),
+            Err(error) => Ok(refusals::refused(error)),
+        }
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.workspace.forget_roots();
     }
 
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Request,
+        request: Request,
     ) -> Result<ListResourcesResult, ErrorData> {
+        // Clients list resources unasked when they connect, so having no project yet is no error here.
+        if self.workspace.ask_for_roots(&request, None).await.is_err() || self.workspace.project().is_err() {
+            return Ok(ListResourcesResult::default());
+        }
         self.blocking(resources::list).await.map(ListResourcesResult::with_all_items).map_err(internal)
     }
 
     async fn read_resource(
         &self,
         wanted: ReadResourceRequestParams,
-        _: Request,
+        request: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
+        let asked = self.workspace.ask_for_roots(&request, wanted.input_responses.as_ref()).await;
+        if let Some(question) = asked.map_err(internal)? {
+            return Ok(question.into());
+        }
         let missing = ErrorData::resource_not_found(format!("There is no resource {}.", wanted.uri), None);
         let found = self.blocking(move |project| resources::read(project, &wanted.uri)).await;
         found.map_err(internal)?.map(Into::into).ok_or(missing)

@@ -102,8 +102,11 @@ impl Wizard {
             lead: self.lead.clone(),
             ..Roster::default()
         };
-        let task = task.map_or_else(|| self.project.new_task_for(&start), Ok)?;
-        Ok(Prepared::Discussion(prepare::discussion(&task, &start, &roster, &messages::warn)?.into()))
+        let prepared = match task {
+            Some(task) => prepare::discussion(&task, &start, &roster, &messages::warn)?,
+            None => prepare::new_discussion(&self.project, &start, &roster, &messages::warn)?.1,
+        };
+        Ok(Prepared::Discussion(prepared.into()))
     }
 
     fn may_discuss(&self) -> bool {
@@ -114,11 +117,9 @@ impl Wizard {
         let mut choices = Vec::new();
         if self.may_discuss() {
             choices.push(Choice::new(NEW_TASK, "a new discussion, named after its start input"));
-            choices.extend(offer.discussions.iter().map(|task| {
-                Choice::new(
-                    task.key.to_string(),
-                    task.status().map_or("unreadable".into(), |status| status.phase.to_string()),
-                )
+            choices.extend(offer.discussions.iter().map(|task| match task.status() {
+                Ok(status) => Choice::new(status.named_key().shown(), status.phase.to_string()),
+                Err(_) => Choice::new(task.key.to_string(), "unreadable"),
             }));
         }
         if self.task_type != Some(TaskType::Discussion) {

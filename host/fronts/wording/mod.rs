@@ -1,5 +1,6 @@
 //! Read models as plain text, for every front that shows them.
 
 pub mod changes;
+pub mod memory;
 pub mod proposals;
 pub mod review;

@@ -13,8 +13,11 @@ use crate::base::error::{Error, Result};
 use crate::base::markdown::first_line;
 use crate::base::text;
 use crate::model::frontmatter;
+use crate::model::revision_mark::{RevisionMark, digest_in};
 
+pub const DISCUSSION_KEY: &str = "discussion:";
 const LONGEST_HEADING: usize = 200;
+const MARK_FIELDS: [&str; 2] = ["contentDigest", "supersedes"];
 
 #[derive(Debug, Clone, Default)]
 pub struct NewEntry {
@@ -45,6 +48,23 @@ pub struct Entry {
     pub tags: Vec<String>,
     /// RFC 3339 in UTC and of one length, so that it sorts as text.
     pub created_at: String,
+    /// The digest of the revision that the entry sums up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content_digest: Option<String>,
+    /// The digests of the revisions that it supersedes. None for an entry that was stored without a mark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supersedes: Option<Vec<String>>,
+    /// Worked out from the other entries at each reading.
+    #[serde(skip)]
+    pub superseded_by: Option<Box<Successor>>,
+}
+
+/// The entry of a revision that supersedes another.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Successor {
+    pub id: String,
+    pub revision_id: String,
 }
 
 impl NewEntry {
@@ -95,7 +115,15 @@ impl Entry {
 
     /// `project:group:task/revision-NNN`, for an entry that a discussion registered.
     pub fn revision_id(&self) -> Option<&str> {
-        self.source_key.as_deref()?.strip_prefix("discussion:")
+        let name = self.source_key.as_deref()?.strip_prefix(DISCUSSION_KEY)?;
+        // A second text under one revision id has `@` and a digest at the end of its key.
+        Some(name.rsplit_once('@').filter(|(_, end)| !end.contains('/')).map_or(name, |(id, _)| id))
+    }
+
+    /// The task's key and the revision's number.
+    pub fn revision(&self) -> Option<(&str, u32)> {
+        let (task, number) = self.revision_id()?.rsplit_once("/revision-")?;
+        Some((task, number.parse().ok()?))
     }
 
     pub(super) fn is_named(&self, folded_name: &str) -> bool {
@@ -117,7 +145,7 @@ pub fn read(path: &Path, id: &str) -> io::Result<(Entry, String)> {
     let (fields, body) = fields_and_body(&markdown);
     let field = |name| fields.get(name).map(|value| unquoted(value));
     let tags = fields.get("tags").copied().unwrap_or_default();
-    let entry = Entry {
+    let mut entry = Entry {
         id: id.into(),
         title: field("title").unwrap_or_else(|| default_title(body)),
         heading: Some(first_line(body))
@@ -131,8 +159,25 @@ pub fn read(path: &Path, id: &str) -> io::Result<(Entry, String)> {
             tags.split(['[', ',', ']']).map(unquoted).filter(|tag| !tag.is_empty()).collect()
         }),
         created_at: field("createdAt").unwrap_or_default(),
+        content_digest: field("contentDigest"),
+        supersedes: fields.get("supersedes").and_then(|list| serde_json::from_str(list).ok()),
+        superseded_by: None,
     };
+    if entry.revision_id().is_some() && entry.content_digest.is_none() {
+        entry.content_digest = digest_in(body).map(String::from);
+    }
     Ok((entry, body.into()))
+}
+
+/// An entry's file with the mark in its frontmatter, and all else as it was. None for a file without frontmatter.
+pub fn with_mark(markdown: &str, mark: &RevisionMark) -> Option<String> {
+    let parts = frontmatter::split(markdown)?;
+    let is_of_mark = |line: &str| line.split_once(':').is_some_and(|(name, _)| MARK_FIELDS.contains(&name));
+    let mut yaml: String = parts.yaml.split_inclusive('\n').filter(|line| !is_of_mark(line)).collect();
+    for (name, value) in MARK_FIELDS.iter().zip([json!(mark.content_digest), json!(mark.supersedes)]) {
+        yaml.extend([name, ": ", &one_yaml_line(&value), "\n"]);
+    }
+    Some(format!("---\n{yaml}---\n{}", parts.body))
 }
 
 /// The fields of the frontmatter, and the body. A file without frontmatter is all body.

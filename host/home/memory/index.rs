@@ -34,6 +34,9 @@ pub struct Index {
 pub struct Row<'line> {
     pub entry: Entry,
     stamp: Stamp,
+    /// False in an older row, which leaves out the digests of a revision's entry.
+    #[serde(default)]
+    has_digests: bool,
     pub subject_words: &'line [u8],
     pub other_words: &'line [u8],
 }
@@ -143,14 +146,17 @@ impl Index {
     }
 }
 
-/// Returns, for each line, the entry's id, its stamp and what `take` made of it, or `None` if the line is damaged.
+/// Returns, for each line, the entry's id, its stamp and what `take` made of it, or `None` if the line is damaged
+/// or incomplete.
 fn read_rows<T>(
     mut reader: impl BufRead,
     take: impl Fn(Row, &[u8]) -> T,
 ) -> io::Result<Vec<Option<(String, Stamp, T)>>> {
     let (mut rows, mut line) = (Vec::new(), Vec::new());
     while reader.read_until(b'\n', &mut line)? > 0 {
-        let row = serde_json::from_slice::<Row>(&line).ok().filter(|_| line.ends_with(b"\n"));
+        let is_complete = |row: &Row| row.has_digests || row.entry.revision_id().is_none();
+        let row =
+            serde_json::from_slice::<Row>(&line).ok().filter(|row| line.ends_with(b"\n") && is_complete(row));
         rows.push(row.map(|row| (row.entry.id.clone(), row.stamp, take(row, &line))));
         line.clear();
     }
@@ -165,6 +171,7 @@ fn line_for(entry: &Entry, body: &str, stamp: Stamp) -> String {
     let row = json!({
         "entry": entry,
         "stamp": stamp,
+        "hasDigests": true,
         "subjectWords": words::searchable(subject),
         "otherWords": words::searchable(labels.chain([body])),
     });

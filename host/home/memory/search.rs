@@ -1,12 +1,12 @@
 //! Ranks entries against a query or a new subject.
 
-use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeSet;
 
-use super::Filter;
 use super::entry::Entry;
 use super::index::{Index, Row};
 use super::words::{self, Term, fold};
+use super::{Filter, revisions};
 use crate::base::error::Result;
 
 const MOST_TERMS: usize = 32;
@@ -60,19 +60,26 @@ impl Candidate {
     }
 }
 
+/// The words of a query that are searched for.
+pub fn terms_of(query: &str) -> Vec<Term> {
+    let terms = terms_without(query, FUNCTION_WORDS);
+    if terms.is_empty() { words::terms(query, MOST_TERMS) } else { terms }
+}
+
 /// Puts first the entry that `query` names, then those with more of its words, and breaks ties by score.
 pub fn ranked(index: &Index, filter: &Filter, query: &str) -> Result<Vec<Entry>> {
-    let mut terms = terms_without(query, FUNCTION_WORDS);
-    if terms.is_empty() {
-        terms = words::terms(query, MOST_TERMS);
-    }
-    let name = fold(query.trim());
+    let (terms, name) = (terms_of(query), fold(query.trim()));
+    // An entry that the filter leaves out can still supersede one that it admits.
+    let mut admitted =
+        candidates(index, &terms, |entry| filter.admits(entry) || entry.revision_id().is_some())?;
+    admitted.retain(|candidate| filter.admits(&candidate.entry));
     let mut found = Vec::new();
-    for candidate in scored(candidates(index, filter, &terms)?) {
+    for candidate in scored(admitted) {
         let (is_named, matched) = (candidate.entry.is_named(&name), candidate.matched());
         // A query without words, such as an emoji, can still be in a title.
         if is_named || matched > 0 || (terms.is_empty() && fold(&candidate.entry.title).contains(&name)) {
-            found.push(((is_named, matched), candidate));
+            let is_named_and_current = is_named && candidate.entry.superseded_by.is_none();
+            found.push(((is_named_and_current, is_named, matched), candidate));
         }
     }
     found.sort_unstable_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.best_first(&b.1)));
@@ -80,12 +87,22 @@ pub fn ranked(index: &Index, filter: &Filter, query: &str) -> Result<Vec<Entry>>
 }
 
 /// These are suggested without being asked for, so the test is strict: a miss is better than a stray result.
-pub fn resembling(index: &Index, filter: &Filter, subject: &str) -> Result<Vec<Entry>> {
+pub fn resembling(
+    index: &Index,
+    filter: &Filter,
+    published: &BTreeSet<String>,
+    subject: &str,
+) -> Result<Vec<Entry>> {
     let project = filter.project.as_deref().unwrap_or_default();
     let terms = terms_without(subject, &[FUNCTION_WORDS, WORK_WORDS, project].join(" "));
-    let mut found = without_superseded(candidates(index, filter, &terms)?);
+    let is_published = |entry: &Entry| entry.content_digest.as_ref().is_none_or(|it| published.contains(it));
+    let mut found = candidates(index, &terms, |entry| filter.admits(entry) && is_published(entry))?;
+    let is_current = |candidate: &&Candidate| candidate.entry.superseded_by.is_none();
+    let decisions = found.iter().filter(is_current).count();
     for term in (0..terms.len()).rev() {
-        if found.len() >= FEWEST_TO_JUDGE_COMMON && holders(&found, term) * 2 > found.len() {
+        if decisions >= FEWEST_TO_JUDGE_COMMON
+            && holders(found.iter().filter(is_current), term) * 2 > decisions
+        {
             for candidate in &mut found {
                 candidate.hits.remove(term);
             }
@@ -99,6 +116,12 @@ pub fn resembling(index: &Index, filter: &Filter, subject: &str) -> Result<Vec<E
         let covers_subject = anywhere >= 2 && anywhere * 3 >= asked * 2;
         shares_subject || covers_subject
     });
+    // Each discussion is recalled once, at the latest of its revisions that resembles the subject.
+    found.sort_unstable_by_key(|candidate| Reverse(candidate.entry.revision().map(|(_, number)| number)));
+    let mut recalled = BTreeSet::new();
+    found.retain(|Candidate { entry, .. }| {
+        recalled.insert(entry.superseded_by.as_ref().map_or(&entry.id, |successor| &successor.id).clone())
+    });
     found.sort_unstable_by(Candidate::best_first);
     Ok(found.into_iter().take(MOST_RESEMBLING).map(|candidate| *candidate.entry).collect())
 }
@@ -109,23 +132,25 @@ fn terms_without(query: &str, unwanted: &str) -> Vec<Term> {
     terms.filter(|term| !term.is_among(&unwanted)).take(MOST_TERMS).collect()
 }
 
-fn candidates(index: &Index, filter: &Filter, terms: &[Term]) -> Result<Vec<Candidate>> {
-    index.scan(|Row { entry, subject_words, other_words, .. }| {
+fn candidates(index: &Index, terms: &[Term], is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Candidate>> {
+    let mut found = index.scan(|Row { entry, subject_words, other_words, .. }| {
         let hit = |term: &Term| Hit {
             in_subject: term.count_in(subject_words),
             elsewhere: term.count_in(other_words),
         };
-        filter.admits(&entry).then(|| Candidate {
+        is_wanted(&entry).then(|| Candidate {
             entry: Box::new(entry),
             hits: terms.iter().map(hit).collect(),
             length: other_words.len(),
             score: 0.0,
         })
-    })
+    })?;
+    revisions::note_successors(found.iter_mut().map(|candidate| &mut *candidate.entry).collect());
+    Ok(found)
 }
 
-fn holders(candidates: &[Candidate], term: usize) -> usize {
-    candidates.iter().filter(|candidate| candidate.hits[term].is_any()).count()
+fn holders<'a>(candidates: impl Iterator<Item = &'a Candidate>, term: usize) -> usize {
+    candidates.filter(|candidate| candidate.hits[term].is_any()).count()
 }
 
 /// Scores by BM25 over the body, plus a fixed weight for a word of the subject.
@@ -133,7 +158,7 @@ fn scored(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     let total = candidates.len() as f32;
     let mean_length = candidates.iter().map(|candidate| candidate.length).sum::<usize>() as f32 / total;
     for term in 0..candidates.first().map_or(0, |candidate| candidate.hits.len()) {
-        let holders = holders(&candidates, term) as f32;
+        let holders = holders(candidates.iter(), term) as f32;
         let rarity = (1.0 + (total - holders + 0.5) / (holders + 0.5)).ln();
         for candidate in &mut candidates {
             let Hit { in_subject, elsewhere } = candidate.hits[term];
@@ -142,20 +167,5 @@ fn scored(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
                 rarity * (SUBJECT_WEIGHT * in_subject.min(1.0) + elsewhere / (elsewhere + damping));
         }
     }
-    candidates
-}
-
-/// Keeps each discussion's highest revision, which need not be the one registered last.
-fn without_superseded(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    let revision = |candidate: &Candidate| {
-        let (task, number) = candidate.entry.revision_id()?.rsplit_once("/revision-")?;
-        Some((fold(task), number.parse::<u32>().ok()?))
-    };
-    let mut highest = HashMap::new();
-    for (task, number) in candidates.iter().filter_map(revision) {
-        let known = highest.entry(task).or_insert(number);
-        *known = number.max(*known);
-    }
-    candidates.retain(|candidate| revision(candidate).is_none_or(|(task, number)| highest[&task] == number));
     candidates
 }

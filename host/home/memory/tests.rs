@@ -52,8 +52,8 @@ fn listed(book: &Book) -> Vec<String> {
 fn reading_creates_nothing() {
     let (home, book) = empty_book();
     assert!(listed(&book).is_empty() && found(&book, "a").is_empty());
-    assert!(book.resembling("shop", "limits").unwrap().is_empty());
-    assert_eq!(book.show("../a").unwrap_err().code, "not-found");
+    assert!(book.resembling("shop", &BTreeSet::new(), "limits").unwrap().is_empty());
+    assert_eq!(book.show("../a", BTreeSet::new).unwrap_err().code, "not-found");
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
 }
 
@@ -68,7 +68,7 @@ fn a_revision_id_finds_its_own_entry_first() {
     assert_eq!(found(&book, LIMITS), [LIMITS, second]);
     assert_eq!(found(&book, &second.to_uppercase()), [second]);
     assert!(found(&book, "shop:main:limits/revision-003").is_empty());
-    assert_eq!(book.show(LIMITS).unwrap().0.subject(), "Daily limit");
+    assert_eq!(book.show(LIMITS, BTreeSet::new).unwrap().entry.subject(), "Daily limit");
 }
 
 /// DS-44.
@@ -94,7 +94,7 @@ fn a_key_keeps_its_first_entry_without_the_index_and_in_either_normal_form() {
     let (_home, book) = book_of([decision(revision_id, "First", "")]);
     fs::remove_file(book.index().file).unwrap();
     assert!(!book.add(decision(&revision_id.nfd().collect::<String>(), "Second", "")).unwrap().created);
-    assert_eq!(book.show(revision_id).unwrap().0.subject(), "First");
+    assert_eq!(book.show(revision_id, BTreeSet::new).unwrap().entry.subject(), "First");
 }
 
 /// DS-47.
@@ -114,7 +114,7 @@ fn text_that_looks_like_frontmatter_comes_back_as_given() {
     let (_home, book) = empty_book();
     let body = format!("---\n{text}");
     let added = book.add(NewEntry { title: text.into(), tags: vec![text.into()], ..note(&body) }).unwrap();
-    let (entry, stored) = book.show(&added.id[..6]).unwrap();
+    let Shown { entry, body: stored, .. } = book.show(&added.id[..6], BTreeSet::new).unwrap();
     assert_eq!((entry.title.as_str(), entry.source_key, stored), (text, None, body));
     assert_eq!(entry.tags, [text]);
 }
@@ -214,7 +214,7 @@ fn a_new_subject_recalls_the_latest_revision_of_like_decisions_in_its_project() 
         decision("shop:main:환불/revision-001", "환불 기한을 변경한다", "7일"),
         decision("bank:main:limits/revision-001", "Daily payment limit", "None"),
     ]);
-    let like = |subject| titles(book.resembling("shop", subject));
+    let like = |subject| titles(book.resembling("shop", &BTreeSet::new(), subject));
     assert_eq!(like("Should we raise the limits on payments?"), ["shop:main:limits/revision-002"]);
     assert_eq!(like("부분 환불의 기한은?"), ["shop:main:환불/revision-001"]);
     for unlike in ["Add a new logo to the shop", "로고를 변경한다", "The main risks of this direction", ""]
@@ -228,6 +228,73 @@ fn a_word_of_most_decisions_recalls_none_and_three_are_the_most() {
     let subject = |number| if number < 4 { "Storefront cache" } else { "Storefront" };
     let (_home, book) =
         book_of((0..10).map(|n| decision(&format!("shop:main:t{n}/revision-001"), subject(n), "")));
-    assert_eq!(book.resembling("shop", "Storefront logo").unwrap().len(), 0);
-    assert_eq!(book.resembling("shop", "Storefront caching").unwrap().len(), 3);
+    assert_eq!(book.resembling("shop", &BTreeSet::new(), "Storefront logo").unwrap().len(), 0);
+    assert_eq!(book.resembling("shop", &BTreeSet::new(), "Storefront caching").unwrap().len(), 3);
+}
+
+fn excerpt(body: &str, query: &str) -> (String, Vec<String>) {
+    let (_home, book) = book_of([note(body)]);
+    let found = book.excerpt(&book.search(query, &Filter::default()).unwrap()[0], query).unwrap();
+    (found.excerpt.unwrap(), found.matched_words)
+}
+
+#[test]
+fn an_excerpt_has_each_matching_word_as_the_entry_writes_it() {
+    let decomposed: String = "한도를".nfd().collect();
+    for (body, query, text, words) in [
+        ("# Limits\n\n- No limiting at night", "limit", "No limiting at night", &["limiting"][..]),
+        ("# Limits\n\nNone", "limit", "Limits", &["Limits"]),
+        ("A\nA refund\nA tax\nTax on Refunds", "refund tax", "Tax on Refunds", &["Tax", "Refunds"]),
+        ("A\nA refund\nA tax", "the tax refund", "A refund | A tax", &["refund", "tax"]),
+        ("A\nUse PostgreSQL", "postgre", "Use PostgreSQL", &["PostgreSQL"]),
+        (&format!("A\n{decomposed} 정한다"), "한도는", &format!("{decomposed} 정한다"), &[&decomposed]),
+        ("A\n결제 한도", "결제한도", "결제 한도", &["결제"]),
+        (&format!("A\nSee `{LIMITS}`."), LIMITS, &format!("See `{LIMITS}`."), &[LIMITS]),
+    ] {
+        let (found, matched) = excerpt(body, query);
+        assert_eq!(found, text);
+        assert_eq!(matched, words);
+    }
+}
+
+#[test]
+fn an_excerpt_of_a_long_line_is_cut_around_its_words() {
+    for (filler, first, second) in [("é ", "refund", "tax"), ("決済", "限度", "返金")] {
+        let filler = filler.repeat(5000);
+        let line = [&filler, first, " ", &filler, second, " ", &filler].concat();
+        let (found, matched) = excerpt(&format!("A\n{line}"), &format!("{second} {first}"));
+        assert_eq!(matched, [first, second]);
+        assert!(found.chars().count() < 300 && found.matches('…').count() == 3, "{found}");
+        assert!(found.contains(first) && found.contains(second));
+    }
+}
+
+#[test]
+fn a_decision_whose_subject_has_changed_since_is_recalled_with_its_successor() {
+    let third = "shop:main:limits/revision-003";
+    let (_home, book) = book_of([
+        decision(LIMITS, "Daily payment limit", ""),
+        decision("shop:main:limits/revision-002", "Daily payment limit", ""),
+        decision(third, "Fraud scores", ""),
+    ]);
+    let found = book.resembling("shop", &BTreeSet::new(), "Payment limits").unwrap();
+    assert_eq!(found[0].superseded_by.as_ref().unwrap().revision_id, third);
+    assert_eq!(titles(Ok(found)), ["shop:main:limits/revision-002"]);
+}
+
+#[test]
+fn a_summary_is_stored_once_for_each_text_and_for_each_wording_of_the_users() {
+    let (_home, book) = empty_book();
+    let add = |digest: &str, summary: &str, by_user| {
+        let mark = RevisionMark { content_digest: digest.into(), supersedes: Vec::new(), by_user };
+        book.add(NewEntry { body: mark.append_to(summary), ..decision(LIMITS, "", "") }).unwrap()
+    };
+    let first = add("sha256:aa", "One", false);
+    assert_eq!(add("sha256:aa", "One, as a later okstra words it", false).id, first.id);
+    let others = [("sha256:bb", "One"), ("sha256:aa", "Mine"), ("sha256:aa", "Mine, reworded")];
+    let ids = others.map(|(digest, summary)| add(digest, summary, true).id);
+    assert_eq!(ids.each_ref().map(|id| book.read(id).unwrap().1), others.map(|(_, summary)| summary));
+
+    fs::remove_file(book.path_of(&first.id)).unwrap();
+    assert_eq!(others.map(|(digest, summary)| add(digest, summary, true).id), ids);
 }

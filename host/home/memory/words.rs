@@ -4,6 +4,7 @@
 //! particle in `결제도` from the last syllable of `재시도`: a query tries its word with and without one.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -16,6 +17,7 @@ const MOST_REPEATS: usize = 3;
 /// What a part of a longer word counts for, against 1 for a whole word.
 const PARTIAL: f32 = 0.3;
 const LONGEST_ENDING: usize = 4;
+const LONGEST_JOINED_WORD: usize = 12;
 const REVISION_MARK: &str = "/revision-";
 
 const PARTICLES: &str = "은 는 이 가 을 를 의 에 와 과 도 만 로 으로 에서 에게 부터 까지 보다 처럼 마다 이나 \
@@ -123,6 +125,25 @@ impl Term {
         let count: f32 = self.finder.find_iter(line).map(|at| self.strength(line.split_at(at))).sum();
         let is_written_apart = |halves: &[Finder; 2]| halves.iter().all(|half| half.find(line).is_some());
         if count == 0.0 && self.halves.iter().any(is_written_apart) { PARTIAL } else { count }
+    }
+
+    /// Where this first occurs in a text as it was written. For a compound that is written apart, its first half.
+    pub fn place_in(&self, text: &str) -> Option<Range<usize>> {
+        let matches = |word: &&str| self.count_in(searchable([*word].into_iter()).as_bytes()) > 0.0;
+        let is_first_half =
+            |word: &&str| self.halves.iter().any(|[half, _]| half.find(fold(word).as_bytes()).is_some());
+        let word = match self.script {
+            Script::RevisionId => tokens(text).find(matches),
+            Script::Spaced => split(text).find(matches),
+            Script::Joined => split(text).find(matches).or_else(|| split(text).find(is_first_half)),
+        }?;
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        // Chinese and Japanese can run for a whole sentence without a break.
+        let is_sentence = self.script == Script::Joined && word.chars().count() > LONGEST_JOINED_WORD;
+        Some(match self.finder.find(word.as_bytes()).filter(|_| is_sentence) {
+            Some(at) => start + at..start + at + self.finder.needle().len(),
+            None => start..start + word.len(),
+        })
     }
 
     fn strength(&self, (before, rest): (&[u8], &[u8])) -> f32 {

@@ -60,7 +60,7 @@ impl HostFolder for State {
             Content::Text(text) => text.into_bytes(),
             Content::Bytes(bytes) => bytes,
         };
-        self.write(&handle, |folder| folder.create(&path, &bytes, true))
+        self.write(&handle, |folder| folder.create(&path, &bytes))
     }
 
     fn replace(&mut self, handle: Handle, path: String, text: String, durable: bool) -> Result<(), Refusal> {

@@ -1,19 +1,22 @@
 //! The three questions that frame a change, and what follows from the user's words.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::Request;
-use super::words::{self, listed};
-use crate::model::EndStateKind;
+use super::statements::{
+    Kind, entries_of, entries_of_description, kind_of_sentence, list_item, plain, says_something,
+};
+use crate::model::{EndStateKind, start_input};
 
 pub const AFFECTED: &str = "Who is affected by this?";
 const UNCHANGED: &str = "What must not change?";
 const PRESERVE: &str = "Must not change:";
 const SUCCESS: &str = "How will you see that it worked?";
 
-/// Each kind of proposal is limited, because the user has to go through them one by one.
-const PROPOSAL_LIMIT: usize = 10;
-const ENTRY_LENGTH: usize = 400;
+/// A reply's lists may hold 1,000 entries, and requirements come from two kinds. One more entry counts the rest.
+const PROPOSAL_LIMIT: usize = 400;
 
 /// Scout recommends no option, because a search gives no ground for one.
 #[derive(Debug, Serialize)]
@@ -69,14 +72,6 @@ impl Requirement {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Requirement,
-    Preserved,
-    InScope,
-    Excluded,
-}
-
 /// The requirements and scope that the user has already put into words.
 pub fn proposals(request: &Request) -> Proposals {
     let answers_to = |question| {
@@ -88,7 +83,8 @@ pub fn proposals(request: &Request) -> Proposals {
         let items = answer.split(['\n', ';']).map(|item| list_item(item).unwrap_or(item.trim()));
         entries.extend(items.filter(|item| says_something(item)).map(|item| (Kind::Preserved, item)));
     }
-    request.descriptions.iter().for_each(|description| entries.extend(entries_of_description(description)));
+    let descriptions: Vec<_> = request.descriptions.iter().map(|it| start_input::without_notes(it)).collect();
+    descriptions.iter().for_each(|description| entries.extend(entries_of_description(description)));
     for answer in &request.answers {
         if [AFFECTED, UNCHANGED, SUCCESS].iter().all(|question| !same_words(&answer.question, question)) {
             entries.extend(entries_of(&answer.text));
@@ -96,11 +92,13 @@ pub fn proposals(request: &Request) -> Proposals {
     }
 
     let texts = |wanted| {
-        let mut texts: Vec<String> = Vec::new();
-        for &(_, text) in entries.iter().filter(|&&(kind, text)| kind == wanted && !text.is_empty()) {
-            if texts.len() < PROPOSAL_LIMIT && !texts.iter().any(|known| same_words(known, text)) {
-                texts.push(text.into());
-            }
+        let mut seen = HashSet::new();
+        let of_kind = entries.iter().filter(|&&(kind, text)| kind == wanted && !text.is_empty());
+        let mut texts: Vec<_> =
+            of_kind.filter(|(_, text)| seen.insert(plain(text))).map(|it| it.1.to_string()).collect();
+        if texts.len() > PROPOSAL_LIMIT {
+            let rest = texts.split_off(PROPOSAL_LIMIT).len();
+            texts.push(format!("The {rest} further entries of the start input, which are too many to list"));
         }
         texts
     };
@@ -120,123 +118,8 @@ pub fn proposals(request: &Request) -> Proposals {
     Proposals { requirements, in_scope: texts(Kind::InScope), excluded: texts(Kind::Excluded) }
 }
 
-/// If a one-line description has no explicit requirement, its first sentence is taken as one, unless that is a
-/// question or a URL.
-fn entries_of_description(description: &str) -> Vec<(Kind, &str)> {
-    let mut entries = entries_of(description);
-    let description = description.trim();
-    if !description.contains('\n') && entries.iter().all(|&(kind, _)| kind != Kind::Requirement) {
-        let opening = sentences(description).next().filter(|opening| {
-            let is_address = opening.contains("://") && !opening.contains(' ');
-            is_statement(opening) && !is_address && kind_of_sentence(opening).is_none()
-        });
-        entries.extend(opening.map(|opening| (Kind::Requirement, opening)));
-    }
-    entries
-}
-
-/// Collects the list items under a heading such as "Requirements", and the sentences that say "must" or "out of
-/// scope".
-fn entries_of(text: &str) -> Vec<(Kind, &str)> {
-    let (mut entries, mut section) = (Vec::new(), None);
-    for block in blocks(text) {
-        let item = list_item(block);
-        if item.is_none() && (block.starts_with('#') || block.ends_with(':')) {
-            section = kind_of_heading(block);
-        } else if let (Some(kind), Some(item)) = (section, item) {
-            entries.push((kind, item));
-        } else {
-            let sentences = sentences(item.unwrap_or(block));
-            entries.extend(sentences.filter_map(|sentence| Some((kind_of_sentence(sentence)?, sentence))));
-        }
-    }
-    entries.retain(|(_, text)| is_statement(text));
-    entries
-}
-
-/// Splits the text into headings, list items and paragraphs, each with all its lines. Fenced code is left out.
-fn blocks(text: &str) -> Vec<&str> {
-    let mut spans: Vec<std::ops::Range<usize>> = Vec::new();
-    let (mut start, mut fenced, mut open) = (0, false, false);
-    for raw in text.split_inclusive('\n') {
-        let (line, end) = (raw.trim(), start + raw.len());
-        let is_fence = line.starts_with("```") || line.starts_with("~~~");
-        fenced ^= is_fence;
-        let is_prose =
-            !(fenced || is_fence || line.is_empty() || line.starts_with(['|', '>']) || line == "---");
-        match spans.last_mut() {
-            _ if !is_prose => {}
-            Some(span) if open && !line.starts_with('#') && list_item(line).is_none() => span.end = end,
-            _ => spans.push(start..end),
-        }
-        open = is_prose && !line.starts_with('#') && !line.ends_with(':');
-        start = end;
-    }
-    spans.into_iter().map(|span| text[span].trim()).collect()
-}
-
-fn list_item(line: &str) -> Option<&str> {
-    let (marker, item) = line.trim().split_once(' ')?;
-    let numbered = marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok());
-    (numbered || listed("- * + •", marker))
-        .then(|| item.trim_start_matches("[ ]").trim_start_matches("[x]").trim())
-}
-
-fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let ends =
-        text.match_indices(['.', '?', '!', '。', '？']).map(|(start, mark)| (start + mark.len(), mark));
-    let ends = ends.filter(|&(end, mark)| {
-        let abbreviated = ["e.g.", "i.e.", " vs."].iter().any(|short| text[..end].ends_with(short));
-        !mark.is_ascii() || (text[end..].starts_with(char::is_whitespace) && !abbreviated)
-    });
-    let mut start = 0;
-    ends.map(|(end, _)| end)
-        .chain([text.len()])
-        .map(move |end| text[std::mem::replace(&mut start, end)..end].trim())
-}
-
-fn is_statement(text: &str) -> bool {
-    !text.ends_with(['?', '？']) && text.chars().count() <= ENTRY_LENGTH && says_something(text)
-}
-
-fn kind_of_heading(heading: &str) -> Option<Kind> {
-    match plain(heading).as_str() {
-        "out of scope" | "not in scope" | "non goals" | "excluded" | "제외" | "제외 범위" | "범위 밖" => {
-            Some(Kind::Excluded)
-        }
-        "scope" | "in scope" | "범위" | "포함 범위" => Some(Kind::InScope),
-        "requirements" | "acceptance criteria" | "goals" | "요구사항" | "요구 사항" | "목표" => {
-            Some(Kind::Requirement)
-        }
-        _ => None,
-    }
-}
-
-fn kind_of_sentence(sentence: &str) -> Option<Kind> {
-    const EXCLUDES: &str = " out of scope | not in scope | do not touch | don t touch |범위 밖|건드리지 ";
-    const PRESERVES: &str = " must not change | do not change | don t change |변경하지 않";
-    const DEMANDS: &str =
-        " must | should | shall | need to | needs to | has to | have to |야 한다|야 합니다|야 함|야 해";
-    let sentence = format!(" {} ", plain(sentence));
-    let says = |phrases: &str| phrases.split('|').any(|phrase| sentence.contains(phrase));
-    let kinds = [(EXCLUDES, Kind::Excluded), (PRESERVES, Kind::Preserved), (DEMANDS, Kind::Requirement)];
-    kinds.into_iter().find_map(|(phrases, kind)| says(phrases).then_some(kind))
-}
-
-fn says_something(answer: &str) -> bool {
-    const EMPTY: &str = "|no|none|nothing|nothing in particular|n a|na|skip|tbd|unknown|not sure|no idea|idk|don t know|\
-        i don t know|없음|없다|없어요|없습니다|모름|몰라요|모르겠다|모르겠습니다";
-    let answer = plain(answer);
-    EMPTY.split('|').all(|empty| empty != answer)
-}
-
 pub fn same_words(one: &str, other: &str) -> bool {
     plain(one) == plain(other)
-}
-
-/// Reduces the text to its words in lower case, so that punctuation does not affect a comparison.
-fn plain(text: &str) -> String {
-    words::identifiers(text).flat_map(words::split).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
@@ -314,6 +197,15 @@ mod tests {
                 "excluded": ["Do not touch refunds.", "Gift cards"],
             })
         );
+    }
+
+    #[test]
+    fn entries_past_the_limit_are_counted() {
+        let rows: String =
+            (1..=PROPOSAL_LIMIT + 7).map(|number| format!("{number}. Stop card {number}\n")).collect();
+        let requirements = proposals(&request(&format!("The system must:\n{rows}"), &[])).requirements;
+        assert_eq!(requirements[PROPOSAL_LIMIT - 1].text, "Stop card 400");
+        assert!(requirements[PROPOSAL_LIMIT].text.starts_with("The 7 further entries"));
     }
 
     #[test]

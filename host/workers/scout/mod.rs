@@ -1,7 +1,8 @@
 //! Scout, the built-in worker: it searches the project for the user's words and does not reason.
 //!
 //! `query` picks the words, `scan` finds them in the `sources`, `rank` scores the files and `findings` cites
-//! the best. `framing` has the questions and proposals, which never depend on the project.
+//! the best. `framing` has the questions and proposals, which never depend on the project, and
+//! `statements` finds the proposals in a text.
 
 mod findings;
 mod framing;
@@ -10,6 +11,7 @@ mod rank;
 mod role;
 mod scan;
 mod sources;
+mod statements;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -23,6 +25,7 @@ use serde_json::json;
 pub use self::framing::Proposals;
 use self::query::Query;
 use crate::base::error::Result;
+use crate::model::start_input;
 
 const RESEARCH_PLACES: usize = 10;
 const ANSWER_PLACES: usize = 5;
@@ -54,9 +57,10 @@ pub fn research(project_root: &Path, request: &Request) -> Result<String> {
     // Who is affected says nothing about where the code is.
     let answers =
         request.answers.iter().filter(|answer| !framing::same_words(&answer.question, framing::AFFECTED));
+    let descriptions: Vec<_> = request.descriptions.iter().map(|it| start_input::without_notes(it)).collect();
     let context: Vec<&str> = [&request.question]
         .into_iter()
-        .chain(&request.descriptions)
+        .chain(&descriptions)
         .chain(&request.materials)
         .chain(answers.map(|answer| &answer.text))
         .map(String::as_str)

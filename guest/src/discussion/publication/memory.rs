@@ -2,42 +2,15 @@
 
 use serde_json::Value;
 
+use super::memory_state::{pending, registration, state_file, summary_file};
 use super::memory_summary;
-use crate::base::error::{Error, OkUnlessIo, Result};
+use crate::base::error::{Error, Result};
 use crate::base::wit::{Call, MemoryEntry, ToolOutput};
 use crate::base::{secrets, text};
 use crate::discussion::session::Session;
-use crate::model::{FORMAT, MemorySync, Publication, Registration, RegistrationState};
+use crate::model::revision_mark::RevisionMark;
+use crate::model::{MemorySync, Publication, Registration, RegistrationState};
 use crate::store::io::{Folder, Host};
-
-fn state_file(publication: &Publication) -> String {
-    format!("discussion/memory/revision-{:03}.json", publication.sequence)
-}
-
-fn summary_file(publication: &Publication, digest: &str) -> String {
-    format!("discussion/memory/revision-{:03}.{}.md", publication.sequence, text::short_digest(digest, 12))
-}
-
-fn pending(publication: &Publication, reason: Option<String>) -> Registration {
-    Registration {
-        format: FORMAT,
-        revision_id: publication.revision_id.clone(),
-        state: RegistrationState::Pending,
-        summary_digest: None,
-        by_user: false,
-        summary_path: None,
-        entry_id: None,
-        secret_kinds: Vec::new(),
-        reason,
-    }
-}
-
-/// A lost or damaged state counts as pending. Registering again is harmless, since the Memory Book keeps one entry for
-/// each source key (DS-44).
-fn registration(folder: &Folder, publication: &Publication) -> Result<Registration> {
-    let stored = folder.json(&state_file(publication)).ok_unless_io()?.flatten();
-    Ok(stored.unwrap_or_else(|| pending(publication, None)))
-}
 
 /// A view must not fail over a state that cannot be read, so that shows as pending, with the reason.
 pub fn shown_registration(folder: &Folder, publication: &Publication) -> Registration {
@@ -75,7 +48,9 @@ fn register(
         (RegistrationState::Registered, Some(new)) if Some(text::digest(&new)) != current.summary_digest => {
             return refuse("is registered, and is not replaced");
         }
-        (RegistrationState::Registered, _) | (RegistrationState::Refused, None) => return Ok(current),
+        // Without a digest, nobody has made sure that the entry is of this text. It is sent once more, to find out.
+        (RegistrationState::Registered, _) if current.content_digest.is_some() => return Ok(current),
+        (RegistrationState::Refused, None) => return Ok(current),
         (RegistrationState::Refused, Some(new)) if Some(text::digest(&new)) == current.summary_digest => {
             return refuse("is unchanged, and would be refused again");
         }
@@ -83,7 +58,7 @@ fn register(
             current.by_user = true;
             text::accept("summary", new)?
         }
-        (RegistrationState::Pending, None) => {
+        (RegistrationState::Pending | RegistrationState::Registered, None) => {
             let own = current.summary_digest.as_ref().filter(|_| current.by_user);
             match own
                 .map_or(Ok(None), |digest| folder.text(&summary_file(publication, digest), text::LIMIT))?
@@ -97,6 +72,7 @@ fn register(
     folder.replace(&summary_file(publication, &digest), &summary)?;
     current.summary_path = Some(folder.shown(&summary_file(publication, &digest)));
     (current.state, current.summary_digest) = (RegistrationState::Pending, Some(digest));
+    current.content_digest = Some(publication.content_digest.clone());
     folder.replace_json(&state_file(publication), &current)?;
     drop(lock);
 
@@ -104,7 +80,7 @@ fn register(
     let output = session.host.memory_add(&MemoryEntry {
         source_key: format!("discussion:{title}"),
         title,
-        summary,
+        summary: mark(session, publication, &current)?.append_to(&summary),
         project,
     });
 
@@ -116,6 +92,16 @@ fn register(
     let outcome = with_outcome(current, output);
     folder.replace_json(&state_file(publication), &outcome)?;
     Ok(outcome)
+}
+
+/// A revision supersedes the earlier ones, and every text that once had its id or theirs in this checkout.
+fn mark(session: &Session, publication: &Publication, own: &Registration) -> Result<RevisionMark> {
+    let mut supersedes = own.replaces.clone();
+    for earlier in session.state.publications.iter().filter(|other| other.sequence < publication.sequence) {
+        supersedes.push(earlier.content_digest.clone());
+        supersedes.extend(registration(&session.folder, earlier)?.replaces);
+    }
+    Ok(RevisionMark { content_digest: publication.content_digest.clone(), supersedes, by_user: own.by_user })
 }
 
 fn with_outcome(before: Registration, output: Result<ToolOutput>) -> Registration {

@@ -2,6 +2,7 @@
 
 use crate::base::text::{Document, markdown, shorten};
 use crate::discussion::draft_text::label_suffix;
+use crate::model::revision_mark::DIGEST_LABEL;
 use crate::model::{Revision, SettledClaim};
 
 /// With these limits a summary always fits the 1 MiB of one text.
@@ -50,7 +51,7 @@ pub fn render(revision: &Revision, content_digest: &str) -> String {
     let key = &revision.task_key;
     let source = [
         format!("Revision: {}", revision.revision_id),
-        format!("Content digest: {content_digest}"),
+        format!("{DIGEST_LABEL}{content_digest}"),
         format!("Project: {}", key.project),
         format!("Task: {key}"),
     ];

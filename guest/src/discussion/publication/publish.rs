@@ -6,12 +6,11 @@ use crate::base::text;
 use crate::base::wit::{Call, ConfirmationRequest};
 use crate::discussion::revision;
 use crate::discussion::session::Session;
-use crate::engine::citation::Source;
 use crate::model::{
-    Confirmation, ConfirmationPreview, DEFAULT_LABEL, Drift, DriftReport, Event, Manifest, Name, NewRevision,
-    Publication, Published, RecheckedCitation, Recorded, Revision, RevisionList, Selector, Step, USER,
+    Confirmation, ConfirmationPreview, DEFAULT_LABEL, Event, Manifest, Name, NewRevision, Publication,
+    Published, Recorded, Revision, RevisionList, Selector, Step, USER,
 };
-use crate::store::io::{Folder, Host, STORED_LIMIT};
+use crate::store::io::{Host, STORED_LIMIT};
 
 pub fn confirm(host: &dyn Host, call: &Call, request: ConfirmationRequest) -> Result<Published> {
     let mut session = Session::write(host, call)?;
@@ -100,29 +99,4 @@ pub fn list(host: &dyn Host, call: &Call) -> Result<RevisionList> {
 pub fn show(host: &dyn Host, call: &Call, revision: Option<String>) -> Result<String> {
     let session = Session::read(host, call)?;
     session.revision_text(session.state.publication(revision.as_deref())?)
-}
-
-/// Only citations that were found when they were made can drift.
-pub fn drift(host: &dyn Host, call: &Call) -> Result<DriftReport> {
-    let session = Session::read(host, call)?;
-    let revision = session.revision(session.state.publication(None)?)?;
-    let (mut source, mut evidence, mut ok) = (Source::new(Folder::source(host)?), Vec::new(), true);
-    for claim in &revision.claims {
-        for citation in claim.evidence.iter().filter(|citation| citation.grounds()) {
-            let path = citation.path.as_deref().unwrap_or_default();
-            let (state, current_line) = source.drift(path, citation);
-            ok &= matches!(state, Drift::Intact | Drift::Moved);
-            evidence.push(RecheckedCitation {
-                claim: claim.id,
-                summary: claim.summary.clone(),
-                path: path.into(),
-                line: citation.found_line.or(citation.line),
-                current_line,
-                quote: citation.quote.clone(),
-                state,
-            });
-        }
-    }
-    source.finish()?;
-    Ok(DriftReport { revision_id: revision.revision_id, ok, evidence })
 }

@@ -1,13 +1,13 @@
 //! Rebuilds revisions from the records alone.
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::text;
 use crate::base::wit::Call;
 use crate::discussion::readiness;
 use crate::discussion::session::Session;
 use crate::discussion::state::Discussion;
 use crate::model::{Draft, Event, LinkEvent, RecordId, Replayed, Revision, TaskKey, Verification};
-use crate::store::io::Host;
+use crate::store::io::{Host, STORED_LIMIT};
 use crate::store::log::{Line, Log, Record};
 use crate::store::tasks::task_folder;
 
@@ -58,10 +58,9 @@ pub fn verified<'a>(host: &'a dyn Host, call: &'a Call) -> Result<(Session<'a>, 
         (Session::of(host, call, folder, replay.state, log).with_checked_run()?, replay.problems);
     let publications = &session.state.publications;
     problems.extend(
-        publications
-            .iter()
-            .filter_map(|publication| session.revision_text(publication).err())
-            .map(|error| error.message),
+        publications.iter().filter_map(|publication| session.revision_text(publication).err()).map(|error| {
+            error.hints.iter().fold(error.message.clone(), |told, hint| format!("{told} Run: {hint}"))
+        }),
     );
     problems.extend(session.orphaned_revision()?);
     Ok((session, problems))
@@ -76,7 +75,30 @@ pub fn verify(host: &dyn Host, call: &Call) -> Result<Verification> {
         problems,
         records: session.log.count(),
         revisions: session.state.publications.len(),
+        restored: Vec::new(),
     })
+}
+
+/// Writes each changed or missing revision again from the records, and keeps the changed file beside it.
+pub fn restore(host: &dyn Host, call: &Call) -> Result<Verification> {
+    let _lock = host.lock()?;
+    let (task, folder) = task_folder(host, call)?;
+    let (mut replay, mut rebuilt, mut restored) = (Replay::new(&task), Vec::new(), Vec::new());
+    let log = Log::read(&folder, &task, &mut |record, before| rebuilt.extend(replay.take(record, before)))?;
+    let session = Session::of(host, call, folder, replay.state, log).with_checked_run()?;
+    for publication in session.state.publications.iter() {
+        let is_sound = session.revision_text(publication).ok_unless_io()?.is_some();
+        let published = rebuilt.iter().find(|rebuilt| text::digest(rebuilt) == publication.content_digest);
+        let Some(published) = published.filter(|_| !is_sound) else { continue };
+        let file = Revision::file(publication.sequence);
+        if let Some(changed) = session.folder.bytes(&file, STORED_LIMIT)? {
+            let mark = text::short_digest(&text::digest(&changed), 12);
+            session.folder.create(&format!("{file}.changed-{mark}"), &changed)?;
+        }
+        session.folder.replace(&file, published)?;
+        restored.push(session.folder.shown(&file));
+    }
+    Ok(Verification { restored, ..verify(host, call)? })
 }
 
 pub fn replay(records: &str, until: Option<String>) -> Result<Replayed> {

@@ -27,6 +27,11 @@ impl Content {
         let published = state.confirmations.last().filter(|_| state.is_completed());
         content_in(published.map_or(NEWEST_FORMAT, |confirmation| format_of(confirmation)), state)
     }
+
+    /// All that the records tell, also where they were published in a format that holds less.
+    pub fn in_newest_format(state: &Discussion) -> Self {
+        content_in(NEWEST_FORMAT, state)
+    }
 }
 
 impl Revision {
@@ -53,6 +58,13 @@ impl Revision {
     pub fn to_text(&self) -> String {
         io::pretty(self)
     }
+}
+
+/// A revision's JSON as okstra lays it out. None where that would change its data, as by dropping a key.
+pub fn in_own_layout(json: &str) -> Option<String> {
+    let text = serde_json::from_str::<Revision>(json).ok()?.to_text();
+    let data = |json: &str| serde_json::from_str::<serde_json::Value>(json).ok();
+    (data(&text)? == data(json)?).then_some(text)
 }
 
 pub fn previous_revision(state: &Discussion) -> Option<PreviousRevision> {

@@ -1,90 +1,71 @@
-//! One source file, and the readings of a quote that are tried against it.
+//! One source file, in each way that a worker may have seen it.
 
-use super::notation;
-use super::squeezed::{Found, Squeezed};
-use super::strength::{Reach, Strength};
+use super::notebook;
+use super::squeezed::Found;
+use super::view::{Grounded, View};
+use crate::base::{secrets, text};
 use crate::model::Check;
 
-/// The lines that a quote with an ellipsis runs over are stored in its place, up to this many bytes.
-const LONGEST_FILLED: usize = 1000;
-/// Searching around an ellipsis costs about as much as searching this many bytes.
-const PIECE_COST: u64 = 128 << 10;
-
 pub struct SourceFile {
-    text: String,
-    pub squeezed: Squeezed,
+    /// The file's own text and, before it, a notebook's cells. All views count lines as the file does.
+    views: Vec<View>,
+    unreadable: Unreadable,
 }
 
-/// A quote as it stands in the file.
-pub struct Grounded {
-    pub line: Option<u32>,
-    pub quote: String,
-    pub found: Found,
-}
-
-/// One way to understand a quote.
-struct Reading {
-    line: Option<u32>,
-    quote: String,
-    /// The number before the quote is not the cited line, so it may be a part of the quote that was made up.
-    must_be_at_its_line: bool,
-}
-
-/// The quote as it was written, and then with less and less of what may have been added to it.
-fn readings(path: &str, line: Option<u32>, quote: &str) -> Vec<Reading> {
-    let at_the_cited_line = |quote: &str| Reading { line, quote: quote.into(), must_be_at_its_line: false };
-    let mut readings = vec![at_the_cited_line(quote)];
-    let unwrapped = notation::without_backticks(quote);
-    readings.extend(unwrapped.map(at_the_cited_line));
-    if let Some((number, bare)) = notation::without_line_numbers(unwrapped.unwrap_or(quote), path) {
-        let is_cited = line.is_some_and(|line| (line.abs_diff(number) as usize) < quote.lines().count());
-        let (line, must_be_at_its_line) =
-            if is_cited { (line, false) } else { (Some(number), line.is_some()) };
-        let quotes = [Some(bare.as_str()), notation::without_backticks(&bare)].into_iter().flatten();
-        readings.extend(quotes.map(|quote| Reading { line, quote: quote.into(), must_be_at_its_line }));
-    }
-    readings
+/// Which characters of a file we cannot read, since we guess no encoding.
+enum Unreadable {
+    None,
+    /// As in Latin-1 or Shift JIS.
+    AllButAscii,
+    /// As in UTF-16 without a byte order mark.
+    All,
 }
 
 impl SourceFile {
-    pub fn of(text: String) -> Self {
-        Self { squeezed: Squeezed::of(&text), text }
+    /// `masked` is for quotes that were stored with their secrets masked.
+    pub fn of(path: &str, bytes: &[u8], masked: bool) -> Self {
+        let (source, is_malformed) = text::decode(bytes);
+        // ISO-2022-JP is valid as ASCII, and begins its own characters with this escape.
+        let unreadable = if source.contains('\0') {
+            Unreadable::All
+        } else if is_malformed || source.contains("\x1b$B") {
+            Unreadable::AllButAscii
+        } else {
+            Unreadable::None
+        };
+        let cells = notebook::is_notebook(path).then(|| notebook::shown_text(&source));
+        let view = |text: String| View::of(if masked { secrets::mask(&text).into_owned() } else { text });
+        Self { views: cells.into_iter().chain([source]).map(view).collect(), unreadable }
     }
 
-    /// Takes the first reading that is found, so a quote keeps the backticks, numbers or dots that its source has.
     /// Adds the bytes that it went through to `searched`.
     pub fn ground(&self, path: &str, line: Option<u32>, quote: &str, searched: &mut u64) -> Option<Grounded> {
-        let readings = readings(path, line, quote);
-        let literal = |reading: &Reading| self.identify(reading, &reading.quote, searched);
-        readings.iter().find_map(literal).or_else(|| {
-            readings.iter().find_map(|reading| {
-                let filled = self.without_ellipses(reading, searched)?;
-                self.identify(reading, filled, searched)
-            })
-        })
-    }
-
-    fn identify(&self, reading: &Reading, quote: &str, searched: &mut u64) -> Option<Grounded> {
-        let found = self.squeezed.identify(reading.line, quote);
-        let is_confirmed = found.0 == Check::Confirmed;
-        *searched += if is_confirmed { 0 } else { self.text.len() as u64 };
-        let is_grounded = is_confirmed || (found.0 == Check::Moved && !reading.must_be_at_its_line);
-        is_grounded.then(|| Grounded { line: reading.line, quote: quote.into(), found })
-    }
-
-    /// What is stored for a quote with ellipses. It is text of the file, so that `drift` can look for it.
-    fn without_ellipses<'a>(&'a self, reading: &'a Reading, searched: &mut u64) -> Option<&'a str> {
-        let pieces = notation::pieces(&reading.quote)?;
-        if let [only] = pieces[..] {
-            return Some(only);
+        // U+FFFD stands for any bytes that could not be read, so finding it shows nothing about them.
+        if quote.contains(char::REPLACEMENT_CHARACTER) && self.may_hide(quote) {
+            return None;
         }
-        // Pieces that say nothing, as in `e ... )`, would be found anywhere and then filled to a real line.
-        let telling = pieces.iter().find(|piece| Strength::of(piece).reach == Reach::Anywhere)?;
-        *searched += 2 * self.text.len() as u64 + PIECE_COST * pieces.len() as u64;
-        let lines = self.squeezed.lines_of_pieces(reading.line, &pieces)?;
-        let mut lengths = self.text.split_inclusive('\n').map(str::len);
-        let start: usize = lengths.by_ref().take(*lines.start() as usize - 1).sum();
-        let length: usize = lengths.take(lines.count()).sum();
-        Some(if length <= LONGEST_FILLED { self.text[start..start + length].trim() } else { telling })
+        let found = self.views.iter().filter_map(|view| view.ground(path, line, quote, searched));
+        found.min_by_key(|grounded| grounded.found.0)
+    }
+
+    /// Whether a quote that was not found may stand in the part of the file that we cannot read.
+    pub fn may_hide(&self, quote: &str) -> bool {
+        match self.unreadable {
+            Unreadable::None => false,
+            Unreadable::AllButAscii => quote.chars().any(|it| !it.is_ascii() && it != '…'),
+            Unreadable::All => true,
+        }
+    }
+
+    /// Finds a quote that was grounded when it was stored, also where a formatter has been over it since.
+    pub fn find_again(&self, line: Option<u32>, quote: &str) -> Found {
+        let best = |find: fn(&View, Option<u32>, &str) -> Found| {
+            let found = self.views.iter().map(|view| find(view, line, quote));
+            found.min_by_key(|(check, _)| *check).expect("a file has its own text as a view")
+        };
+        match best(View::find) {
+            confirmed @ (Check::Confirmed, _) => confirmed,
+            elsewhere => std::cmp::min_by_key(elsewhere, best(View::find_reformatted), |(check, _)| *check),
+        }
     }
 }

@@ -1,17 +1,22 @@
 //! Checks a quote against the project's source. Nothing is fetched.
 
+mod drift;
 mod file;
 pub mod notation;
+mod notebook;
+mod punctuation;
 mod squeezed;
 mod strength;
+mod view;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub use self::drift::Tracer;
 use self::file::SourceFile;
 use crate::base::error::{Error, Result};
-use crate::base::{secrets, text};
-use crate::model::{Check, Citation, Drift};
+use crate::base::text;
+use crate::model::{Check, Citation, WhyUnchecked};
 use crate::store::io::Folder;
 
 /// A larger file is not read, and its citations stay unchecked.
@@ -35,12 +40,24 @@ pub fn is_grounded(evidence: &[Citation]) -> bool {
     evidence.iter().any(Citation::grounds)
 }
 
+/// Why a cited file was not read.
+#[derive(Clone, Copy)]
+enum Unread {
+    Missing,
+    TooLarge,
+    /// The disk failed, which [`Source::finish`] reports.
+    Failed,
+}
+
+/// A file with its path as the disk spells it.
+type Opened = Result<(String, Rc<SourceFile>), Unread>;
+
 pub struct Source {
     folder: Folder,
     /// Where the project lies on the workers' machine. The store is committed, so it keeps no such path.
     pub root: String,
     /// Each file as it is and, for quotes that were stored masked, with its secrets masked.
-    files: BTreeMap<(String, bool), Result<Rc<SourceFile>, Check>>,
+    files: BTreeMap<(String, bool), Opened>,
     cached_bytes: usize,
     searched_bytes: u64,
     failure: Option<Error>,
@@ -63,40 +80,50 @@ impl Source {
         self.failure.map_or(Ok(()), Err)
     }
 
-    fn file(&mut self, path: &str, masked: bool) -> Result<Rc<SourceFile>, Check> {
+    fn file(&mut self, path: &str, masked: bool) -> Opened {
         if self.cached_bytes > CACHE_LIMIT {
             (self.files, self.cached_bytes) = Default::default();
         }
-        let file = self.files.entry((path.into(), masked)).or_insert_with(|| {
-            self.searched_bytes += OPEN_COST;
-            // Our own records repeat what workers said, so they can ground nothing.
-            let is_source = !path.split('/').any(|part| matches!(&*text::fold(part), ".okstra" | ".git"));
-            match is_source.then(|| self.folder.bytes(path, FILE_LIMIT)) {
-                Some(Ok(Some(bytes))) => {
-                    self.cached_bytes += bytes.len();
-                    self.searched_bytes += READ_COST * bytes.len() as u64;
-                    let (source, _) = text::decode(&bytes);
-                    Ok(Rc::new(SourceFile::of(if masked {
-                        secrets::mask(&source).into_owned()
-                    } else {
-                        source
-                    })))
-                }
-                Some(Err(error)) if error.code == "too-large" => Err(Check::Unchecked),
-                Some(Err(error)) if error.code == "io" => {
-                    self.failure = Some(error);
-                    Err(Check::Unchecked)
-                }
-                _ => Err(Check::NotFound),
+        let key = (path.to_string(), masked);
+        if let Some(known) = self.files.get(&key) {
+            return known.clone();
+        }
+        let opened = self.open(path, masked);
+        self.files.insert(key, opened.clone());
+        opened
+    }
+
+    fn open(&mut self, path: &str, masked: bool) -> Opened {
+        self.searched_bytes += OPEN_COST;
+        // Our own records repeat what workers said, so they can ground nothing.
+        if path.split('/').any(|part| matches!(&*text::fold(part), ".okstra" | ".git")) {
+            return Err(Unread::Missing);
+        }
+        let read =
+            |on_disk: String| Ok(self.folder.bytes(&on_disk, FILE_LIMIT)?.map(|bytes| (on_disk, bytes)));
+        match self.folder.spelling_on_disk(path).and_then(read) {
+            Ok(Some((on_disk, bytes))) => {
+                self.cached_bytes += bytes.len();
+                self.searched_bytes += READ_COST * bytes.len() as u64;
+                Ok((on_disk, Rc::new(SourceFile::of(path, &bytes, masked))))
             }
-        });
-        file.clone()
+            Err(error) if error.code == "too-large" => Err(Unread::TooLarge),
+            Err(error) if error.code == "io" => {
+                self.failure = Some(error);
+                Err(Unread::Failed)
+            }
+            _ => Err(Unread::Missing),
+        }
     }
 
     /// Sets the citation's `check`. A path or a quote that is written as a tool shows it is made plain.
     pub fn check(&mut self, citation: &mut Citation) {
-        (citation.check, citation.found_line) = (Check::Unchecked, None);
-        let Some(written) = citation.path.clone().filter(|_| self.has_time_left()) else { return };
+        (citation.check, citation.found_line, citation.cause) = (Check::Unchecked, None, None);
+        let Some(written) = citation.path.clone() else { return };
+        if !self.has_time_left() {
+            citation.cause = Some(WhyUnchecked::SearchLimit);
+            return;
+        }
         let place = notation::place(&written);
         // A file may really be called `notes:12`.
         let is_plain =
@@ -127,38 +154,34 @@ impl Source {
         checks.find(|check| *check != Check::NotFound).unwrap_or(Check::NotFound)
     }
 
-    /// Changes the citation only where its quote is found.
+    /// Changes the citation only where its quote is found, or cannot be looked for.
     fn check_in(&mut self, path: &str, citation: &mut Citation) -> Check {
         if !self.has_time_left() {
-            return Check::Unchecked;
+            return unchecked(citation, WhyUnchecked::SearchLimit);
         }
-        let file = match self.file(path, false) {
-            Ok(file) => file,
-            Err(check) => return check,
+        let (on_disk, file) = match self.file(path, false) {
+            Ok(opened) => opened,
+            Err(Unread::Missing) => return Check::NotFound,
+            Err(Unread::TooLarge) => return unchecked(citation, WhyUnchecked::TooLarge),
+            Err(Unread::Failed) => return Check::Unchecked,
         };
         let Some(grounded) = file.ground(path, citation.line, &citation.quote, &mut self.searched_bytes)
         else {
+            if file.may_hide(&citation.quote) {
+                return unchecked(citation, WhyUnchecked::NotUnicode);
+            }
             return Check::NotFound;
         };
         let (check, found_line) = grounded.found;
-        citation.path = Some(path.into());
+        citation.path = Some(on_disk);
         citation.line = grounded.line;
         citation.quote = grounded.quote;
         citation.found_line = found_line;
         check
     }
+}
 
-    /// What has become of a citation that was grounded, and the line where its quote is now.
-    pub fn drift(&mut self, path: &str, citation: &Citation) -> (Drift, Option<u32>) {
-        let line = citation.found_line.or(citation.line);
-        match self
-            .file(path, citation.quote.contains("[secret: "))
-            .map(|file| file.squeezed.find(line, &citation.quote))
-        {
-            Ok((Check::Confirmed, _)) => (Drift::Intact, line),
-            Ok((Check::Moved, now)) => (Drift::Moved, now),
-            Ok(_) | Err(Check::Unchecked) => (Drift::Changed, None),
-            Err(_) => (Drift::Missing, None),
-        }
-    }
+fn unchecked(citation: &mut Citation, cause: WhyUnchecked) -> Check {
+    citation.cause = Some(cause);
+    Check::Unchecked
 }

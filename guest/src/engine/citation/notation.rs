@@ -1,5 +1,7 @@
 //! What tools and Markdown add to a path or a quote: line numbers, backticks and ellipses.
 
+use super::notebook;
+
 /// A quote with more ellipses than this is not a quote.
 const MOST_PIECES: usize = 16;
 /// A path with more folders than this is not looked for in the project.
@@ -30,7 +32,7 @@ pub struct Place<'a> {
 pub fn place(written: &str) -> Place<'_> {
     fn bare(path: &str) -> &str {
         let path = path.trim().trim_matches('`');
-        path.strip_prefix("file://").unwrap_or(path).trim_start_matches("./")
+        notebook::without_cell(path.strip_prefix("file://").unwrap_or(path).trim_start_matches("./"))
     }
     let numbered = written.match_indices([':', '#']).find_map(|(at, _)| {
         let (line, rest) = leading_number(written[at + 1..].strip_prefix('L').unwrap_or(&written[at + 1..]))?;

@@ -33,11 +33,12 @@ pub struct Squeezed {
 struct Needle {
     text: String,
     needs_whole_words: bool,
+    must_end_a_line: bool,
 }
 
 impl Needle {
     fn anywhere_in_a_word(quote: &str) -> Self {
-        Self { text: Squeezed::of(quote).text, needs_whole_words: false }
+        Self { text: Squeezed::of(quote).text, needs_whole_words: false, must_end_a_line: false }
     }
 }
 
@@ -94,11 +95,14 @@ impl Squeezed {
             (quote.text.len() < LONG_QUOTE && cuts_a_number(at))
                 || (quote.needs_whole_words && cuts_a_word(at))
         };
+        let ends_well = |at: usize| !quote.must_end_a_line || self.line_ends.binary_search(&at).is_ok();
         let places = self.text.get(span.clone())?.match_indices(&quote.text);
         places
             .map(|(offset, _)| span.start + offset)
             .take(if quote.needs_whole_words { MOST_PLACES } else { usize::MAX })
-            .find(|at| !is_bad_end(*at) && !is_bad_end(at + quote.text.len()))
+            .find(|at| {
+                !is_bad_end(*at) && !is_bad_end(at + quote.text.len()) && ends_well(at + quote.text.len())
+            })
     }
 
     /// Where the quote stands on this line, or runs over it from a neighbour.
@@ -133,6 +137,10 @@ impl Squeezed {
     /// Finds a quote however little it says. This is for one that was grounded when it was stored.
     pub fn find(&self, line: Option<u32>, quote: &str) -> Found {
         self.find_needle(line, &Needle::anywhere_in_a_word(quote))
+    }
+
+    pub fn find_at_a_line_end(&self, line: Option<u32>, quote: &str) -> Found {
+        self.find_needle(line, &Needle { must_end_a_line: true, ..Needle::anywhere_in_a_word(quote) })
     }
 
     /// Finds a quote only where it says enough to identify the place.

@@ -112,6 +112,7 @@ fn citation(mut raw: RawCitation, source: &mut Source) -> Result<Citation, Unusa
         quote: quote(raw.quote.as_ref())?,
         check: Check::Unchecked,
         found_line: None,
+        cause: None,
     };
     source.check(&mut citation);
     citation.quote = secrets::mask(&citation.quote).into_owned();

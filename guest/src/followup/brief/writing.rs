@@ -3,14 +3,15 @@
 use super::tracking::{self, brief_file};
 use super::{render, validate};
 use crate::base::error::{Error, OkUnlessIo, Result};
-use crate::base::text;
 use crate::base::wit::{FollowUp, Scope};
+use crate::base::{markdown, text};
 use crate::followup::linking::Linking;
 use crate::model::{
-    EndState, Link, LinkRecorded, Name, Publication, Step, Target, TaskKey, TypedKey, Written, WrittenBrief,
+    EndState, Filing, Link, LinkRecorded, Name, Publication, Step, Target, TaskKey, TypedKey, Written,
+    WrittenBrief,
 };
 use crate::store::io::{Folder, STORED_LIMIT};
-use crate::store::tasks;
+use crate::store::tasks::{self, FiledTask};
 
 impl Linking<'_> {
     pub fn select(&self, follow_up: &FollowUp) -> Result<Link> {
@@ -83,11 +84,11 @@ impl Linking<'_> {
             brief_file(&link),
         );
         if let Some(old) = briefs.bytes(file, STORED_LIMIT)? {
-            let digest = text::digest(text::decode(&old).0);
-            if digest == link.brief_digest {
+            let found = text::decode(&old).0;
+            if markdown::says_the_same(&found, &rendered) {
                 return Ok(link);
             }
-            if !replace && self.links.link(of).is_none_or(|(_, last)| last.brief_digest != digest) {
+            if !replace && !self.is_as_last_written(of, &found)? {
                 return Err(Error::new(
                     "edited",
                     format!("{} is not the brief that this discussion wrote last.", briefs.shown(file)),
@@ -102,6 +103,21 @@ impl Linking<'_> {
         }
         briefs.replace(file, &rendered)?;
         Ok(link)
+    }
+
+    /// Whether nobody has edited a brief. A formatter's work is no edit.
+    fn is_as_last_written(&self, of: &Target, brief: &str) -> Result<bool> {
+        let Some((_, last)) = self.links.link(of) else { return Ok(false) };
+        if text::digest(brief) == last.brief_digest {
+            return Ok(true);
+        }
+        let pinned = self
+            .publication(Some(&last.revision_id))
+            .and_then(|it| self.session.revision(it))
+            .ok_unless_io()?;
+        let written =
+            pinned.map(|it| render::render(&it, &last.content_digest, &of.follow_up, &last.end_states));
+        Ok(written.is_some_and(|written| markdown::says_the_same(brief, &written)))
     }
 
     /// Makes a brief pin what its link does, where a merge or a checkout has brought an older one back.
@@ -119,7 +135,9 @@ impl Linking<'_> {
         let path = |suffix: &str| {
             format!(
                 ".okstra/briefs/{}/{}-{}{suffix}.md",
-                of.target.group, self.session.state.task.task, of.follow_up
+                of.target.group,
+                self.session.state.task.name(),
+                of.follow_up
             )
         };
         let is_taken = |link: &&Link| {
@@ -133,6 +151,22 @@ impl Linking<'_> {
         }
     }
 
+    /// A follow-up is named after its discussion, and keeps that name when the discussion is renamed.
+    fn default_target(&self, label: &Name) -> Result<String> {
+        let (own, filing) = (&self.session.state.task, Filing::read_if_sound(&self.session.folder)?);
+        let target = |name: &Name| format!("{name}-{label}");
+        let is_linked = |target: &String| {
+            let is_it = |link: &&Link| text::fold(link.of.target.task.as_str()) == text::fold(target);
+            self.links.current().iter().any(is_it)
+        };
+        Ok([&own.task]
+            .into_iter()
+            .chain(&filing.names)
+            .map(target)
+            .find(is_linked)
+            .unwrap_or(target(own.name())))
+    }
+
     pub fn new_target(&self, follow_up: &FollowUp, publication: &Publication) -> Result<Target> {
         let (own, label) = (&self.session.state.task, Name::parse(&follow_up.label)?);
         let label = self
@@ -143,7 +177,7 @@ impl Linking<'_> {
             .find(|known| **known == label)
             .cloned()
             .unwrap_or(label);
-        let typed = TypedKey::parse(follow_up.target.as_ref().unwrap_or(&format!("{}-{label}", own.task)))?;
+        let typed = TypedKey::parse(follow_up.target.as_ref().unwrap_or(&self.default_target(&label)?))?;
         let root = follow_up.project.as_ref().map(|project| project.root.clone());
         let (project, is_stored) = match &follow_up.project {
             Some(other) => {
@@ -159,9 +193,27 @@ impl Linking<'_> {
             .hint("Use --target-project-root for a target in another project."));
         }
         let project = typed.project.filter(|_| !is_stored).unwrap_or(project);
-        let target = TaskKey { project, group: typed.group.unwrap_or(own.group.clone()), task: typed.task };
+        let target = TaskKey::new(project, typed.group.unwrap_or(own.group.clone()), typed.task);
         let of = Target { follow_up: label, target, target_project_root: root };
-        Ok(self.links.link(&of).map_or(of, |(_, link)| link.of.clone()))
+        match self.links.link(&of) {
+            Some((_, link)) => Ok(link.of.clone()),
+            None => self.refuse_a_renamed_tasks_name(&of).map(|()| of),
+        }
+    }
+
+    /// Every command for such a target would reach the renamed discussion.
+    fn refuse_a_renamed_tasks_name(&self, of: &Target) -> Result<()> {
+        let (target, store) = (&of.target, tracking::target_store(&self.session, of)?);
+        let is_holder =
+            |task: &FiledTask| task.key.task != target.task && task.filing.names.contains(&target.task);
+        match tasks::filed(&store, &target.project)?.into_iter().find(is_holder) {
+            Some(holder) => Err(Error::new(
+                "wrong-target",
+                format!("{} is a name of the discussion {}.", target.task, holder.key),
+            )
+            .hint("Give the follow-up another name with --target.")),
+            None => Ok(()),
+        }
     }
 
     /// The answer for a brief that is written, with the step that the brief is ready for.

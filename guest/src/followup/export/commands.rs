@@ -1,11 +1,11 @@
 //! Exporting, and the user's choices about an export. The host writes the files between `render` and `record`, so
 //! a resend completes what an interruption left.
 
-use super::rendering::Rendering;
+use super::rendering::{self, Rendering};
 use super::tracking;
 use crate::base::error::{Error, Result};
-use crate::base::text;
 use crate::base::wit::{Call, WhichExport};
+use crate::base::{markdown, text};
 use crate::followup::linking::Linking;
 use crate::followup::links::Links;
 use crate::model::{
@@ -13,6 +13,7 @@ use crate::model::{
     LinkEvent, LinkRecorded, Name, NothingMore, RecordedExport, RenderedExport, Step,
 };
 use crate::store::io::{Folder, Host, STORED_LIMIT};
+use crate::store::source_tree::file_name;
 use crate::store::tasks::task_folder;
 
 fn target(which: &WhichExport) -> Result<ExportTarget> {
@@ -29,6 +30,14 @@ fn recorded<'a>(linking: &'a Linking, which: &WhichExport) -> Result<&'a Export>
 
 fn digest_of(bytes: &[u8]) -> String {
     text::digest(text::decode(bytes).0)
+}
+
+/// Whether a file holds this text, even if a formatter has been over it.
+fn holds(path: &str, bytes: &[u8], text: &str) -> bool {
+    let says_the_same =
+        if path.ends_with(".md") { markdown::says_the_same } else { markdown::yaml_says_the_same };
+    // No formatter makes a text this much longer, and a huge file would take long to parse.
+    bytes.len() <= 4 * text::LIMIT && says_the_same(&text::decode(bytes).0, text)
 }
 
 pub fn find(
@@ -64,34 +73,64 @@ pub fn render(
     revision: Option<String>,
     replace: bool,
 ) -> Result<RenderedExport> {
+    render_to(host, call, which, revision, replace, None)
+}
+
+pub fn render_to(
+    host: &dyn Host,
+    call: &Call,
+    which: WhichExport,
+    revision: Option<String>,
+    replace: bool,
+    folder: Option<String>,
+) -> Result<RenderedExport> {
     let (of, linking, source) = (target(&which)?, Linking::open(host, call)?, Folder::source(host)?);
-    let Rendering { files, export } = Rendering::of(&linking, &source, of, revision.as_deref())?;
-    let last = linking.links.export(&export.of).into_iter().flat_map(|(_, last)| &last.files);
-    let own: Vec<_> = last.chain(&export.files).map(|file| &file.digest).collect();
+    let Rendering { files, export, left_behind } =
+        Rendering::of(&linking, &source, of, revision.as_deref(), folder.as_deref())?;
     let mut changed = Vec::new();
     for file in files {
-        let old = source.bytes(&file.path, STORED_LIMIT)?;
-        if let Some(old) = old.as_ref().filter(|old| !own.contains(&&digest_of(old))) {
-            if !replace {
-                return Err(Error::new(
-                    "edited",
-                    format!("{} is not the file that this export wrote last.", file.path),
-                )
-                .hint(
-                    "Add --replace to write over it. Its bytes are kept in discussion/replaced-exports/.",
-                ));
+        match source.bytes(&file.path, STORED_LIMIT)? {
+            Some(old) if holds(&file.path, &old, &file.text) => continue,
+            Some(old) if !was_written_last(&linking, &source, &export, &file.path, &old)? => {
+                set_aside(&linking, &file.path, &old, replace)?;
             }
-            let (mark, name) = (text::short_digest(&text::digest(old), 12), file.path.rsplit('/').next());
-            linking
-                .session
-                .folder
-                .create(&format!("discussion/replaced-exports/{mark}-{}", name.unwrap_or_default()), old)?;
+            _ => {}
         }
-        if old.is_none_or(|old| digest_of(&old) != text::digest(&file.text)) {
-            changed.push(file);
-        }
+        changed.push(file);
     }
-    Ok(RenderedExport { format: export.of.export_format, revision_id: export.revision_id, files: changed })
+    let (format, revision_id) = (export.of.export_format, export.revision_id);
+    Ok(RenderedExport { format, revision_id, files: changed, left_behind })
+}
+
+/// Whether a file that `next` would write over is still what the export before it wrote.
+fn was_written_last(
+    linking: &Linking,
+    source: &Folder,
+    next: &Export,
+    path: &str,
+    bytes: &[u8],
+) -> Result<bool> {
+    let Some((_, last)) = linking.links.export(&next.of) else { return Ok(false) };
+    let digest = digest_of(bytes);
+    if last.files.iter().any(|file| file.digest == digest) {
+        return Ok(true);
+    }
+    let texts = rendering::recorded_texts(linking, source, last, next.main_file())?;
+    Ok(texts.iter().any(|text| holds(path, bytes, text)))
+}
+
+/// Keeps the bytes of somebody's own file, if the user allows it to be replaced.
+fn set_aside(linking: &Linking, path: &str, bytes: &[u8], replace: bool) -> Result<()> {
+    if !replace {
+        return Err(Error::new("edited", format!("{path} is not the file that this export wrote last."))
+            .hint("Add --replace to write over it. Its bytes are kept in discussion/replaced-exports/."));
+    }
+    let mark = text::short_digest(&text::digest(bytes), 12);
+    linking
+        .session
+        .folder
+        .create(&format!("discussion/replaced-exports/{mark}-{}", file_name(path)), bytes)?;
+    Ok(())
 }
 
 pub fn record(
@@ -100,11 +139,23 @@ pub fn record(
     which: WhichExport,
     revision: String,
 ) -> Result<LinkRecorded<RecordedExport>> {
+    record_in(host, call, which, revision, None)
+}
+
+pub fn record_in(
+    host: &dyn Host,
+    call: &Call,
+    which: WhichExport,
+    revision: String,
+    folder: Option<String>,
+) -> Result<LinkRecorded<RecordedExport>> {
     let (of, mut linking, source) = (target(&which)?, Linking::open(host, call)?, Folder::source(host)?);
-    let export = Rendering::of(&linking, &source, of, Some(&revision))?.export;
+    let Rendering { files, export, .. } =
+        Rendering::of(&linking, &source, of, Some(&revision), folder.as_deref())?;
     let task = &linking.session.state.task;
-    for file in &export.files {
-        if source.bytes(&file.path, STORED_LIMIT)?.is_none_or(|bytes| digest_of(&bytes) != file.digest) {
+    for file in &files {
+        if source.bytes(&file.path, STORED_LIMIT)?.is_none_or(|bytes| !holds(&file.path, &bytes, &file.text))
+        {
             return Err(Error::new("not-written", format!("{} is not as it was rendered.", file.path))
                 .hint(task.command("export", export.of.selector().flags())));
         }

@@ -6,6 +6,7 @@ use crate::base::text::{self, Document, markdown, one_line, shorten};
 use crate::model::requirement_text::split_verify;
 use crate::model::{Export, Item, RenderedFile, RequirementId};
 use crate::store::io::Folder;
+use crate::store::source_tree::{folder_of, join};
 
 const HEADING: &str = "### Requirement: ";
 /// `Why` may have 1,000 UTF-16 units. It quotes two texts, and a character can take two units.
@@ -23,13 +24,15 @@ pub fn render(
     change: &str,
     capability: &str,
 ) -> Result<Vec<RenderedFile>> {
-    let archived = source.text(&format!("openspec/specs/{capability}/spec.md"), text::LIMIT)?;
+    // OpenSpec keeps `specs/` beside the folder of the changes.
+    let spec_file = format!("specs/{capability}/spec.md");
+    let archived = source.text(&join(folder_of(folder_of(change)), &spec_file), text::LIMIT)?;
     let files = [
         ("proposal.md".into(), proposal(selection, capability, archived.is_some())),
-        (format!("specs/{capability}/spec.md"), spec(selection, &archived.unwrap_or_default())),
+        (spec_file, spec(selection, &archived.unwrap_or_default())),
         (".openspec.yaml".into(), format!("schema: spec-driven\ncreated: {}\n", selection.date())),
     ];
-    Ok(files.map(|(file, text)| RenderedFile { path: format!("{change}/{file}"), text }).into())
+    Ok(files.map(|(file, text)| RenderedFile { path: join(change, &file), text }).into())
 }
 
 fn proposal(selection: &Selection, capability: &str, exists: bool) -> String {

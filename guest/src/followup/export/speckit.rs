@@ -7,11 +7,11 @@ use crate::model::Question;
 const MARKER: &str = "[NEEDS CLARIFICATION";
 const MOST_MARKERS: usize = 3;
 
-pub fn render(selection: &Selection, folder: &str) -> String {
+pub fn render(selection: &Selection, branch: &str) -> String {
     let (revision, mut page) = (selection.revision, Document::default());
     page.paragraph(format!("# Feature Specification: {}", selection.title()));
     page.paragraph(&selection.pin_line);
-    page.paragraph(format!("**Feature Branch**: `{}`", folder.trim_start_matches("specs/")));
+    page.paragraph(format!("**Feature Branch**: `{branch}`"));
     page.paragraph(format!("**Created**: {}", selection.date()));
     page.paragraph("**Status**: Draft");
     page.paragraph(format!("**Input**: {}", selection.source()));

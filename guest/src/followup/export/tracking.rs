@@ -1,13 +1,14 @@
 //! Where an export stands. As with a brief, it is read back from the files and never assumed from the record.
 
 use super::pin::ExportPin;
-use super::place::{Places, folder_of};
+use super::place::Places;
 use crate::base::error::{Error, Result};
 use crate::discussion::session::Session;
 use crate::followup::links::Links;
 use crate::followup::standing;
 use crate::model::{Export, Impact, LinkState, Revision, Standing, Step};
 use crate::store::io::Folder;
+use crate::store::source_tree::{folder_of, join};
 
 /// Where the export's files are today, and the revision that they pin.
 pub fn read_pin(session: &Session, export: &Export) -> Result<(Vec<String>, Revision)> {
@@ -16,7 +17,8 @@ pub fn read_pin(session: &Session, export: &Export) -> Result<(Vec<String>, Revi
     let beside = export
         .paths()
         .skip(1)
-        .map(|path| path.replacen(folder_of(export.main_file()), folder_of(&main_file), 1));
+        .map(|path| path.strip_prefix(folder_of(export.main_file())).unwrap_or(path))
+        .map(|below| join(folder_of(&main_file), below.trim_start_matches('/')));
     let paths: Vec<_> = [main_file.clone()].into_iter().chain(beside).collect();
     let (pin, mismatch) =
         (ExportPin::read(&source, &main_file)?, |message| Error::new("pin-mismatch", message));

@@ -136,10 +136,10 @@ impl<'a, E: Kinds> Reader<'a, E> {
         let in_batch = self.batch.iter().rfind(|(earlier, ..)| earlier.id.prefix == id.prefix);
         let previous = in_batch.map_or(self.log.count_of(id.prefix), |(earlier, ..)| earlier.id.number);
         if id.prefix != record.event.prefix() || id.number != previous + 1 || record.seq > next_seq {
-            return Err(damage(
-                &self.place(here),
-                &format!("{id} is out of order, so a record is missing or edited"),
-            ));
+            let cause = format!("{id} is out of order, so a record is missing or edited");
+            let repair = self.log.task.command("repair", "--without-missing");
+            return Err(damage(&self.place(here), &cause)
+                .hint(format!("If you took a record out on purpose, as for a revert: {repair}")));
         }
         Ok(())
     }

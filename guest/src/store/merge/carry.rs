@@ -1,19 +1,14 @@
 //! Records the other sides again after the kept one, under new ids and with their own authors and times.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use serde_json::json;
-
-use super::sides::{Mergeable, Side};
+use super::rows::Mergeable;
+use super::sides::{Side, Split};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::{CarryOutcome, Id, Kind, Kinds, Origin, RecordId, RepairReport, TaskKey};
 use crate::store::io;
 use crate::store::log::{Log, Record};
-
-/// The keys that say what a record is about, the most telling first.
-const TELLING_KEYS: [&str; 7] =
-    ["text", "subject", "summary", "direction", "followUp", "reason", "revisionId"];
 
 pub enum Ruling<E> {
     Carry(E),
@@ -34,6 +29,16 @@ pub trait Judge {
     fn prelude(&self, _event: &Self::Event) -> Option<(Origin, Self::Event)> {
         None
     }
+    /// A record of the log that stops counting once this one is added, and why.
+    fn overruled_by(&self, event: &Self::Event) -> Option<(RecordId, String)>;
+    /// The command that undoes what a record of the log did.
+    fn undoing(&self, _id: RecordId) -> Option<String> {
+        None
+    }
+    /// Records that the log lacks although it holds their effect.
+    fn lost(&self) -> Vec<(Origin, Self::Event)> {
+        Vec::new()
+    }
 }
 
 pub fn conflict(reason: impl Into<String>) -> Error {
@@ -44,6 +49,7 @@ pub fn conflict(reason: impl Into<String>) -> Error {
 pub struct Fork {
     shared: u32,
     kept: u32,
+    shared_ids: BTreeSet<RecordId>,
     ids: BTreeMap<RecordId, Option<RecordId>>,
     on_both_sides: Vec<RecordId>,
 }
@@ -60,28 +66,16 @@ impl Fork {
     }
 
     pub fn new_id(&self, old: RecordId) -> Result<RecordId> {
-        let new = self.ids.get(&old).copied().unwrap_or(Some(old));
-        new.ok_or_else(|| conflict(format!("It refers to {old}, which was not carried over.")))
+        match self.ids.get(&old) {
+            Some(Some(new)) => Ok(*new),
+            Some(None) => Err(conflict(format!("It refers to {old}, which was not carried over."))),
+            None if self.shared_ids.contains(&old) => Ok(old),
+            None => Err(conflict(format!("It refers to {old}, which is missing."))),
+        }
     }
 
     pub fn remap<K: Kind>(&self, id: &mut Id<K>) -> Result<()> {
         self.new_id((*id).into()).map(|new| id.number = new.number)
-    }
-}
-
-impl CarryOutcome {
-    fn of<E: Kinds>(record: &Record<E>, new_id: Option<RecordId>) -> Self {
-        let body = json!(record.event);
-        let text = TELLING_KEYS.iter().find_map(|key| body[key].as_str()).unwrap_or_default();
-        Self {
-            id: record.id,
-            new_id,
-            kind: record.event.kind().into(),
-            author: record.origin.author_name.as_ref().unwrap_or(&record.origin.author).clone(),
-            text: text::shorten(&text::one_line(text), 200),
-            reason: None,
-            hints: Vec::new(),
-        }
     }
 }
 
@@ -90,45 +84,67 @@ fn fingerprint<E: Kinds>(origin: &Origin, event: &E) -> String {
     text::digest(io::compact(&(event.kind(), &origin.author, &origin.at, event)))
 }
 
-pub struct Merge<'a, J> {
+pub struct Merge<'a, J: Judge> {
     judge: &'a mut J,
     log: Log,
-    fingerprints: Vec<(String, RecordId)>,
+    /// The mended log so far, each record with its fingerprint.
+    records: Vec<(String, Record<J::Event>)>,
     pub text: String,
     pub report: RepairReport,
 }
 
 impl<'a, J: Judge> Merge<'a, J> {
-    pub fn of(mut sides: Vec<Side<J::Event>>, kept: usize, task: &TaskKey, judge: &'a mut J) -> Result<Self> {
-        let (kept, mut fingerprints) = (sides.remove(kept), Vec::new());
+    pub fn of(split: &Split<J::Event>, kept: usize, task: &TaskKey, judge: &'a mut J) -> Result<Self> {
+        let others = split.sides.iter().enumerate().filter(|(place, _)| *place != kept).map(|(_, side)| side);
+        let (kept, mut records) = (&split.sides[kept], Vec::new());
         let text = kept.text();
         let log =
             Log::read_text(&text, task, <J::Event as Kinds>::FILE, &mut |record: Record<J::Event>, _| {
-                fingerprints.push((fingerprint(&record.origin, &record.event), record.id));
+                records.push((fingerprint(&record.origin, &record.event), record.clone()));
                 judge.evolve(record);
             })?;
-        let report =
-            RepairReport { kept_side: kept.branch, kept_records: log.count(), ..RepairReport::default() };
-        let mut merge = Self { judge, log, fingerprints, text, report };
-        for other in &sides {
-            merge.carry(other, kept.shared_with(other));
+        let mut report = RepairReport {
+            kept_side: kept.branch,
+            kept_records: log.count(),
+            missing_before: split.missing_before.clone(),
+            ..RepairReport::default()
+        };
+        for row in &kept.rows[split.shared..] {
+            let list = if split.is_left_out(row) { &mut report.not_taken_out } else { &mut report.stayed };
+            list.push(CarryOutcome::of(&row.record, Some(row.record.id)));
+        }
+        report.not_carried.extend(split.cut_off.iter().map(|row| {
+            CarryOutcome::of(&row.record, None)
+                .because("It was written together with a record that is missing.")
+        }));
+        let mut merge = Self { judge, log, records, text, report };
+        for other in others.chain(&split.gapped_sides) {
+            merge.carry(split, other, kept.shared_with(other));
+        }
+        for (origin, event) in merge.judge.lost() {
+            let record = merge.append(origin, event);
+            merge.report.recovered.push(CarryOutcome::of(&record, Some(record.id)));
+        }
+        for outcome in &mut merge.report.not_taken_out {
+            outcome.hints.extend(outcome.new_id.and_then(|id| merge.judge.undoing(id)));
         }
         Ok(merge)
     }
 
-    fn carry(&mut self, other: &Side<J::Event>, shared: usize) {
+    fn carry(&mut self, split: &Split<J::Event>, other: &Side<J::Event>, shared: usize) {
         let mut fork = Fork {
             shared: shared as u32,
             kept: self.log.count(),
+            shared_ids: other.rows[..shared].iter().map(|row| row.record.id).collect(),
             ids: BTreeMap::new(),
             on_both_sides: Vec::new(),
         };
         let mut known: BTreeMap<String, VecDeque<RecordId>> = BTreeMap::new();
-        for (fingerprint, id) in &self.fingerprints[shared..] {
-            known.entry(fingerprint.clone()).or_default().push_back(*id);
+        for (fingerprint, record) in &self.records[shared..] {
+            known.entry(fingerprint.clone()).or_default().push_back(record.id);
         }
-        for record in other.rows[shared..].iter().map(|row| &row.record) {
-            let mut event = record.event.clone();
+        for row in &other.rows[shared..] {
+            let (record, mut event) = (&row.record, row.record.event.clone());
             let ruling = J::remap(&mut event, &fork).and_then(|()| {
                 if let Some(id) =
                     known.get_mut(&fingerprint(&record.origin, &event)).and_then(VecDeque::pop_front)
@@ -141,7 +157,12 @@ impl<'a, J: Judge> Merge<'a, J> {
                 }
                 Ok(ruling)
             });
-            fork.ids.insert(record.id, self.carry_out(record, ruling));
+            let is_carried = matches!(ruling, Ok(Ruling::Carry(_)));
+            let new_id = self.carry_out(record, ruling);
+            if is_carried && split.is_left_out(row) {
+                self.report.not_taken_out.push(CarryOutcome::of(record, new_id));
+            }
+            fork.ids.insert(record.id, new_id);
         }
     }
 
@@ -150,34 +171,35 @@ impl<'a, J: Judge> Merge<'a, J> {
         match ruling {
             Ok(Ruling::Carry(event)) => {
                 if let Some((origin, prelude)) = self.judge.prelude(&event) {
-                    self.report.reopened = self.append(origin, prelude);
+                    self.report.reopened = Some(self.append(origin, prelude).id);
                 }
-                let id = self.append(record.origin.clone(), event);
-                self.report.carried.push(CarryOutcome::of(record, id));
-                id
+                let id = self.append(record.origin.clone(), event).id;
+                self.report.carried.push(CarryOutcome::of(record, Some(id)));
+                Some(id)
             }
             Ok(Ruling::Duplicate(id)) => {
                 self.report.duplicates.push(CarryOutcome::of(record, Some(id)));
                 Some(id)
             }
             Err(Error { message, hints, .. }) => {
-                self.report.not_carried.push(CarryOutcome {
-                    reason: Some(message),
-                    hints,
-                    ..CarryOutcome::of(record, None)
-                });
+                let outcome = CarryOutcome::of(record, None).because(message);
+                self.report.not_carried.push(CarryOutcome { hints, ..outcome });
                 None
             }
         }
     }
 
-    fn append(&mut self, origin: Origin, event: J::Event) -> Option<RecordId> {
+    fn append(&mut self, origin: Origin, event: J::Event) -> Record<J::Event> {
+        if let Some((id, reason)) = self.judge.overruled_by(&event) {
+            let overruled = self.records.iter().filter(|(_, record)| record.id == id);
+            let outcomes = overruled.map(|(_, record)| CarryOutcome::of(record, Some(id)).because(&reason));
+            self.report.overruled.extend(outcomes);
+        }
         let (mut records, line) = self.log.extend(vec![(origin, event)]);
-        let record = records.pop()?;
-        let id = record.id;
+        let record = records.remove(0);
         self.text.push_str(&line);
-        self.fingerprints.push((fingerprint(&record.origin, &record.event), id));
-        self.judge.evolve(record);
-        Some(id)
+        self.records.push((fingerprint(&record.origin, &record.event), record.clone()));
+        self.judge.evolve(record.clone());
+        record
     }
 }

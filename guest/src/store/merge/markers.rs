@@ -36,6 +36,16 @@ pub fn lines_of(bytes: &[u8], branch: Branch) -> Option<Vec<Numbered<'_>>> {
     (!open.contains(&Section::Ancestor)).then_some(lines)
 }
 
+/// The lines that the `diff3` and `zdiff3` styles show as the ancestor's, without their line ends.
+pub fn ancestor_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_ancestors = false;
+    text.lines().filter(move |line| {
+        let was_ancestors = is_ancestors;
+        is_ancestors = line.starts_with("|||||||") || (is_ancestors && !line.starts_with("======="));
+        was_ancestors && is_ancestors
+    })
+}
+
 pub fn text_of(text: &str, branch: Branch) -> Option<String> {
     let lines = lines_of(text.as_bytes(), branch)?;
     Some(lines.into_iter().map(|(_, line)| String::from_utf8_lossy(line)).collect())
@@ -50,6 +60,7 @@ mod tests {
         let merged = "a\n<<<<<<< HEAD\nb\n||||||| base\nold\n=======\nc\r\n>>>>>>> topic\nd\n";
         assert_eq!(text_of(merged, Branch::Ours).unwrap(), "a\nb\nd\n");
         assert_eq!(text_of(merged, Branch::Theirs).unwrap(), "a\nc\r\nd\n");
+        assert_eq!(ancestor_lines(merged).collect::<Vec<_>>(), ["old"]);
     }
 
     #[test]

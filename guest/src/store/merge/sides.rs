@@ -1,38 +1,17 @@
-//! Takes a merged log apart into the logs of its branches.
-//!
-//! Where no marker says whose a line is, its `seq` does: a record that takes an earlier one's place starts a branch.
+//! Takes a log that git has merged apart into the logs of its branches.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::markers::{self, Numbered};
+use super::rows::{Mergeable, Row, Rows};
+use super::tangle::Tangle;
 use crate::base::error::{Error, Result};
-use crate::base::text;
-use crate::model::{Branch, Kinds, TaskKey};
-use crate::store::log::{Line, Log, Record, is_conflict_marker, is_torn};
+use crate::model::{Branch, RecordId, TaskKey};
+use crate::store::log::{Line, Log, is_conflict_marker, is_torn};
 
 /// More branches than anybody merges without repairing in between.
 const MOST_SIDES: usize = 16;
-
-pub trait Mergeable: Kinds + Clone {
-    /// The digest of the lines before this record, where it holds one.
-    fn confirms(&self) -> Option<&str> {
-        None
-    }
-}
-
-pub struct Row<E> {
-    pub record: Record<E>,
-    /// As it was stored: with its line end, and the blank lines before it.
-    raw: String,
-}
-
-impl<E> Row<E> {
-    fn line(&self) -> &str {
-        self.raw.trim_start_matches('\u{feff}').trim_ascii()
-    }
-}
-
-type Rows<E> = Vec<Rc<Row<E>>>;
 
 pub struct Side<E> {
     /// None where the log had no markers.
@@ -55,32 +34,84 @@ impl<E> Side<E> {
     }
 }
 
-/// Returns each branch's log, ours first. A log that is only the start of another is dropped. The list is empty when
-/// no merge explains the bytes.
-pub fn split<E: Mergeable>(bytes: &[u8], task: &TaskKey, shown_as: &str) -> Result<Vec<Side<E>>> {
-    let has_markers = String::from_utf8_lossy(bytes).lines().any(is_conflict_marker);
+/// What to do about a log from which a record is missing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gaps {
+    Refuse,
+    /// The records after it are recorded again.
+    Close,
+}
+
+/// A log, taken apart.
+pub struct Split<E> {
+    /// Each branch's log, ours first. One that is only the start of another is left out.
+    pub sides: Vec<Side<E>>,
+    /// The sides that lack a record. Their records can be carried, but never kept byte for byte.
+    pub gapped_sides: Vec<Side<E>>,
+    pub missing_before: Vec<RecordId>,
+    /// The rows of batches that lack their end.
+    pub cut_off: Rows<E>,
+    /// How many records every side begins with.
+    pub shared: usize,
+    /// False when the bytes hold one plain log, so that no work of git's explains a fault in them.
+    pub is_tangled: bool,
+    ancestor_lines: BTreeSet<String>,
+}
+
+impl<E> Split<E> {
+    /// Whether one side is without this row because a revert or a cherry-pick left it out. The ancestor's lines say
+    /// so exactly. Without them, it may be true of any row past the end of a side that added nothing.
+    pub fn is_left_out(&self, row: &Row<E>) -> bool {
+        if self.ancestor_lines.is_empty() {
+            self.sides.len() == 1 && self.gapped_sides.is_empty()
+        } else {
+            self.ancestor_lines.contains(row.line())
+        }
+    }
+
+    fn add_side(&mut self, side: Side<E>) {
+        if self.sides.iter().all(|other| other.shared_with(&side) < side.rows.len()) {
+            self.sides.retain(|other| other.shared_with(&side) < other.rows.len());
+            self.sides.push(side);
+        }
+    }
+}
+
+pub fn split<E: Mergeable>(bytes: &[u8], task: &TaskKey, shown_as: &str, gaps: Gaps) -> Result<Split<E>> {
+    let text = String::from_utf8_lossy(bytes);
+    let has_markers = text.lines().any(is_conflict_marker);
     let branches = if has_markers { &[Some(Branch::Ours), Some(Branch::Theirs)][..] } else { &[None] };
-    let mut found = Vec::new();
+    let (mut found, mut gapped_sides, mut missing_before) = (Vec::new(), Vec::new(), Vec::new());
     for &branch in branches {
         let lines = markers::lines_of(bytes, branch.unwrap_or(Branch::Ours)).ok_or_else(|| {
             beyond_repair(format!("{shown_as} has a conflict that lacks its ======= line."))
         })?;
-        found.extend(untangle(lines, shown_as)?.into_iter().map(|rows| Side { branch, rows }));
+        let tangle = untangle(lines, task, shown_as, gaps)?;
+        found.extend(tangle.sides.into_iter().map(|rows| Side { branch, rows }));
+        gapped_sides.extend(tangle.gapped_sides.into_iter().map(|rows| Side { branch, rows }));
+        missing_before.extend(tangle.missing_before);
     }
-    if found.len() < 2 {
-        return Ok(Vec::new());
-    }
-    let mut sides: Vec<Side<E>> = Vec::new();
+    missing_before.dedup();
+    let mut split = Split {
+        sides: Vec::new(),
+        is_tangled: found.len() + gapped_sides.len() > 1,
+        shared: found.iter().chain(&gapped_sides).map(|side| side.shared_with(&found[0])).min().unwrap_or(0),
+        gapped_sides,
+        missing_before,
+        cut_off: Vec::new(),
+        ancestor_lines: markers::ancestor_lines(&text).map(|line| line.trim_ascii().into()).collect(),
+    };
     for mut side in found {
         // A batch that a crash cut short was never part of its log.
-        let whole = Log::read_text::<E>(&side.text(), task, shown_as, &mut |_, _| {})?.count();
-        side.rows.truncate(whole as usize);
-        if sides.iter().all(|other| other.shared_with(&side) < side.rows.len()) {
-            sides.retain(|other| other.shared_with(&side) < other.rows.len());
-            sides.push(side);
-        }
+        let whole = Log::read_text::<E>(&side.text(), task, shown_as, &mut |_, _| {})?.count() as usize;
+        split.cut_off.extend(side.rows.drain(whole..));
+        split.shared = split.shared.min(whole);
+        split.add_side(side);
     }
-    Ok(sides)
+    let (sides, gapped_sides) = (&split.sides, &split.gapped_sides);
+    let other_rows = || sides.iter().chain(gapped_sides).flat_map(|side| &side.rows);
+    split.cut_off.retain(|row| other_rows().all(|other| other.line() != row.line()));
+    Ok(split)
 }
 
 fn beyond_repair(message: String) -> Error {
@@ -89,8 +120,13 @@ fn beyond_repair(message: String) -> Error {
     )
 }
 
-fn untangle<E: Mergeable>(lines: Vec<Numbered>, shown_as: &str) -> Result<Vec<Rows<E>>> {
-    let (mut tangle, mut raw) = (Tangle { sides: vec![Vec::new()], current: 0 }, String::new());
+fn untangle<E: Mergeable>(
+    lines: Vec<Numbered>,
+    task: &TaskKey,
+    shown_as: &str,
+    gaps: Gaps,
+) -> Result<Tangle<E>> {
+    let (mut tangle, mut raw) = (Tangle::new(), String::new());
     for (number, bytes) in lines {
         let place = || format!("{shown_as}, line {number},");
         // A crash can leave NULs after a record that is whole.
@@ -109,86 +145,25 @@ fn untangle<E: Mergeable>(lines: Vec<Numbered>, shown_as: &str) -> Result<Vec<Ro
         };
         raw.extend([stored.as_str(), if stored.ends_with('\n') { "" } else { "\n" }]);
         let row = Rc::new(Row { record, raw: std::mem::take(&mut raw) });
-        // A confirmation belongs to the branch whose lines give its draft version. If none does, it is placed by its
-        // `seq` alone, and `verify` reports it.
-        if !tangle.place(&row, follows_and_confirms) && !tangle.place(&row, follows) {
-            let id = row.record.id;
-            return Err(beyond_repair(format!(
-                "{} holds {id}, which continues no branch: a record before it is missing or edited.",
-                place()
-            )));
+        if !tangle.take(&row) {
+            if gaps == Gaps::Refuse {
+                let id = row.record.id;
+                return Err(beyond_repair(format!(
+                    "{} holds {id}, which continues no branch: a record before it is missing or edited.",
+                    place()
+                ))
+                .hint(format!(
+                    "If you took that record out on purpose, as for a revert or a cherry-pick: {}",
+                    task.command("repair", "--without-missing")
+                )));
+            }
+            tangle.take_after_gap(&row);
         }
-        if tangle.sides.len() > MOST_SIDES {
+        if tangle.sides.len() + tangle.gapped_sides.len() > MOST_SIDES {
             return Err(beyond_repair(format!("{shown_as} is over the limit of {MOST_SIDES} branches.")));
         }
     }
-    Ok(tangle.sides)
-}
-
-fn follows<E: Mergeable>(before: &[Rc<Row<E>>], row: &Row<E>) -> bool {
-    let id = row.record.id;
-    let previous = before.iter().rfind(|earlier| earlier.record.id.prefix == id.prefix);
-    row.record.seq as usize == before.len() + 1
-        && id.number == previous.map_or(0, |earlier| earlier.record.id.number) + 1
-}
-
-fn follows_and_confirms<E: Mergeable>(before: &[Rc<Row<E>>], row: &Row<E>) -> bool {
-    let version = || text::digest(text::join(before.iter().map(|earlier| earlier.line()), "\n"));
-    follows(before, row) && row.record.event.confirms().is_none_or(|confirmed| confirmed == version())
-}
-
-type Fits<E> = fn(&[Rc<Row<E>>], &Row<E>) -> bool;
-
-struct Tangle<E> {
-    sides: Vec<Rows<E>>,
-    /// The side that took the line before.
-    current: usize,
-}
-
-impl<E> Tangle<E> {
-    fn place(&mut self, row: &Rc<Row<E>>, fits: Fits<E>) -> bool {
-        let side = (self.likeliest().find(|side| fits(&self.sides[*side], row)))
-            .or_else(|| self.share_lines(row, fits))
-            .or_else(|| self.fork(row, fits));
-        if let Some(side) = side {
-            self.sides[side].push(row.clone());
-            self.current = side;
-        }
-        side.is_some()
-    }
-
-    fn likeliest(&self) -> impl Iterator<Item = usize> + use<E> {
-        [self.current].into_iter().chain((0..self.sides.len()).rev())
-    }
-
-    /// Git writes lines that both branches have only once, after the second branch's own. What follows them is the
-    /// first branch's again, so the current side has taken lines that are not its own.
-    fn share_lines(&mut self, row: &Row<E>, fits: Fits<E>) -> Option<usize> {
-        let (current, before) = (self.current, (row.record.seq as usize).checked_sub(1)?);
-        let taken = &self.sides[current];
-        let first = (0..current).rfind(|side| self.sides[*side].len() < before && before <= taken.len())?;
-        let own = self.sides[first].len();
-        let whole = [&self.sides[first][..], &taken[own..]].concat();
-        let (side, preceding, left) = if before == taken.len() {
-            (first, &whole[..], own)
-        } else {
-            (current, &taken[..before], before)
-        };
-        if !fits(preceding, row) || !(own..whole.len()).all(|at| fits(&whole[..at], &whole[at])) {
-            return None;
-        }
-        self.sides[first] = whole;
-        self.sides[current].truncate(left);
-        Some(side)
-    }
-
-    fn fork(&mut self, row: &Row<E>, fits: Fits<E>) -> Option<usize> {
-        let before = (row.record.seq as usize).checked_sub(1)?;
-        let mut stems = self.likeliest().filter_map(|side| self.sides[side].get(..before));
-        let stem = stems.find(|stem| fits(stem, row))?.to_vec();
-        self.sides.push(stem);
-        Some(self.sides.len() - 1)
-    }
+    Ok(tangle)
 }
 
 #[cfg(test)]
@@ -221,8 +196,8 @@ mod tests {
     }
 
     fn sides_of(parts: &[&[String]]) -> Result<Vec<String>> {
-        let sides = split::<Event>(parts.concat().concat().as_bytes(), &task(), "log")?;
-        Ok(sides.iter().map(Side::text).collect())
+        let split = split::<Event>(parts.concat().concat().as_bytes(), &task(), "log", Gaps::Refuse)?;
+        Ok(split.sides.iter().map(Side::text).collect())
     }
 
     #[test]

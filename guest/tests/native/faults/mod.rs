@@ -3,11 +3,12 @@
 mod trial;
 
 use okstra_discussion::base::wit::{DiscussionRun, FollowUp, OtherProject};
+use serde_json::json;
 
 use self::trial::{Kind, Trial};
 use crate::disk::{Disk, SECRET};
 use crate::edited;
-use crate::verbs::{follow_up, new_text, run, worker};
+use crate::verbs::{Answer, follow_up, new_text, run, worker};
 use crate::world::*;
 
 /// DS-12, DS-31 and DS-40.
@@ -283,4 +284,22 @@ fn a_repair_does_not_carry_a_requirement_whose_answer_lost() {
     let disk = merged(&ours, &theirs);
     assert!(disk.repair().unwrap().to_string().contains("It refers to A-0001, which was not carried over."));
     assert_eq!(each(&disk.draft()["requirements"], "appliesTo"), ["logs"]);
+}
+
+#[test]
+fn a_discussion_is_renamed_discarded_and_restored() {
+    let mut trial = Trial { disk: published() };
+    // The answer shows follow-ups that could not be read as unknown, and the component does not store that.
+    let filed = |answer: Answer| answer.map(|it| json!([it["name"], it["discarded"], it["created"]]));
+    trial.step(|disk| filed(disk.rename("quota")));
+    trial.step(|disk| filed(disk.discard()));
+    trial.step(|disk| filed(disk.restore()));
+}
+
+#[test]
+fn a_changed_revision_is_written_again_and_its_bytes_are_kept() {
+    let mut trial = Trial { disk: published() };
+    trial.disk.put(&RECORDS.replace("records.jsonl", "revisions/revision-001.json"), "{}");
+    trial
+        .step_of(Kind::Repair, |disk| disk.restore_revisions().map(|it| json!({"restored": it["restored"]})));
 }

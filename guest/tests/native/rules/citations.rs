@@ -26,10 +26,9 @@ fn only_the_projects_own_files_ground_a_claim() {
     disk.put("huge.txt", vec![b' '; (16 << 20) + 1]);
     let cited =
         [RECORDS, ".git/config", "gone.py", "huge.txt"].map(|path| json!({"path": path, "quote": "Limit"}));
-    assert_eq!(
-        each(&citing(&disk, json!(cited)), "check"),
-        ["not-found", "not-found", "not-found", "unchecked"]
-    );
+    let stored = citing(&disk, json!(cited));
+    assert_eq!(each(&stored, "check"), ["not-found", "not-found", "not-found", "unchecked"]);
+    assert_eq!(stored[3]["cause"], "too-large");
 }
 
 #[test]
@@ -230,5 +229,118 @@ fn the_marks_of_a_tool_do_not_ground_an_invented_quote() {
     ] {
         let stored = stored(cite("src/a.py", line, quote));
         assert_eq!([&stored["quote"], &stored["check"]], [quote, "not-found"]);
+    }
+}
+
+/// The citation of a project's one file as it is stored, and the project.
+fn stored_from(path: &str, bytes: impl Into<Vec<u8>>, citation: Value) -> (Value, Disk) {
+    let disk = framed(&["a"]);
+    disk.put(path, bytes);
+    (citing(&disk, json!([citation]))[0].take(), disk)
+}
+
+#[test]
+fn a_name_is_the_same_file_in_nfc_and_nfd() {
+    let spellings = [
+        "b\u{fc}ro/src/\u{d55c}.py",
+        "bu\u{308}ro/src/\u{1112}\u{1161}\u{11ab}.py",
+        "bu\u{308}ro/src/\u{d55c}.py",
+    ];
+    for on_disk in spellings {
+        for cited in spellings {
+            let (stored, disk) = stored_from(on_disk, SOURCE, cite(cited, 1, "LIMIT = 100"));
+            assert_eq!([&stored["check"], &stored["path"]], ["confirmed", on_disk], "{cited:?}");
+
+            // A checkout on another system may spell it the other way.
+            disk.remove(on_disk);
+            disk.put(cited, SOURCE);
+            assert_eq!(drift_of(&disk, &stored), Drift::Intact, "{on_disk:?} as {cited:?}");
+        }
+    }
+    let (stored, _) = stored_from("buro/a.py", SOURCE, cite("b\u{fc}ro/a.py", 1, "LIMIT = 100"));
+    assert_eq!(stored["check"], "not-found");
+}
+
+#[test]
+fn of_two_files_whose_names_differ_only_in_form_the_cited_one_is_read() {
+    let disk = framed(&["a"]);
+    disk.put("\u{e9}/a.py", "LIMIT = 100");
+    disk.put("e\u{301}/a.py", "LIMIT = 60");
+    let cited = json!([cite("\u{e9}/a.py", 1, "LIMIT = 100"), cite("e\u{301}/a.py", 1, "LIMIT = 60")]);
+    assert_eq!(each(&citing(&disk, cited), "check"), ["confirmed", "confirmed"]);
+}
+
+const NOTEBOOK: &str = r#"{
+ "cells": [
+  {
+   "cell_type": "code",
+   "outputs": [{"output_type": "stream", "text": ["Read \"sales.csv\"\n"]}],
+   "source": [
+    "sales = read_csv(\"sales.csv\")\n",
+    "if sales.empty:\n",
+    "\tprint(\"\ub9e4\ucd9c\\n\")\n",
+    "pass"
+   ]
+  },
+  {"cell_type": "markdown", "source": "Prices are \"net\".\nTax is added later."}
+ ]
+}"#;
+
+#[test]
+fn a_quote_from_a_notebooks_cell_is_grounded_at_its_line_of_the_file() {
+    for (path, line, quote, expected) in [
+        ("a.ipynb", 7, r#"sales = read_csv("sales.csv")"#, json!(["confirmed", null])),
+        ("a.ipynb", 1, r#"sales = read_csv("sales.csv")"#, json!(["moved", 7])),
+        ("a.ipynb#cell-1", 2, "if sales.empty:\n    print(\"매출\\n\")", json!(["moved", 8])),
+        ("a.ipynb (cell 1)", 7, "sales = read_csv(...)\nif sales.empty:", json!(["confirmed", null])),
+        ("a.ipynb", 10, "pass", json!(["confirmed", null])),
+        ("a.ipynb", 13, "Prices are \"net\".\nTax is added later.", json!(["confirmed", null])),
+        ("a.ipynb", 5, r#"Read "sales.csv""#, json!(["confirmed", null])),
+        ("a.ipynb", 7, r#""sales = read_csv(\"sales.csv\")\n","#, json!(["confirmed", null])),
+    ] {
+        let (stored, disk) = stored_from("a.ipynb", NOTEBOOK, cite(path, line, quote));
+        assert_eq!(json!([stored["check"], stored["foundLine"]]), expected, "{quote}");
+        assert_eq!(drift_of(&disk, &stored), Drift::Intact, "{quote}");
+    }
+    let (invented, _) = stored_from("a.ipynb", NOTEBOOK, cite("a.ipynb", 7, r#"read_csv("costs.csv")"#));
+    assert_eq!(invented["check"], "not-found");
+}
+
+#[test]
+fn drift_follows_a_quote_through_a_notebook() {
+    let (stored, disk) = stored_from("a.ipynb", NOTEBOOK, cite("a.ipynb", 7, r#"read_csv("sales.csv")"#));
+    for (now, expected) in [
+        (NOTEBOOK.replace('\n', ""), Drift::Moved),
+        (NOTEBOOK.replace(r#"(\"sales.csv\")"#, "('sales.csv')"), Drift::Intact),
+        (NOTEBOOK.replace("sales.csv", "costs.csv"), Drift::Changed),
+    ] {
+        disk.put("a.ipynb", now);
+        assert_eq!(drift_of(&disk, &stored), expected);
+    }
+}
+
+#[test]
+fn a_quote_that_source_in_another_encoding_may_hold_is_unchecked() {
+    let latin_1 = &b"LIMIT = 100\nNAME = 'M\xfcller'\n"[..];
+    let (unchecked, not_found) = (json!(["unchecked", "not-unicode"]), json!(["not-found", null]));
+    for (source, quote, expected) in [
+        (latin_1, "NAME = 'Müller'", &unchecked),
+        (latin_1, "NAME = 'M\u{fffd}ller'", &unchecked),
+        (b"NAME = '\x93\xfa\x96\x7b'", "NAME = '日本'", &unchecked),
+        (b"NAME = '\x1b$BF|K\\\x1b(B'", "NAME = '日本'", &unchecked),
+        (b"M\0A\0X\0 \0=\0 \x005\0", "MAX = 5", &unchecked),
+        (latin_1, "LIMIT = 100", &json!(["confirmed", null])),
+        (b"NAME = 'M\xc3\xbcller' # \xff", "NAME = 'Müller'", &json!(["confirmed", null])),
+        (latin_1, "LIMIT = 60", &not_found),
+        (b"NAME = 'Miller'", "NAME = 'Müller'", &not_found),
+    ] {
+        let (stored, disk) = stored_from("a.py", source, cite("a.py", 1, quote));
+        assert_eq!(json!([stored["check"], stored["cause"]]), *expected, "{quote}");
+
+        // An okstra that dropped the cause would build another revision from these records.
+        for record in disk.text(RECORDS).lines().filter(|line| line.contains("\"quote\"")) {
+            let format = record.parse::<Value>().unwrap()["format"].take();
+            assert_eq!(format, if *expected == unchecked { 2 } else { 1 }, "{record}");
+        }
     }
 }

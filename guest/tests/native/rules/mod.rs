@@ -4,6 +4,7 @@ mod citations;
 mod completion;
 mod cycles;
 mod drafting;
+mod drift;
 mod follow_ups;
 mod hosts;
 mod impact;

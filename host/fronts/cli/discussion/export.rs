@@ -1,11 +1,15 @@
 //! The verb that exports a revision, and what `apply` and `retire` do to an export.
 
+use std::path::PathBuf;
+
 use clap::Subcommand;
 
 use crate::app::export::{Exported, export};
 use crate::base::error::Result;
+use crate::base::git::{self, IgnoreRule};
 use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
+use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::wording::changes::short_revision;
 use crate::model::{ApplyChoice, ApplyResult, ExportChoice, ExportTarget, KeptExport, RecordedExport};
@@ -26,6 +30,9 @@ pub enum Verb {
         /// By default the latest
         #[arg(long, value_name = "REV")]
         revision: Option<String>,
+        /// The folder of the decisions, specs or changes. By default that of the last export, or the project's own
+        #[arg(long, value_name = "DIR")]
+        output: Option<PathBuf>,
         /// Write over files that this export did not write last. Their bytes are kept
         #[arg(long)]
         replace: bool,
@@ -35,7 +42,9 @@ pub enum Verb {
 fn exported(export: &Exported) -> Output {
     let verb = if export.written.is_empty() { "Already exported" } else { "Exported" };
     let RecordedExport { revision_id, paths, .. } = &export.recorded.more;
-    Output::of(export, format!("{verb} {revision_id}:\n  {}", paths.join("\n  ")))
+    let left_behind = |old| format!("\nThe earlier export, {old}, is no longer tracked. You can remove it.");
+    let left_behind = export.left_behind.as_ref().map(left_behind).unwrap_or_default();
+    Output::of(export, format!("{verb} {revision_id}:\n  {}{left_behind}", paths.join("\n  ")))
         .next_step(&export.recorded.next)
 }
 
@@ -46,15 +55,23 @@ pub fn apply(task: &Task, which: &ExportTarget, choice: ApplyChoice, replace: bo
             Output::written(&kept, format!("The {format} export stays on {}.", short_revision(revision_id)))
         }
         ExportChoice::Adopted { revision_id, .. } => {
-            exported(&export(task, which, Some(&revision_id), replace)?).with("result", ApplyResult::Adopted)
+            exported(&export(task, which, Some(&revision_id), replace, None)?)
+                .with("result", ApplyResult::Adopted)
         }
     })
 }
 
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let Self::Export { task, format, follow_up, revision, replace } = self;
+        let Self::Export { task, format, follow_up, revision, output, replace } = self;
         let (task, which) = (context.task(&task)?, ExportTarget::parse(&format, follow_up.as_deref())?);
-        Ok(exported(&export(&task, &which, revision.as_deref(), replace)?))
+        let export = export(&task, &which, revision.as_deref(), replace, output.as_deref())?;
+        let paths: Vec<_> = export.recorded.more.paths.iter().map(String::as_str).collect();
+        if let Some(IgnoreRule { place, pattern }) = git::rule_that_ignores(&task.project.root, &paths) {
+            messages::warn(&format!(
+                "git ignores the export, because of the rule {pattern} at {place}. In a clone, `check` will fail for want of it."
+            ));
+        }
+        Ok(exported(&export))
     }
 }

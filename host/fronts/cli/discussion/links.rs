@@ -1,15 +1,13 @@
 //! The verbs that show what a newer revision means for the follow-ups.
 
 use clap::Subcommand;
-use serde_json::json;
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::output::Output;
 use crate::fronts::wording::changes::{self, indented, short_revision};
-use crate::model::{CheckReport, DEFAULT_LABEL, Impact, LinkList, Standing, Versioned};
+use crate::model::{DEFAULT_LABEL, Impact, LinkList, Standing};
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -31,18 +29,9 @@ pub enum Verb {
         #[arg(long, value_name = "LABEL")]
         follow_up: Option<String>,
     },
-    /// The CI gate: fail when records do not verify, or a change to a follow-up has not been reviewed
-    #[command(after_help = "Example, over every discussion:\n  okstra discussion check")]
-    Check {
-        #[command(flatten)]
-        task: TaskArg,
-        /// Pass over follow-ups in other projects
-        #[arg(long)]
-        local: bool,
-    },
 }
 
-fn standing(link: &Standing, with_changes: bool) -> String {
+pub fn standing(link: &Standing, with_changes: bool) -> String {
     let project = link.target_project_root.as_ref().map(|root| format!(" in {root}")).unwrap_or_default();
     let place = match link.target.as_ref().zip(link.brief_path.as_ref()) {
         Some((target, brief)) => format!("Task {target}, brief {brief}{project}"),
@@ -84,32 +73,6 @@ fn describe_impact(impact: &Impact) -> String {
     format!("From {from} to {to}{whom}\n\n{}", lines.as_deref().unwrap_or("Nothing changed."))
 }
 
-/// A discussion that cannot be read fails the gate, and the others are still checked.
-fn check(tasks: &[Task], local: bool) -> Output {
-    let checked = |task: &Task| {
-        task.check(local).unwrap_or_else(|error| {
-            let problems = [error.message].into_iter().chain(error.hints).collect();
-            CheckReport { task_key: task.key.clone(), ok: false, problems, failing: Vec::new(), passing: 0 }
-        })
-    };
-    let reports: Vec<_> = tasks.iter().map(checked).collect();
-    let failure = |report: &CheckReport| {
-        let problems = report.problems.iter().map(|problem| format!("{problem}\n"));
-        let rows = problems.chain(report.failing.iter().map(|link| standing(link, true)));
-        format!("FAILED {}\n{}\n", report.task_key, text::join(rows, "\n"))
-    };
-    let failures: Vec<_> = reports.iter().filter(|report| !report.ok).map(failure).collect();
-    let summary = format!(
-        "Checked {}: {} failed. {} in order.",
-        text::count(tasks.len(), "discussion"),
-        failures.len(),
-        text::count(reports.iter().map(|report| report.passing).sum(), "follow-up")
-    );
-    let discussions: Vec<_> = reports.iter().map(Versioned::new).collect();
-    Output::new(json!({"ok": failures.is_empty(), "discussions": discussions}), failures.concat() + &summary)
-        .failing_if(!failures.is_empty())
-}
-
 impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
@@ -122,7 +85,6 @@ impl Verb {
                 let impact = task.impact(from.as_deref(), to.as_deref(), follow_up.as_deref())?;
                 Output::of(&impact, describe_impact(&impact)).next(task.key.command("links", ""))
             }
-            Self::Check { task, local } => check(&context.tasks(&task)?, local),
         })
     }
 }

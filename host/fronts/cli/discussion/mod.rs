@@ -1,5 +1,6 @@
 //! `okstra discussion VERB`.
 
+mod check;
 mod cycle;
 mod export;
 mod follow_ups;
@@ -8,6 +9,7 @@ mod items;
 mod links;
 mod repair;
 mod revisions;
+mod tidying;
 mod views;
 
 use clap::Subcommand;
@@ -36,9 +38,13 @@ pub enum Verb {
     Link(links::Verb),
     #[command(flatten)]
     Repair(repair::Verb),
+    /// The CI gate: fail when records do not verify, or a change to a follow-up has not been reviewed
+    Check(check::Arguments),
+    #[command(flatten)]
+    Tidy(tidying::Verb),
     #[command(flatten)]
     Export(export::Verb),
-    /// Write the discussion as one self-contained HTML page
+    /// Write the discussion as one self-contained HTML page, or as Markdown for a pull request
     Report(super::report::PageCommand),
 }
 
@@ -53,6 +59,8 @@ impl Verb {
             Self::FollowUp(verb) => verb.run(context),
             Self::Link(verb) => verb.run(context),
             Self::Repair(verb) => verb.run(context),
+            Self::Check(arguments) => arguments.run(context),
+            Self::Tidy(verb) => verb.run(context),
             Self::Export(verb) => verb.run(context),
             Self::Report(page) => page.run(context),
         }

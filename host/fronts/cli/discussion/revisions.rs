@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 
 use super::recorded_output;
+use crate::app::drift::drift;
 use crate::app::publish;
 use crate::base::error::Result;
 use crate::base::text;
@@ -65,7 +66,13 @@ pub enum Verb {
     },
     /// Replay the records, and rebuild every revision byte for byte
     #[command(after_help = "Example:\n  okstra discussion verify limits")]
-    Verify(TaskArg),
+    Verify {
+        #[command(flatten)]
+        task: TaskArg,
+        /// Write a changed or missing revision file again from the records, and keep the changed one beside it
+        #[arg(long)]
+        restore: bool,
+    },
     /// Check whether the latest revision's evidence is still true of the source
     #[command(after_help = "Example:\n  okstra discussion drift limits")]
     Drift(TaskArg),
@@ -107,21 +114,44 @@ fn revisions(list: &RevisionList) -> Output {
 }
 
 fn verified(verification: &Verification) -> Output {
-    let Verification { task_key, ok, problems, records, revisions } = verification;
+    let Verification { task_key, ok, problems, records, revisions, restored } = verification;
+    let restored: String = restored
+        .iter()
+        .map(|file| {
+            format!(
+                "Wrote {file} again from the records.
+"
+            )
+        })
+        .collect();
     if *ok {
-        let text =
-            format!("{task_key} is sound. Records: {records}. Revisions rebuilt byte for byte: {revisions}.");
+        let text = format!(
+            "{restored}{task_key} is sound. Records: {records}. Revisions rebuilt byte for byte: {revisions}."
+        );
         Output::of(verification, text).next(task_key.command("status", ""))
     } else {
-        let text = problems.join("\n") + "\nRestore those files from git.";
-        Output::of(verification, text).next("git status --short .okstra").failing_if(true)
+        let history = format!("git log --patch -- {}", text::shell_word(&task_key.path("discussion")));
+        let text = format!(
+            "{restored}{}
+Changed records can only be restored from git.",
+            problems.join(
+                "
+"
+            )
+        );
+        Output::of(verification, text).next(history).failing_if(true)
     }
 }
 
 fn drifted(task: &Task, report: &DriftReport) -> Output {
     let line = |it: &RecheckedCitation| {
         let then = it.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let now = it.current_line.map(|line| format!(" to line {line}")).unwrap_or_default();
+        let now = match (it.current_path.as_deref().map(indented), it.current_line) {
+            (Some(path), Some(line)) => format!(" to {path}:{line}"),
+            (Some(path), None) => format!(", and the file is now {path}"),
+            (None, Some(line)) => format!(" to line {line}"),
+            (None, None) => String::new(),
+        };
         let [path, quote, summary] = [&it.path, &it.quote, &it.summary].map(|text| indented(text));
         format!("\n\n{path}{then} {}{now}\n  Quoted: {quote}\n  For {}: {summary}", it.state, it.claim)
     };
@@ -170,10 +200,13 @@ impl Verb {
             Self::RevisionShow { task, revision } => {
                 Output::verbatim(context.task(&task)?.revision_text(revision.as_deref())?)
             }
-            Self::Verify(task) => verified(&context.task(&task)?.verify()?),
+            Self::Verify { task, restore } => {
+                let task = context.task(&task)?;
+                verified(&if restore { task.restore_revisions()? } else { task.verify()? })
+            }
             Self::Drift(task) => {
                 let task = context.task(&task)?;
-                drifted(&task, &task.drift()?)
+                drifted(&task, &drift(&task)?)
             }
             Self::MemorySync { task, revision, summary_file, okstra_cli } => {
                 let task = context.task(&task)?;

@@ -3,6 +3,7 @@
 use clap::Subcommand;
 use serde_json::json;
 
+use crate::app::recall;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::client::task::Task;
@@ -33,7 +34,11 @@ pub enum Verb {
 }
 
 fn describe_status(status: &Status) -> String {
-    let mut lines = vec![format!("{}: {}", status.task_key, status.phase)];
+    let key = status.named_key();
+    let mut lines = vec![format!("{}: {}", key.shown(), status.phase)];
+    if status.discarded {
+        lines.push(format!("It is discarded. To go on with it: {}", key.command("restore", "")));
+    }
     lines.extend(status.subject.as_ref().map(|subject| format!("Subject: {}", indented(subject))));
     lines.extend(
         status.latest_revision_id.as_ref().map(|id| format!("Latest revision: {}", short_revision(id))),
@@ -77,7 +82,8 @@ fn describe_draft(ShownDraft { draft, text, .. }: &ShownDraft) -> String {
 }
 
 fn describe_overview(overview: &Overview) -> String {
-    let head = format!("{}: {} ({})", overview.task_key, overview.state, overview.phase);
+    let discarded = if overview.discarded { ", discarded" } else { "" };
+    let head = format!("{}: {} ({}){discarded}", overview.task_key, overview.state, overview.phase);
     let questions = overview.pending_questions.iter().map(|it| format!("{} waits for {}", it.id, it.to));
     let revisions = overview
         .revisions
@@ -90,9 +96,21 @@ fn describe_overview(overview: &Overview) -> String {
 /// One discussion's damage does not hide the others.
 fn list(tasks: &[Task]) -> Output {
     let row = |task: &Task| match task.status() {
-        Ok(Status { phase, subject, latest_revision_id, .. }) => (
-            format!("{}: {phase}\n  {}\n", task.key, indented(subject.as_deref().unwrap_or_default())),
-            json!({"taskKey": task.key, "phase": phase, "subject": subject, "latestRevisionId": latest_revision_id}),
+        Ok(ref status @ Status { ref name, phase, ref subject, ref latest_revision_id, .. }) => (
+            format!(
+                "{}: {phase}
+  {}
+",
+                status.named_key().shown(),
+                indented(subject.as_deref().unwrap_or_default())
+            ),
+            json!({
+                "taskKey": task.key,
+                "name": name,
+                "phase": phase,
+                "subject": subject,
+                "latestRevisionId": latest_revision_id,
+            }),
         ),
         Err(error) => (
             format!("{}: unknown\n  {}\n", task.key, indented(&error.message)),
@@ -112,7 +130,7 @@ impl Verb {
     pub fn run(self, context: &Context) -> Result<Output> {
         Ok(match self {
             Self::Status(task) => {
-                let status = context.task(&task)?.status()?;
+                let status = recall::checked_status(&context.task(&task)?)?;
                 Output::of(&status, describe_status(&status)).next_step(&status.next)
             }
             Self::Draft(task) => {

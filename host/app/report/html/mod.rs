@@ -1,19 +1,25 @@
 //! The page's model as HTML. Whatever a template prints is escaped, and no template marks a text as safe.
 
+mod prose;
+
 use minijinja::value::Value as Printed;
 use minijinja::{Environment, Output, State};
 
+use self::prose::Prose;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::Page;
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 9] = [
     ("page.html", include_str!("templates/page.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("summary.html", include_str!("templates/summary.html")),
+    ("choices.html", include_str!("templates/choices.html")),
+    ("follow_ups.html", include_str!("templates/follow_ups.html")),
     ("findings.html", include_str!("templates/findings.html")),
     ("history.html", include_str!("templates/history.html")),
     ("page.css", include_str!("templates/page.css")),
+    ("print.css", include_str!("templates/print.css")),
 ];
 
 pub fn render(page: &Page) -> Result<String> {
@@ -25,6 +31,8 @@ pub fn render(page: &Page) -> Result<String> {
         environment.add_filter("counted", |number: usize, noun: &str| text::count(number, noun));
         environment.add_filter("minute", |time: &str| time.get(..16).unwrap_or(time).replace('T', " "));
         environment.add_filter("revision", revision);
+        let prose = Prose::of(page);
+        environment.add_filter("prose", move |text: &str| Printed::from_safe_string(prose.html(text)));
         for (name, source) in TEMPLATES {
             environment.add_template(name, source)?;
         }
@@ -38,14 +46,9 @@ fn revision(id: &str) -> String {
     format!("revision {}", id.rsplit('-').next().unwrap_or(id).trim_start_matches('0'))
 }
 
-/// The stock escaping also rewrites `/`, which hides every path from a search of the file, and it lets through the
-/// characters that reorder a line.
 fn print(output: &mut Output, state: &State, value: &Printed) -> Result<(), minijinja::Error> {
-    let Some(text) = value.as_str().filter(|_| !value.is_safe()) else {
-        return minijinja::escape_formatter(output, state, value);
-    };
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
-    let escaped =
-        entities.iter().fold(text::for_terminal(text), |text, (mark, entity)| text.replace(*mark, entity));
-    Ok(output.write_str(&escaped)?)
+    match value.as_str().filter(|_| !value.is_safe()) {
+        Some(text) => Ok(output.write_str(&prose::escape(text))?),
+        None => minijinja::escape_formatter(output, state, value),
+    }
 }
