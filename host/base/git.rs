@@ -15,6 +15,11 @@ fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
     Some(output(folder, arguments)?.trim().to_string()).filter(|printed| !printed.is_empty())
 }
 
+/// A repository, a worktree or a submodule.
+pub fn is_checkout(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
 pub fn user_name(folder: &Path) -> Option<String> {
     ask(folder, &["config", "user.name"])
 }
@@ -29,7 +34,7 @@ pub fn ignore_files(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for above in folder.ancestors() {
         files.push(above.join(".gitignore"));
-        if above.join(".git").exists() {
+        if is_checkout(above) {
             break;
         }
     }

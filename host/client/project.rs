@@ -28,11 +28,6 @@ fn has_store(folder: &Path) -> bool {
     folder.join(STORE).join(PROJECT_FILE).exists()
 }
 
-/// A repository, a worktree or a submodule.
-fn is_checkout(folder: &Path) -> bool {
-    folder.join(".git").exists()
-}
-
 /// The home folder and `/` hold many projects, and are themselves none.
 fn holds_everything(folder: &Path) -> bool {
     folder.parent().is_none()
@@ -56,7 +51,7 @@ impl Project {
         let own_home = disk::home().ok().and_then(|home| home.canonicalize().ok());
         let is_root = |folder: &&Path| {
             (has_store(folder) && own_home != Some(folder.join(STORE)))
-                || (is_checkout(folder) && !holds_everything(folder))
+                || (git::is_checkout(folder) && !holds_everything(folder))
         };
         let root = start.ancestors().find(is_root).unwrap_or(&start);
         Ok(Self { is_by_accident: holds_everything(root), ..Self::at(root.into()) })
@@ -93,7 +88,7 @@ impl Project {
         let is_searched = |entry: &ignore::DirEntry| {
             entry.file_type().is_some_and(|it| it.is_dir())
                 && ![".git", STORE, "node_modules"].iter().any(|name| entry.file_name() == *name)
-                && !is_checkout(entry.path())
+                && !git::is_checkout(entry.path())
         };
         let mut walk = ignore::WalkBuilder::new(&self.root);
         let folders =

@@ -115,9 +115,10 @@ impl Project {
 
 impl Task {
     fn new(project: &Project, found: tasks::Task) -> Result<Self> {
+        let is_name = |part| !["", ".", ".."].contains(&part);
         // The component names the folder that it will be granted, so it must not be able to name a wider one.
         match found.folder.split('/').collect::<Vec<_>>()[..] {
-            ["tasks", group, task] if !group.is_empty() && !task.is_empty() => Ok(Self {
+            ["tasks", group, task] if is_name(group) && is_name(task) => Ok(Self {
                 project: project.clone(),
                 key: TaskKey::parse(&found.key)?,
                 folder: found.folder,
@@ -228,9 +229,7 @@ mod tests {
         {
             let task =
                 Task::new(&project, tasks::Task { key: "shop:main:limits".into(), folder: folder.into() });
-            assert!(task.and_then(|task| task.files()?.append("own.txt", "spoilt")).is_err(), "{folder:?}");
+            assert_eq!(task.err().expect(folder).code, "component");
         }
-        let mut written = ignore::WalkBuilder::new(root.path()).standard_filters(false).build().flatten();
-        assert!(written.all(|entry| entry.file_name() != "own.txt"));
     }
 }

@@ -33,8 +33,9 @@ impl Export {
 impl PartialEq for Target {
     /// Projects are compared by their roots, because an id can still change until `project.json` is written.
     fn eq(&self, other: &Self) -> bool {
-        (&self.follow_up, &self.target.group, &self.target.task, &self.target_project_root)
-            == (&other.follow_up, &other.target.group, &other.target.task, &other.target_project_root)
+        self.follow_up == other.follow_up
+            && self.target.has_place_of(&other.target)
+            && self.target_project_root == other.target_project_root
     }
 }
 

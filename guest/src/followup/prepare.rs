@@ -98,7 +98,7 @@ pub fn check_pin(host: &dyn Host, call: &Call, task: &TaskKey, pin: &BriefPin) -
         .map(|link| &link.of)
         .collect();
     let is_this_task = |of: &&Target| match of.target_project_root {
-        None => (&of.target.group, &of.target.task) == (&task.group, &task.task),
+        None => of.target.has_place_of(task),
         Some(_) => of.target == *task,
     };
     if !targets.iter().any(is_this_task) {

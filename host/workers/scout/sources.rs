@@ -9,6 +9,7 @@ use ignore::{DirEntry, WalkBuilder};
 
 use super::words::listed;
 use crate::base::error::{Error, Result};
+use crate::base::git;
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
@@ -51,7 +52,7 @@ pub fn list(root: &Path) -> Result<Vec<String>> {
     let root = &fs::canonicalize(root).map_err(Error::io("search", root))?;
     fs::read_dir(root).map_err(Error::io("search", root))?;
     // Outside a repository, the ignore files above the project are about something else.
-    let in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let in_repository = root.ancestors().any(git::is_checkout);
     let excluded = excluded_by_attributes(root);
     let walk = WalkBuilder::new(root)
         .hidden(false)

@@ -177,7 +177,10 @@ impl Linking<'_> {
             .find(|known| **known == label)
             .cloned()
             .unwrap_or(label);
-        let typed = TypedKey::parse(follow_up.target.as_ref().unwrap_or(&self.default_target(&label)?))?;
+        let typed = match &follow_up.target {
+            Some(target) => TypedKey::parse(target)?,
+            None => TypedKey::parse(&self.default_target(&label)?)?,
+        };
         let root = follow_up.project.as_ref().map(|project| project.root.clone());
         let (project, is_stored) = match &follow_up.project {
             Some(other) => {

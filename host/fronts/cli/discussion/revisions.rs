@@ -115,15 +115,8 @@ fn revisions(list: &RevisionList) -> Output {
 
 fn verified(verification: &Verification) -> Output {
     let Verification { task_key, ok, problems, records, revisions, restored } = verification;
-    let restored: String = restored
-        .iter()
-        .map(|file| {
-            format!(
-                "Wrote {file} again from the records.
-"
-            )
-        })
-        .collect();
+    let restored: String =
+        restored.iter().map(|file| format!("Wrote {file} again from the records.\n")).collect();
     if *ok {
         let text = format!(
             "{restored}{task_key} is sound. Records: {records}. Revisions rebuilt byte for byte: {revisions}."
@@ -131,14 +124,8 @@ fn verified(verification: &Verification) -> Output {
         Output::of(verification, text).next(task_key.command("status", ""))
     } else {
         let history = format!("git log --patch -- {}", text::shell_word(&task_key.path("discussion")));
-        let text = format!(
-            "{restored}{}
-Changed records can only be restored from git.",
-            problems.join(
-                "
-"
-            )
-        );
+        let text =
+            format!("{restored}{}\nChanged records can only be restored from git.", problems.join("\n"));
         Output::of(verification, text).next(history).failing_if(true)
     }
 }

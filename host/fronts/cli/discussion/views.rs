@@ -98,9 +98,7 @@ fn list(tasks: &[Task]) -> Output {
     let row = |task: &Task| match task.status() {
         Ok(ref status @ Status { ref name, phase, ref subject, ref latest_revision_id, .. }) => (
             format!(
-                "{}: {phase}
-  {}
-",
+                "{}: {phase}\n  {}\n",
                 status.named_key().shown(),
                 indented(subject.as_deref().unwrap_or_default())
             ),
