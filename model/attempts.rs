@@ -28,6 +28,9 @@ data! {
         /// Only a verifier has one, and only until all its verdicts have been read.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub poll: Option<Poll>,
+        /// So many of the first attempts no longer count, because the user has asked for a retry. A log holds that.
+        #[serde(skip)]
+        pub forgiven: usize,
     }
 
     /// What a verifier was asked, and what its attempts have given so far.

@@ -18,6 +18,7 @@ pub mod frontmatter;
 mod ids;
 mod invalid;
 mod items;
+pub mod lifecycle;
 mod links;
 mod log;
 mod macros;

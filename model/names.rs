@@ -158,6 +158,11 @@ impl TaskKey {
         format!("okstra discuss --task {}", self.shell_word())
     }
 
+    /// A command of the task's lifecycle, such as `okstra run` or `okstra plan show`, ready to paste.
+    pub fn lifecycle_command(&self, verb: &str, flags: impl AsRef<str>) -> String {
+        format!("okstra {verb} {} {}", self.shell_word(), flags.as_ref()).trim_end().into()
+    }
+
     pub fn revision_id(&self, sequence: u32) -> String {
         format!("{self}/revision-{sequence:03}")
     }

@@ -1,6 +1,7 @@
 //! What the exports answer about a whole project, and about how its tasks are filed.
 
-use super::{Name, Standing, TaskKey, data, words};
+use super::lifecycle::ReplayedLifecycle;
+use super::{Name, Replayed, Standing, TaskKey, data, words};
 
 words!(
     /// In the order in which the tasks are listed.
@@ -71,10 +72,20 @@ data! {
     pub struct CheckScope {
         /// Every discussion, less those that are discarded and have no follow-up left.
         pub discussions: Vec<TaskPlace>,
+        /// Every task that `run` has begun, less those that are discarded.
+        #[serde(default)]
+        pub lifecycles: Vec<TaskPlace>,
         /// Briefs that no discussion here vouches for, although one should.
         pub problems: Vec<String>,
         /// Briefs whose discussion is in another project, which is where they are checked.
         pub pinned_elsewhere: Vec<String>,
+    }
+
+    /// What `replay` answers depends on the log that it is given.
+    #[serde(untagged)]
+    pub enum AnyReplayed {
+        Discussion(Box<Replayed>),
+        Lifecycle(Box<ReplayedLifecycle>),
     }
 
     pub struct TaskPlace {

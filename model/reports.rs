@@ -221,6 +221,9 @@ data! {
         pub latest_run: Option<String>,
         pub brief_path: Option<String>,
         pub brief: Option<BriefValidation>,
+        /// Only once `run` has begun the task.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub workflow: Option<super::lifecycle::Workflow>,
     }
 
     pub struct ChildProgress {

@@ -1,12 +1,41 @@
 //! Runs, who takes part in them, and what preparing one answers.
 
-use super::{Name, Next, Phase, RecordId, TaskKey, data, words};
+use super::{Invalid, Name, Next, Phase, RecordId, TaskKey, data, text, words};
 
-words!(TaskType, "a task type" {
-    Discussion = "discussion",
-    Discovery = "requirements-discovery",
-    Planning = "implementation-planning",
-});
+words!(
+    /// A discussion, and then the phases in their order.
+    TaskType, "a task type" {
+        Discussion = "discussion",
+        Discovery = "requirements-discovery",
+        ErrorAnalysis = "error-analysis",
+        OptionSelection = "implementation-option-selection",
+        Planning = "implementation-planning",
+        Implementation = "implementation",
+        FinalVerification = "final-verification",
+        Handoff = "release-handoff",
+    }
+);
+
+impl TaskType {
+    /// The types that `prepare` makes runs of. It starts no worker.
+    pub const PREPARED: [Self; 3] = [Self::Discussion, Self::Discovery, Self::Planning];
+    pub const PHASES: [Self; 7] = [
+        Self::Discovery,
+        Self::ErrorAnalysis,
+        Self::OptionSelection,
+        Self::Planning,
+        Self::Implementation,
+        Self::FinalVerification,
+        Self::Handoff,
+    ];
+
+    pub fn parse_prepared(typed: &str) -> Result<Self, Invalid> {
+        typed.parse().ok().filter(|parsed| Self::PREPARED.contains(parsed)).ok_or_else(|| {
+            let choices = text::join(Self::PREPARED, ", ");
+            Invalid::new("usage", format!("{typed:?} is not a task type. Choose from: {choices}."))
+        })
+    }
+}
 
 words!(Lead, "a supported lead" {
     Terminal = "terminal",
@@ -44,6 +73,9 @@ data! {
         /// The user named the editor or turned it off, so the next run keeps that whatever its roster.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub editor_is_chosen: bool,
+        /// For a run that `okstra run` began: the stem by which the lifecycle's log knows it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub lifecycle_stem: Option<String>,
     }
 
     pub struct Plan {

@@ -23,6 +23,7 @@ LAYERS = {
         "engine",
         "discussion",
         "followup",
+        "lifecycle",
         "report",
         "project",
         "repair",

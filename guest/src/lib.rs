@@ -5,7 +5,7 @@
 //! has a clock, randomness or a hash order, so the same records give the same bytes on every host.
 //!
 //! The modules are layers, and each uses only those before it: [`model`], [`base`], [`store`], [`engine`],
-//! [`discussion`], [`followup`], [`report`], [`project`], [`repair`] and `component`.
+//! [`discussion`], [`followup`], [`lifecycle`], [`report`], [`project`], [`repair`] and `component`.
 
 pub mod base;
 #[cfg(target_family = "wasm")]
@@ -13,6 +13,7 @@ mod component;
 pub mod discussion;
 pub mod engine;
 pub mod followup;
+pub mod lifecycle;
 #[path = "../../model/mod.rs"]
 pub mod model;
 pub mod project;

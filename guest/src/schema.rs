@@ -12,6 +12,8 @@ use serde_json::Value;
 use crate::discussion::editor::replies::{RawGrouping, RawList};
 use crate::discussion::research::research_reply::RawResearch;
 use crate::engine::reply::{List, RawCitation, Words};
+use crate::lifecycle::replies::{diagnose, discover, findings, options, plan};
+use crate::model::lifecycle::{LifecycleEvent, Machine, Proceeding, Request, ShownPlan, TaskStatus};
 use crate::model::{
     AttemptList, BriefValidation, CheckReport, ChildProgress, ConfirmationPreview, DriftReport, Event,
     Filing, Impact, LinkEvent, LinkList, MemorySync, NextRoster, NothingMore, Overview, ProjectStatus,
@@ -52,6 +54,17 @@ fn published() -> Vec<(&'static str, Schema)> {
         ("project-status", read_model::<ProjectStatus>()),
         ("filing", written::<Filing>()),
         ("child-progress", read_model::<ChildProgress>()),
+        ("lifecycle-record", written::<StoredRecord<LifecycleEvent>>()),
+        ("run-request", accepted::<Request>()),
+        ("machine", accepted::<Machine>()),
+        ("task-status", read_model::<TaskStatus>()),
+        ("proceed", read_model::<Proceeding>()),
+        ("show-plan", read_model::<ShownPlan>()),
+        ("critique-reply", accepted::<findings::RawFindings>()),
+        ("discover-reply", accepted::<discover::RawDiscovery>()),
+        ("diagnose-reply", accepted::<diagnose::RawDiagnosis>()),
+        ("options-reply", accepted::<options::RawOptions>()),
+        ("plan-reply", accepted::<plan::RawPlan>()),
     ]
 }
 

@@ -8,6 +8,7 @@ use crate::base::{disk, git, text};
 use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::client::{DiscussionRun, EditorChoice, Worker};
+use crate::model::lifecycle::GivenBrief;
 use crate::model::{PreparedDiscussion, PreparedFollowUp, RecordedPlan, TaskType};
 use crate::workers::{Spec, Workers};
 
@@ -116,14 +117,16 @@ pub fn continuation_with(task: Task, roster: &Roster, warn: Warn) -> Result<Task
     Ok(task.in_run(None))
 }
 
+pub fn read_brief(project: &Project, brief: &Path) -> Result<GivenBrief> {
+    let text = text::read_argument(&project.locate(brief), text::LIMIT)?;
+    // A run's inputs are committed, so a brief from elsewhere is known by its name alone.
+    let name = || brief.file_name().unwrap_or_default().to_string_lossy().into();
+    Ok(GivenBrief { path: project.relative(brief).unwrap_or_else(name), text })
+}
+
 pub fn follow_up(task: &Task, task_type: TaskType, brief: &Path, warn: Warn) -> Result<PreparedFollowUp> {
-    let text = text::read_argument(&task.project.locate(brief), text::LIMIT)?;
-    // The run's inputs are committed, so a brief from elsewhere is known by its name alone.
-    let name = task
-        .project
-        .relative(brief)
-        .unwrap_or_else(|| brief.file_name().unwrap_or_default().to_string_lossy().into());
-    let prepared = task.prepare_follow_up(task_type, &name, &text)?;
+    let GivenBrief { path, text } = read_brief(&task.project, brief)?;
+    let prepared = task.prepare_follow_up(task_type, &path, &text)?;
     runs::note_start(task, &prepared.run.name, warn);
     prepared.warnings.iter().for_each(|warning| warn(warning));
     Ok(prepared)
@@ -131,8 +134,4 @@ pub fn follow_up(task: &Task, task_type: TaskType, brief: &Path, warn: Warn) -> 
 
 pub fn add_plan(task: &Task, plan: &str, warn: Warn) -> Result<RecordedPlan> {
     task.add_plan(plan).inspect(|added| runs::note_start(task, &added.run.name, warn))
-}
-
-pub fn approve_plan(task: &Task, warn: Warn) -> Result<RecordedPlan> {
-    task.approve_plan().inspect(|approved| runs::note_end(task, &approved.run.name, true, warn))
 }

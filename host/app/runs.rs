@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use crate::base::disk;
 use crate::base::error::{Result, Warn};
 use crate::client::task::Task;
-use crate::home::run_index::{RunIndex, Started, TaskLock};
+use crate::home::run_index::{RunIndex, RunStatus, Started, TaskLock};
 use crate::model::RunName;
+use crate::model::lifecycle::{PhaseState, RunRow};
 
 fn update(
     task: &Task,
@@ -40,4 +41,18 @@ pub fn note_end(task: &Task, run: &RunName, passed: bool, warn: Warn) {
 
 pub fn note_publication(task: &Task, run: &RunName, warn: Warn) {
     update(task, run, warn, |index, held, started| index.complete_earlier(held, started, Timestamp::now()));
+}
+
+/// One step of a lifecycle ends at most one run and begins one, so the last two are all that can have changed.
+pub fn note_phases(task: &Task, runs: &[RunRow], warn: Warn) {
+    for run in &runs[runs.len().saturating_sub(2)..] {
+        let status = match run.state {
+            PhaseState::Completed => RunStatus::Completed,
+            PhaseState::Skipped => RunStatus::Aborted,
+            PhaseState::NotStarted | PhaseState::InProgress | PhaseState::Blocked => RunStatus::Running,
+        };
+        update(task, &run.name, warn, |index, held, started| {
+            index.mirror(held, started, status, Timestamp::now())
+        });
+    }
 }

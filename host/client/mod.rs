@@ -6,6 +6,7 @@
 pub mod briefs;
 mod follow_ups;
 mod inputs;
+mod lifecycle;
 pub mod project;
 pub mod pure;
 mod repair;

@@ -2,7 +2,7 @@
 
 use super::task::parse;
 use crate::base::error::Result;
-use crate::model::{BriefValidation, Replayed};
+use crate::model::{AnyReplayed, BriefValidation};
 use crate::runtime::bindings::Discussion;
 use crate::runtime::{Called, Grants, Runtime, Store};
 
@@ -14,7 +14,7 @@ pub fn validate_brief(brief: &str) -> Result<BriefValidation> {
     parse(&call(|guest, store| guest.follow_ups().call_validate_brief(store, brief))?)
 }
 
-pub fn replay(records: &str, until: Option<&str>) -> Result<Replayed> {
+pub fn replay(records: &str, until: Option<&str>) -> Result<AnyReplayed> {
     parse(&call(|guest, store| guest.revisions().call_replay(store, records, until))?)
 }
 

@@ -30,8 +30,4 @@ impl Task {
     pub fn add_plan(&self, plan: &str) -> Result<RecordedPlan> {
         call!(self.write(), tasks.call_add_plan(plan))
     }
-
-    pub fn approve_plan(&self) -> Result<RecordedPlan> {
-        call!(self.write_as_user(), tasks.call_approve_plan())
-    }
 }

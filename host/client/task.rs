@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use super::FollowUp;
 use super::project::Project;
 use crate::base::error::{Error, Result};
+use crate::model::lifecycle::{Machine, Request};
 use crate::model::{CheckScope, ProjectStatus, TaskKey, TaskPlace};
 use crate::runtime::bindings::exported::tasks;
 use crate::runtime::bindings::{Call, Discussion};
@@ -29,6 +30,10 @@ pub(super) fn parse<Answer: DeserializeOwned>(answer: &str) -> Result<Answer> {
     serde_json::from_str(answer).map_err(|cause| {
         Error::new("component", format!("The component's answer has another shape: {cause}."))
     })
+}
+
+pub(super) fn to_json(argument: &impl serde::Serialize) -> String {
+    serde_json::json!(argument).to_string()
 }
 
 #[derive(Clone)]
@@ -74,6 +79,16 @@ impl Project {
         Task::new(
             self,
             self.read(|guest, store, name| guest.tasks().call_resolve_task(store, Some(typed), name, true))?,
+        )
+    }
+
+    /// The task that `run` and the `task` commands mean. It need not exist yet.
+    pub fn task_to_run(&self, typed: Option<&str>, request: &Request) -> Result<Task> {
+        self.require_chosen()?;
+        let request = to_json(request);
+        Task::new(
+            self,
+            self.read(|guest, store, name| guest.lifecycle().call_choose_task(store, typed, name, &request))?,
         )
     }
 
@@ -196,6 +211,12 @@ impl Access<'_> {
 
     pub fn with_projects(mut self, roots: Vec<String>) -> Self {
         self.grants.other_projects = roots;
+        self
+    }
+
+    /// Citations are checked against what the workers read.
+    pub fn in_worktree_of(mut self, machine: &Machine) -> Self {
+        self.grants.worktree = machine.worktree.as_ref().map(|worktree| worktree.path.clone().into());
         self
     }
 

@@ -5,6 +5,7 @@ pub mod cli;
 mod discuss;
 pub mod embed;
 mod mcp;
+mod run;
 mod terminal;
 mod wizard;
 mod wording;

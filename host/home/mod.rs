@@ -1,5 +1,6 @@
 //! What one person keeps across projects, under `OKSTRA_HOME`.
 
+pub mod checkouts;
 pub mod manager;
 pub mod memory;
 pub mod run_index;

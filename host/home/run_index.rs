@@ -95,6 +95,14 @@ impl RunIndex {
         self.change(held, run, now, |runs, own| runs[own].finish(status, now))
     }
 
+    /// For a run whose state a lifecycle's log gives. One that was taken for abandoned may be running again.
+    pub fn mirror(&self, held: &TaskLock, run: &Started, status: RunStatus, now: Timestamp) -> Result<()> {
+        self.change(held, run, now, |runs, own| {
+            runs[own].finish(status, now);
+            runs[own].finished_at.take_if(|_| status == RunStatus::Running);
+        })
+    }
+
     /// A discussion takes a new run for each cycle, and only the last one is validated. The earlier ones have done their
     /// part once that one has published, and would otherwise be taken for abandoned.
     pub fn complete_earlier(&self, held: &TaskLock, run: &Started, now: Timestamp) -> Result<()> {

@@ -39,6 +39,10 @@ impl Discussion {
         self.okstra_discussion_reports()
     }
 
+    pub fn lifecycle(&self) -> &exported::lifecycle::Guest {
+        self.okstra_discussion_lifecycle()
+    }
+
     pub fn views(&self) -> &exported::views::Guest {
         self.okstra_discussion_views()
     }

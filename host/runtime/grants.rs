@@ -11,6 +11,8 @@ use crate::base::error::Result;
 pub struct Grants {
     /// Grants reads of this project's source and store.
     pub project_root: Option<PathBuf>,
+    /// The task's worktree, which is then read as the source in place of the project's own files.
+    pub worktree: Option<PathBuf>,
     /// The task's folder below `.okstra/`.
     pub task_folder: Option<String>,
     /// Grants writes in the task's folder, and its lock. The first lock stores this id in `project.json`.
@@ -32,7 +34,7 @@ impl Grants {
             Some(root) => Err(denied(&format!("the project {root}"))),
         };
         match scope {
-            Scope::Source => Folder::source(own),
+            Scope::Source => Folder::source(self.worktree.as_ref().unwrap_or(own)),
             Scope::Store(other) => Folder::in_store(&root(other)?, "", false),
             Scope::Briefs(other) if self.write_briefs => Folder::in_store(&root(other)?, "briefs", true),
             Scope::Briefs(_) => Err(denied("a write to the briefs")),

@@ -35,7 +35,7 @@ const LOCAL_RULES: &str = "tasks/.gitignore";
 const LOCAL_HEAD: &str = "# Never committed, so that it holds on every branch.\n/.gitignore\n";
 
 /// What is derived or one person's, from `tasks/`.
-const PRIVATE: [&str; 14] = [
+const PRIVATE: [&str; 17] = [
     ".*.tmp",
     "*.before-repair-*",
     "/*/*/discussion/.lock",
@@ -46,6 +46,9 @@ const PRIVATE: [&str; 14] = [
     "/*/*/discussion/report.md",
     "/*/*/discussion/*.torn-*",
     "/*/*/discussion/revisions/*.changed-*",
+    "/*/*/lifecycle/.run.lock",
+    "/*/*/lifecycle/*.torn-*",
+    "/*/*/lifecycle/logs/",
     "/*/*/runs/*/.dispatch.lock",
     "/*/*/runs/*/prompts/",
     "/*/*/runs/*/logs/",

@@ -14,7 +14,7 @@ use super::sandbox::Protection;
 pub fn find_program(typed: &str, context: &Context) -> Result<PathBuf, Failure> {
     let places = context.places;
     let program = expand_tilde(Path::new(typed));
-    which::which_in(program, context.variable("PATH"), &places.project).map_err(|_| {
+    which::which_in(program, context.variable("PATH"), &places.checkout).map_err(|_| {
         let remedy = format!("Install it, or correct `command` in {}.", places.config_file().display());
         Failure::new(
             Cause::NotInstalled,

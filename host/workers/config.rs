@@ -1,7 +1,8 @@
 //! The user's `config.toml`. No file in a project is ever read as configuration.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -21,6 +22,7 @@ pub struct Config {
     pub roster: Option<Vec<Spec>>,
     pub editor: Option<Spec>,
     pub convergence: Convergence,
+    pub checks: Checks,
     /// The order of the file is kept, because it decides the default roster.
     workers: Vec<(String, Settings)>,
 }
@@ -31,6 +33,7 @@ struct File {
     roster: Option<Vec<String>>,
     editor: Option<String>,
     convergence: Convergence,
+    checks: Checks,
     workers: BTreeMap<Spanned<String>, Settings>,
 }
 
@@ -43,6 +46,21 @@ pub struct Convergence {
 impl Default for Convergence {
     fn default() -> Self {
         Self { rounds: 1 }
+    }
+}
+
+/// How a project's own commands are run.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Checks {
+    pub timeout_seconds: NonZeroU32,
+    /// Beside the worktree, a temporary folder and the package caches.
+    pub writable: Vec<PathBuf>,
+}
+
+impl Default for Checks {
+    fn default() -> Self {
+        Self { timeout_seconds: const { NonZeroU32::new(1800).unwrap() }, writable: Vec::new() }
     }
 }
 
@@ -65,7 +83,8 @@ impl Config {
         let mut tables: Vec<_> = file.workers.into_iter().collect();
         tables.sort_by_key(|(name, _)| name.span().start);
 
-        let mut config = Self { convergence: file.convergence, ..Self::default() };
+        let mut config = Self { convergence: file.convergence, checks: file.checks, ..Self::default() };
+        check_writable(&config.checks.writable).map_err(|problem| format!("[checks] {problem}"))?;
         for (typed, settings) in tables {
             let name = fold_name(typed.get_ref());
             check_settings(&settings, &name)
@@ -160,7 +179,11 @@ fn check_settings(settings: &Settings, name: &str) -> Result<(), String> {
         }
         _ => {}
     }
-    match settings.writable.iter().find(|path| !path.is_absolute() && !path.starts_with("~")) {
+    check_writable(&settings.writable)
+}
+
+fn check_writable(writable: &[PathBuf]) -> Result<(), String> {
+    match writable.iter().find(|path| !path.is_absolute() && !path.starts_with("~")) {
         Some(path) => Err(format!("has `writable` {path:?}, which must begin with `/` or `~/`")),
         None => Ok(()),
     }
@@ -198,6 +221,8 @@ mod tests {
             ("[workers.scout]\ncommand = ['a']", "built-in worker"),
             ("[workers.claude]\n[workers.CLAUDE]", "appears twice"),
             ("[workers.claude]\nwritable = ['cache']", "must begin with `/` or `~/`"),
+            ("[checks]\nwritable = ['cache']", "[checks] has `writable`"),
+            ("[checks]\ntimeout-seconds = 0", "line 2: invalid value"),
             ("roster = []", "takes 1 to 5"),
             ("editor = 'nobody'", "`editor`: There is no worker `nobody`"),
             ("roster = ['nobody']", "`nobody`"),

@@ -7,6 +7,7 @@
 mod agents;
 mod attempt;
 mod audit;
+mod caches;
 mod checkup;
 mod command;
 mod config;
@@ -22,6 +23,7 @@ mod roster;
 mod sandbox;
 pub mod scout;
 mod settings;
+mod shell;
 mod spec;
 #[cfg(test)]
 mod tests;
@@ -37,10 +39,11 @@ pub use self::{
     event::{Event, Usage},
     failure::{Cause, Failure},
     sandbox::Protection,
+    shell::ShellJob,
     spec::{SCOUT, Spec},
 };
 use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox, settings::SandboxChoice};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 
 pub struct Workers {
     config: Config,
@@ -86,6 +89,20 @@ impl Workers {
         })
     }
 
+    /// The workers then start in this folder of a worktree. The user's checkout stays protected.
+    pub fn working_in(mut self, folder: &Path) -> Result<Self> {
+        self.places.project = folder.canonicalize().map_err(Error::io("find", folder))?;
+        Ok(self)
+    }
+
+    pub fn has_sandbox(&self) -> bool {
+        self.machine_sandbox().protection() != Protection::Audit
+    }
+
+    fn machine_sandbox(&self) -> &Sandbox {
+        self.sandbox.get_or_init(|| Sandbox::probe(&self.places))
+    }
+
     pub fn attempts(&self, spec: &Spec) -> u32 {
         self.config.settings(&spec.name).attempts.get()
     }
@@ -100,7 +117,7 @@ impl Workers {
 
     fn sandbox_of(&self, spec: &Spec) -> &Sandbox {
         match self.config.settings(&spec.name).sandbox {
-            SandboxChoice::Auto => self.sandbox.get_or_init(|| Sandbox::probe(&self.places)),
+            SandboxChoice::Auto => self.machine_sandbox(),
             SandboxChoice::Off => &Sandbox::Absent,
         }
     }

@@ -9,16 +9,19 @@ use tempfile::TempDir;
 use super::failure::{Cause, Failure};
 use crate::base::error::{Error, Result};
 
-/// Both paths are free of symlinks, because a sandbox rule binds to the real place.
+/// All paths are free of symlinks, because a sandbox rule binds to the real place.
 pub struct Places {
+    /// Where workers start: the user's checkout, or the project's folder in a task's worktree.
     pub project: PathBuf,
+    pub checkout: PathBuf,
     pub home: PathBuf,
 }
 
 impl Places {
     pub fn new(home: &Path, project: &Path) -> Result<Self> {
         let home = real_path(&std::path::absolute(home).map_err(Error::io("find", home))?);
-        Ok(Self { project: project.canonicalize().map_err(Error::io("find", project))?, home })
+        let project = project.canonicalize().map_err(Error::io("find", project))?;
+        Ok(Self { checkout: project.clone(), project, home })
     }
 
     pub fn config_file(&self) -> PathBuf {
@@ -27,10 +30,10 @@ impl Places {
 
     /// Looks on `PATH`, but not in the project: a clone must not supply its own `claude` or `bwrap`.
     pub fn installed(&self, name: &str) -> Option<PathBuf> {
-        let project_is_the_users_home = env::home_dir().is_some_and(|home| home.starts_with(&self.project));
+        let project_is_the_users_home = env::home_dir().is_some_and(|home| home.starts_with(&self.checkout));
         which::which_all_global(name).ok()?.find(|program| {
             let in_project =
-                program.parent().is_some_and(|folder| real_path(folder).starts_with(&self.project));
+                program.parent().is_some_and(|folder| real_path(folder).starts_with(&self.checkout));
             program.is_absolute() && (project_is_the_users_home || !in_project)
         })
     }
@@ -66,8 +69,8 @@ impl Places {
     }
 
     fn protected(&self) -> Vec<PathBuf> {
-        let own = [self.project.clone(), self.home.clone(), real_path(&self.project.join(".okstra"))];
-        own.into_iter().chain(git_folders(&self.project)).collect()
+        let own = [self.checkout.clone(), self.home.clone(), real_path(&self.checkout.join(".okstra"))];
+        own.into_iter().chain(git_folders(&self.checkout)).collect()
     }
 }
 

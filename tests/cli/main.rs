@@ -14,6 +14,7 @@ mod guarantees;
 mod help;
 mod inputs;
 mod install;
+mod lifecycle;
 mod limits;
 mod manager;
 mod memory_book;

@@ -95,6 +95,14 @@ pub fn markdown(text: &str) -> String {
     quoted
 }
 
+/// One line as a code span, whatever backticks it holds.
+pub fn code(text: &str) -> String {
+    let line = one_line(text);
+    let longest_run = line.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{padding}{line}{padding}{fence}")
+}
+
 /// Every line of a longer text behind `> `.
 pub fn block_quote(text: &str) -> String {
     text.trim().lines().map(|line| format!("> {}\n", one_line(line))).collect()
@@ -162,6 +170,11 @@ mod tests {
         assert_eq!(markdown("` <!-- ![x](y)"), r"\` \<!-- \![x]\(y)");
         assert_eq!(markdown("[docs](javascript:x) `a[0](x)`"), r"[docs]\(javascript:x) `a[0](x)`");
         assert_eq!(markdown(r"\<b> \\<b>"), r"\<b> \\\<b>");
+    }
+
+    #[test]
+    fn no_text_ends_its_own_code_span() {
+        assert_eq!([code("a b"), code("`x` ``y")], ["`a b`", "``` `x` ``y ```"]);
     }
 
     #[test]

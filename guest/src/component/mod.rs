@@ -11,14 +11,15 @@ use crate::base::wit::{
     FollowUp, ItemFields, LogsAtCommit, Replacement, Rewrite, Task, UserReply, WhichExport,
 };
 use crate::discussion::inputs::commands as inputs;
-use crate::discussion::publication::{drift, memory, publish, replay};
+use crate::discussion::publication::{drift, memory, publish};
 use crate::discussion::research::{convergence, cycles, editing, invocations, recovery};
 use crate::discussion::{listing, prepare, views};
 use crate::followup::brief::{commands as briefs, validate};
 use crate::followup::export::commands as exports;
 use crate::followup::{plans, views as links};
+use crate::lifecycle::{approval, calls, choosing, decisions, proceed, session, start};
 use crate::model::Versioned;
-use crate::project::{check_scope, status, tidying};
+use crate::project::{check_scope, status, tidying, verifying};
 use crate::store::{io, naming};
 use crate::{followup, repair, report};
 
@@ -67,7 +68,7 @@ impl wit::tasks::Guest for Component {
         prepare_new(run: DiscussionRun, editor: EditorChoice) = prepare::new_discussion;
         prepare_follow_up(task_type: String, brief_path: String, brief: String) = followup::prepare::follow_up;
         add_plan(plan: String) = plans::add_plan;
-        approve_plan() = plans::approve_plan;
+        approve_plan() = approval::approve_latest;
         discard(reason: Option<String>) = tidying::discard;
         restore() = tidying::restore;
         rename(name: String) = tidying::rename;
@@ -114,7 +115,7 @@ impl wit::research::Guest for Component {
 
 impl wit::revisions::Guest for Component {
     fn replay(records: String, until: Option<String>) -> Result<String> {
-        replay::replay(&records, until).map(json)
+        verifying::replay(&records, until).map(json)
     }
 
     fn show_revision(call: Call, revision: Option<String>) -> Result<String> {
@@ -126,8 +127,8 @@ impl wit::revisions::Guest for Component {
         reopen(revision: Option<String>, reason: String) = publish::reopen;
         list_revisions() = publish::list;
         preview_confirmation(direction: String) = publish::preview;
-        verify() = replay::verify;
-        restore_revisions() = replay::restore;
+        verify() = verifying::verify;
+        restore_revisions() = verifying::restore;
         repair(dry_run: bool) = repair::command::repair;
         repair_with_history(dry_run: bool, without_missing: bool, commits: Vec<LogsAtCommit>) = repair::command::with_history;
         drift() = drift::without_history;
@@ -157,7 +158,7 @@ impl wit::follow_ups::Guest for Component {
         apply(follow_up: FollowUp, choice: String, rewrite: Rewrite) = briefs::apply;
         complete_amendment(follow_up: FollowUp, rewrite: Rewrite) = briefs::complete_amendment;
         retire(follow_up: FollowUp, reason: String) = briefs::retire;
-        check(local: bool) = links::check;
+        check(local: bool) = verifying::check;
         render_export(which: WhichExport, revision: Option<String>, replace: bool) = exports::render;
         record_export(which: WhichExport, revision: String) = exports::record;
         render_export_to(which: WhichExport, revision: Option<String>, replace: bool, folder: Option<String>) = exports::render_to;
@@ -196,5 +197,27 @@ impl wit::reports::Guest for Component {
         validate_run() = report::validation::validate;
         task_progress(brief_path: Option<String>) = report::progress::of_task;
         child_progress(brief_path: Option<String>, link: Option<ChildLink>) = report::progress::of_child;
+    }
+}
+
+impl wit::lifecycle::Guest for Component {
+    fn choose_task(typed: Option<String>, project_name: String, request: String) -> Result<Task> {
+        choosing::choose(&Imports, typed.as_deref(), &project_name, &request)
+    }
+
+    exports! {
+        start(request: String, machine: String) = start::start;
+        proceed(machine: String) = proceed::proceed;
+        begin_call(invocation: String, machine: String) = calls::begin;
+        finish_call(invocation: String, end: AttemptEnd) = calls::finish;
+        record_command(outcome: String, machine: String) = proceed::record_command;
+        task_status(machine: String) = session::task_status;
+        show_plan() = approval::show;
+        list_calls() = calls::list;
+        answer_question(question: String, text: String, machine: String) = decisions::answer;
+        select_option(number: u32, machine: String) = decisions::select;
+        approve(digest: Option<String>, machine: String) = approval::approve;
+        reject(text: String, machine: String) = decisions::reject;
+        resolve(choice: String, text: Option<String>, machine: String) = decisions::resolve;
     }
 }

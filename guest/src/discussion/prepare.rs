@@ -20,7 +20,6 @@ use crate::store::io::{Folder, Host};
 use crate::store::tasks;
 
 const INPUT_FILE: &str = "discussion/input.md";
-const MOST_ROUNDS: u32 = 3;
 
 /// None where the start input is the task's own key, which continues its discussion.
 fn classify_start(session: &Session, typed: &str) -> Result<Option<Start>> {
@@ -114,10 +113,7 @@ fn next_run(
     if start.is_some() {
         state.require_draft()?;
     }
-    if !(1..=MOST_ROUNDS).contains(&request.rounds) {
-        let message = format!("A cycle has 1 to {MOST_ROUNDS} rounds of refutation, not {}.", request.rounds);
-        return Err(Error::new("invalid-roster", message));
-    }
+    roster::require_rounds(request.rounds)?;
     let mut run = Manifest::next(&session.folder, &state.task, TaskType::Discussion, &session.call.now)?;
     run.workers = match &last {
         _ if !request.workers.is_empty() => analysers(state, request.workers.clone())?,

@@ -1,5 +1,6 @@
 //! One file for each invocation: its attempts, and its validated reply.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use serde::Serialize;
@@ -30,11 +31,19 @@ pub trait Duties: Copy + Display + Serialize + DeserializeOwned {
 pub type LedgerOf<D> = Ledger<D, <D as Duties>::Reply>;
 
 /// Where the runs of one task type keep their ledgers and their instructions.
-pub struct RunFolder(Folder);
+pub struct RunFolder {
+    folder: Folder,
+    forgiven: BTreeMap<String, usize>,
+}
 
 impl RunFolder {
     pub fn of(task_folder: &Folder, task_type: TaskType) -> Self {
-        Self(task_folder.below(&format!("runs/{task_type}")))
+        Self { folder: task_folder.below(&format!("runs/{task_type}")), forgiven: BTreeMap::new() }
+    }
+
+    /// Lets failed invocations try again. Each is named with the number of attempts that no longer count.
+    pub fn forgiving(self, forgiven: BTreeMap<String, usize>) -> Self {
+        Self { forgiven, ..self }
     }
 
     fn ledger_file(invocation: &str) -> String {
@@ -47,11 +56,13 @@ impl RunFolder {
 
     /// From the project's root.
     pub fn ledger_path(&self, invocation: &str) -> String {
-        self.0.shown(&Self::ledger_file(invocation))
+        self.folder.shown(&Self::ledger_file(invocation))
     }
 
     pub fn load<D: Duties>(&self, invocation: &str) -> Result<Option<LedgerOf<D>>> {
-        self.0.json(&Self::ledger_file(invocation))
+        let forgiven = self.forgiven.get(invocation).copied().unwrap_or(0);
+        let stored: Option<LedgerOf<D>> = self.folder.json(&Self::ledger_file(invocation))?;
+        Ok(stored.map(|ledger| Ledger { forgiven, ..ledger }))
     }
 
     /// The ledger of one worker's duty, which is empty until the first attempt begins. `stem` begins the file's name,
@@ -66,34 +77,35 @@ impl RunFolder {
             attempts: Vec::new(),
             reply: None,
             poll: None,
+            forgiven: 0,
         }))
     }
 
     pub fn ledgers<D: Duties>(&self) -> Result<Vec<LedgerOf<D>>> {
-        let names = self.0.entries(LEDGERS)?;
+        let names = self.folder.entries(LEDGERS)?;
         names.iter().filter_map(|name| self.load::<D>(name.strip_suffix(".json")?).transpose()).collect()
     }
 
     pub fn save<D: Duties>(&self, ledger: &LedgerOf<D>) -> Result<()> {
-        self.0.replace_json(&Self::ledger_file(&ledger.invocation), ledger)
+        self.folder.replace_json(&Self::ledger_file(&ledger.invocation), ledger)
     }
 
     /// Returns the instruction's path from the project's root.
     pub fn keep_instruction(&self, name: &str, instruction: &str) -> Result<String> {
-        self.0.cache(&Self::instruction_file(name), instruction)?;
-        Ok(self.0.shown(&Self::instruction_file(name)))
+        self.folder.cache(&Self::instruction_file(name), instruction)?;
+        Ok(self.folder.shown(&Self::instruction_file(name)))
     }
 
     /// Keeps what a worker printed, for a person who looks into a failure. Returns its path from the project's root.
     pub fn keep_reply(&self, name: &str, printed: &str) -> Result<String> {
         let file = format!("logs/{name}.reply.txt");
-        self.0.cache(&file, &secrets::mask(printed))?;
-        Ok(self.0.shown(&file))
+        self.folder.cache(&file, &secrets::mask(printed))?;
+        Ok(self.folder.shown(&file))
     }
 
     /// Instructions are not committed, so a clone has none.
     pub fn kept_instruction(&self, name: &str) -> Result<Option<String>> {
-        Ok(self.0.text(&Self::instruction_file(name), STORED_LIMIT).ok_unless_io()?.flatten())
+        Ok(self.folder.text(&Self::instruction_file(name), STORED_LIMIT).ok_unless_io()?.flatten())
     }
 }
 
@@ -109,7 +121,11 @@ impl<D, R> Ledger<D, R> {
 
     /// An interruption is not the worker's fault, and costs it no attempt.
     pub fn failed_attempts(&self) -> u32 {
-        self.attempts.iter().filter(|attempt| attempt.status == AttemptStatus::Failed).count() as u32
+        self.counted_attempts().filter(|attempt| attempt.status == AttemptStatus::Failed).count() as u32
+    }
+
+    fn counted_attempts(&self) -> impl DoubleEndedIterator<Item = &Attempt> {
+        self.attempts.iter().skip(self.forgiven)
     }
 
     pub fn last_fault(&self) -> Option<&AttemptFault> {
@@ -117,7 +133,10 @@ impl<D, R> Ledger<D, R> {
     }
 
     pub fn final_fault(&self) -> Option<&AttemptFault> {
-        self.last_fault().filter(|fault| fault.is_final)
+        self.counted_attempts()
+            .rev()
+            .find_map(|attempt| attempt.fault.as_ref())
+            .filter(|fault| fault.is_final)
     }
 
     pub fn is_finished(&self) -> bool {

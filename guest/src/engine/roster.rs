@@ -6,6 +6,7 @@ use crate::base::wit::Worker;
 use crate::model::{Member, Name};
 
 const MOST_ANALYSERS: usize = 5;
+const MOST_ROUNDS: u32 = 3;
 const SCOUT: &str = "scout";
 
 /// DS-2. `authors` are the earlier workers whose results are carried over. Each keeps its id if it stays, and nobody
@@ -44,14 +45,27 @@ pub fn report_writer(Worker { provider, model }: Worker) -> Result<Member> {
     Ok(Member { id: format!("{}-report-writer", Name::parse(&provider)?), provider, model })
 }
 
-pub fn editor(Worker { provider, model }: Worker) -> Result<Member> {
+pub fn editor(worker: Worker) -> Result<Member> {
+    in_role(worker, "editor")
+}
+
+/// A worker in a role that needs a model.
+pub fn in_role(Worker { provider, model }: Worker, role: &str) -> Result<Member> {
     if is_scout(&provider) {
-        return Err(Error::new(
-            "invalid-roster",
-            "Scout searches and does not reason, so it cannot be the editor.",
-        ));
+        let message = format!("Scout searches and does not reason, so it cannot be the {role}.");
+        return Err(Error::new("invalid-roster", message));
     }
-    Ok(Member { id: format!("{}-editor", Name::parse(&provider)?), provider, model })
+    Ok(Member { id: format!("{}-{role}", Name::parse(&provider)?), provider, model })
+}
+
+pub fn require_rounds(rounds: u32) -> Result<u32> {
+    if (1..=MOST_ROUNDS).contains(&rounds) {
+        return Ok(rounds);
+    }
+    Err(Error::new(
+        "invalid-roster",
+        format!("A cycle has 1 to {MOST_ROUNDS} rounds of refutation, not {rounds}."),
+    ))
 }
 
 pub fn is_scout(provider: &str) -> bool {

@@ -7,6 +7,8 @@ use crate::base::text;
 use crate::model::{FORMAT, Lead, Manifest, Member, PreparedRun, RunName, TaskKey, TaskType};
 use crate::store::io::Folder;
 
+pub const TASK_MANIFEST: &str = "task-manifest.json";
+
 pub fn file(task_type: TaskType, name: &str, sequence: u32) -> String {
     format!("runs/{task_type}/manifests/{name}-{sequence:03}.json")
 }
@@ -62,6 +64,7 @@ impl Manifest {
             plan: None,
             editor: None,
             editor_is_chosen: false,
+            lifecycle_stem: None,
         })
     }
 
@@ -103,6 +106,6 @@ impl Manifest {
             "latestRun": self.path(),
             "workflow": {"nextRecommendedPhase": next_phase},
         });
-        folder.replace_json("task-manifest.json", &task_manifest)
+        folder.replace_json(TASK_MANIFEST, &task_manifest)
     }
 }

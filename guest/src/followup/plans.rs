@@ -16,8 +16,21 @@ impl Plan {
     }
 
     /// A copy under a name that no formatter knows, by which a formatter's work is told from an edit.
-    fn copy(sequence: u32) -> String {
+    pub fn copy(sequence: u32) -> String {
         format!("{}.as-added", Self::file(sequence))
+    }
+
+    /// Writes the plan of this planning run, which is not approved yet.
+    pub fn store(folder: &Folder, task: &TaskKey, sequence: u32, plan: &str) -> Result<Self> {
+        folder.replace(&Self::file(sequence), plan)?;
+        folder.replace(&Self::copy(sequence), plan)?;
+        Ok(Self {
+            path: task.path(&Self::file(sequence)),
+            digest: text::digest(plan),
+            approved: false,
+            approved_at: None,
+            approved_by: None,
+        })
     }
 
     /// An approval holds only for the words that were added.
@@ -79,18 +92,9 @@ pub fn add_plan(host: &dyn Host, call: &Call, plan: String) -> Result<RecordedPl
     let ((task, folder), plan) = (task_folder(host, call)?, text::accept("plan", plan)?);
     let _lock = host.lock()?;
     let mut run = Manifest::next(&folder, &task, TaskType::Planning, &call.now)?;
-    let file = Plan::file(run.sequence);
-    folder.replace(&file, &plan)?;
-    folder.replace(&Plan::copy(run.sequence), &plan)?;
+    run.plan = Some(Plan::store(&folder, &task, run.sequence, &plan)?);
     run.pin = runs::latest(&folder, TaskType::Planning)?.and_then(|last| last.pin);
-    run.plan = Some(Plan {
-        path: task.path(&file),
-        digest: text::digest(plan),
-        approved: false,
-        approved_at: None,
-        approved_by: None,
-    });
-    run.begin(&folder, &json!({"plan": task.path(&file)}))?;
+    run.begin(&folder, &json!({"plan": task.path(&Plan::file(run.sequence))}))?;
     Ok(planned(&run, true))
 }
 
@@ -115,7 +119,7 @@ pub fn approve_plan(host: &dyn Host, call: &Call) -> Result<RecordedPlan> {
     Ok(planned(&run, created))
 }
 
-fn planned(run: &Manifest, created: bool) -> RecordedPlan {
+pub fn planned(run: &Manifest, created: bool) -> RecordedPlan {
     let approved = run.plan.as_ref().is_some_and(|plan| plan.approved);
     let plan_path = run.plan.as_ref().map(|plan| plan.path.clone()).unwrap_or_default();
     RecordedPlan { run: run.prepared(), plan_path, approved, created }

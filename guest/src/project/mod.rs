@@ -4,3 +4,4 @@ mod briefs;
 pub mod check_scope;
 pub mod status;
 pub mod tidying;
+pub mod verifying;

@@ -1,5 +1,5 @@
-//! Discarding, restoring and renaming a discussion. Each changes `filing.json` and nothing else, so it also works on a
-//! discussion whose records are damaged.
+//! Discarding, restoring and renaming a discussion, or a task that `run` has begun. Each changes `filing.json` and
+//! nothing else, so it also works on a task whose records are damaged.
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
@@ -8,6 +8,7 @@ use crate::discussion::listing::is_discussion;
 use crate::discussion::session::Session;
 use crate::followup::links::Links;
 use crate::followup::views;
+use crate::lifecycle::session::has_lifecycle;
 use crate::model::{Discarded, Filing, LinkState, Name, Refiled, TaskKey, TypedKey};
 use crate::store::io::{Folder, Host};
 use crate::store::tasks::{self, FiledTask, task_folder};
@@ -89,7 +90,7 @@ fn refile(
     let is_this = |task: &FiledTask| task.key.has_place_of(&key);
     let (own, others): (Vec<_>, Vec<_>) =
         tasks::filed(&Folder::store(host, None)?, &key.project)?.into_iter().partition(is_this);
-    if !own.iter().any(is_discussion) {
+    if !own.iter().any(|task| is_discussion(task) || has_lifecycle(&task.folder)) {
         return Err(Error::new("unknown-task", format!("{key} is no discussion.")).hint(
             "A follow-up is ended with `okstra discussion retire`, in the discussion that it comes from.",
         ));

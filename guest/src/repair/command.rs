@@ -2,6 +2,7 @@
 //! refusal changes nothing.
 
 use super::history;
+use super::lifecycle::{self, LifecycleRecords};
 use super::links::LinkRecords;
 use super::mended::Mended;
 use super::preview::Preview;
@@ -11,6 +12,8 @@ use crate::base::error::{Error, Result};
 use crate::base::wit::{Call, LogsAtCommit};
 use crate::discussion::state::Discussion;
 use crate::followup::links::Links;
+use crate::lifecycle::state::Lifecycle;
+use crate::model::lifecycle::LifecycleEvent;
 use crate::model::{
     Branch, Event, Kinds, LinkEvent, Origin, RepairReport, Repaired, RepairedFile, RepairedLog, TaskKey, USER,
 };
@@ -86,6 +89,10 @@ pub fn with_history(
         logs.push(mend(log, kept, &task, &mut records)?);
     } else {
         Log::read(&folder, &task, &mut |record: Record<Event>, _| records.evolve(record))?;
+    }
+    if let Some(log) = broken::<LifecycleEvent>(&folder, &task, gaps)? {
+        let kept = lifecycle::kept_side(&log.split.sides);
+        logs.push(mend(log, kept, &task, &mut LifecycleRecords::new(Lifecycle::new(&task)))?);
     }
     let branch = logs.first().and_then(|(_, report)| report.kept_side).unwrap_or(Branch::Ours);
     if let Some(log) = broken_links(&folder, &task, gaps)? {

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::mended::Mended;
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::engine::runs::TASK_MANIFEST;
 use crate::model::{Branch, Filing, Manifest};
 use crate::store::filing;
 use crate::store::io::{self, Folder, STORED_LIMIT};
 use crate::store::merge::markers;
 
-const TASK_MANIFEST: &str = "task-manifest.json";
 const NOT_COMMITTED: [&str; 2] = ["prompts", "logs"];
 
 pub fn settle(folder: &Folder, branch: Branch) -> Result<Vec<Mended>> {

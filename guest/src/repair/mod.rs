@@ -10,6 +10,7 @@ mod choice;
 pub mod command;
 mod files;
 mod history;
+mod lifecycle;
 mod links;
 mod mended;
 mod preview;

@@ -7,7 +7,9 @@ use crate::base::error::{OkUnlessIo, Result};
 use crate::base::wit::Call;
 use crate::discussion::state::Discussion;
 use crate::followup::views;
+use crate::model::lifecycle::LifecycleEvent;
 use crate::model::{CarryOutcome, Event, LinkEvent, LogEnd, RepairedState, TaskKey};
+use crate::project::verifying;
 use crate::store::io::Folder;
 use crate::store::log::{Log, Record};
 use crate::store::merge::rows::Mergeable;
@@ -15,8 +17,12 @@ use crate::store::tasks::task_folder;
 
 pub fn after(preview: &Preview, call: &Call, discussion: &Discussion) -> Result<RepairedState> {
     let (task, folder) = task_folder(preview, call)?;
-    let ends = [log_end::<Event>(&folder, &task)?, log_end::<LinkEvent>(&folder, &task)?];
-    let check = views::check(preview, call, false)?;
+    let ends = [
+        log_end::<Event>(&folder, &task)?,
+        log_end::<LinkEvent>(&folder, &task)?,
+        log_end::<LifecycleEvent>(&folder, &task)?,
+    ];
+    let check = verifying::check(preview, call, false)?;
     Ok(RepairedState {
         phase: discussion.phase(),
         missing_run_files: missing_run_files(&folder, discussion)?,

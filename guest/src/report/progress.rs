@@ -7,6 +7,7 @@ use crate::base::text;
 use crate::base::wit::{Call, ChildLink};
 use crate::engine::runs;
 use crate::followup::brief::validate;
+use crate::lifecycle::session::{has_lifecycle, status_in};
 use crate::model::{
     BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, TaskProgress,
     TaskState, TaskType,
@@ -16,14 +17,25 @@ use crate::store::tasks::task_folder;
 
 /// In the order of the phases, and within a phase oldest first.
 pub fn follow_up_runs(folder: &Folder) -> Result<Vec<Manifest>> {
-    Ok([runs::all(folder, TaskType::Discovery)?, runs::all(folder, TaskType::Planning)?].concat())
+    Ok(TaskType::PHASES
+        .into_iter()
+        .map(|phase| runs::all(folder, phase))
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 pub fn of_task(host: &dyn Host, call: &Call, brief_path: Option<String>) -> Result<TaskProgress> {
     let ((task, folder), source) = (task_folder(host, call)?, Folder::source(host)?);
     let runs = follow_up_runs(&folder)?;
+    let status = has_lifecycle(&folder).then(|| status_in(host, &task, &folder)).transpose()?;
     let (progress, task_type) = match runs.last() {
         _ if folder.exists(Event::FILE)? => (TaskState::Discussion, TaskType::Discussion),
+        // The log knows when an approved plan no longer stands, and its manifest does not.
+        _ if let Some(status) = &status => {
+            let is_planned = status.plan.as_ref().is_some_and(|plan| plan.approved);
+            let phase = status.workflow.current_phase.unwrap_or(TaskType::Discovery);
+            (if is_planned { TaskState::Planned } else { TaskState::InProgress }, phase)
+        }
         // DS-37: a follow-up begins with requirements discovery.
         None => (TaskState::NotStarted, TaskType::Discovery),
         Some(run) if run.plan.as_ref().is_some_and(|plan| plan.approved) => {
@@ -40,8 +52,10 @@ pub fn of_task(host: &dyn Host, call: &Call, brief_path: Option<String>) -> Resu
         Ok(None) => BriefValidation { problems: vec!["It is missing.".into()], ..Default::default() },
         Err(error) => BriefValidation { problems: vec![error.message], ..Default::default() },
     });
-    let latest_run = runs.last().map(Manifest::path);
-    Ok(TaskProgress { task_key: task, progress, task_type, latest_run, brief_path, brief })
+    let logged_run = status.as_ref().and_then(|status| Some(status.runs.last()?.name.run_manifest.clone()));
+    let (latest_run, workflow) =
+        (logged_run.or(runs.last().map(Manifest::path)), status.map(|it| it.workflow));
+    Ok(TaskProgress { task_key: task, progress, task_type, latest_run, brief_path, brief, workflow })
 }
 
 /// DS-48 to DS-50. `link` is what the child's discussion says of it, and a `brief_path` comes before the link's.
@@ -75,7 +89,9 @@ pub fn of_child(
 }
 
 fn used_brief(folder: &Folder, runs: &[Manifest]) -> Result<Option<String>> {
-    let Some(run) = runs.iter().rfind(|run| run.input_path.is_some()) else { return Ok(None) };
+    let Some(run) = runs.iter().rfind(|run| run.input_path.is_some() || run.lifecycle_stem.is_some()) else {
+        return Ok(None);
+    };
     let inputs = folder.json::<Value>(&runs::file(run.task_type, "run-inputs", run.sequence))?;
     Ok(inputs.and_then(|inputs| Some(inputs["taskBrief"].as_str()?.into())))
 }

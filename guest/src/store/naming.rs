@@ -20,13 +20,18 @@ const TEMPLATE_WORDS: &[&str] =
 const STOCK_FILE_NAMES: &[&str] = &["readme", "index", "spec"];
 
 pub fn name_after(host: &dyn Host, start: &str, project_name: &str) -> Result<Task> {
+    name_or(host, start, project_name, "discussion")
+}
+
+/// `fallback` is the name where the words give none.
+pub fn name_or(host: &dyn Host, start: &str, project_name: &str, fallback: &str) -> Result<Task> {
     let store = Folder::store(host, None)?;
     let (project, _) = tasks::project_id(&store, project_name)?;
     let start = start.trim();
     let title = title_of_file(host, start);
     let telling = title.as_deref().map_or_else(|| telling_part(start), without_template_words);
     let words = names::words(telling).filter(|word| !FILLER.contains(&text::fold(word).as_str()));
-    let slug = Name::slug(words.take(SLUG_WORDS), "discussion");
+    let slug = Name::slug(words.take(SLUG_WORDS), fallback);
     let taken: Vec<_> =
         tasks::filed(&store, &project)?.iter().flat_map(|task| task.names()).cloned().collect();
     let mut task = slug.clone();

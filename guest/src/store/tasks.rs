@@ -4,6 +4,7 @@ use super::io::{Folder, Host};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::{Call, Scope, Task};
+use crate::model::lifecycle::LifecycleEvent;
 use crate::model::{Event, Filing, Kinds, Name, TaskKey, TypedKey};
 
 pub const DEFAULT_GROUP: &str = "main";
@@ -57,7 +58,11 @@ fn as_recorded(store: &Folder, (key, folder): (TaskKey, String)) -> (TaskKey, St
 }
 
 pub fn recorded_key(folder: &Folder) -> Result<Option<TaskKey>> {
-    let (start, _) = folder.chunk(Event::FILE, 0, HEADER_BYTES)?.unwrap_or_default();
+    let start = match folder.chunk(Event::FILE, 0, HEADER_BYTES)? {
+        Some(start) => Some(start),
+        None => folder.chunk(LifecycleEvent::FILE, 0, HEADER_BYTES)?,
+    };
+    let (start, _) = start.unwrap_or_default();
     // A name holds no quote or backslash, so the key stands in the line as it is.
     let key_in = |line: &str| TaskKey::parse(line.split_once(r#""task":""#)?.1.split_once('"')?.0).ok();
     Ok(key_in(&String::from_utf8_lossy(&start)))

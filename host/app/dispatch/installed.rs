@@ -1,5 +1,6 @@
 //! The workers of this machine as a crew: agents, the user's own commands, and scout.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -23,10 +24,12 @@ impl Installed {
         Ok(Self(Workers::load(&disk::home()?, &task.project.root)?))
     }
 
-    fn run_process(
+    /// One attempt of a worker that is not scout. `logs` is the folder for its transcript, below the task's.
+    pub fn run_process(
         &self,
         task: &Task,
-        begun: &BegunAttempt<Duty>,
+        begun: &BegunAttempt<impl Display + Sync>,
+        logs: &str,
         observer: &dyn Observer,
         cancelled: &AtomicBool,
     ) -> AttemptEnd {
@@ -42,7 +45,10 @@ impl Installed {
             event.progress().inspect(|line| observer.update(&begun.invocation, line));
         };
         let attempt = self.0.run(&job, &show, cancelled);
-        keep_transcript(task, &format!("{}.log", begun.name), &attempt.log, observer);
+        keep_transcript(task, &format!("{logs}/{}.log", begun.name), &attempt.log, observer);
+        if let Ok(reply) = &attempt.reply {
+            keep_transcript(task, &format!("{logs}/{}.reply.txt", begun.name), reply, observer);
+        }
         let reply = attempt.reply.map_err(|failure| without_folders(task, failure));
         AttemptEnd {
             attempt_limit: self.0.attempts(&spec),
@@ -64,14 +70,12 @@ impl Crew for Installed {
         observer: &dyn Observer,
         cancelled: &AtomicBool,
     ) -> AttemptEnd {
-        let is_scout = begun.worker.provider == SCOUT;
-        let end = if is_scout {
-            run_scout(task, begun)
-        } else {
-            self.run_process(task, begun, observer, cancelled)
-        };
+        if begun.worker.provider != SCOUT {
+            return self.run_process(task, begun, LOGS, observer, cancelled);
+        }
+        let end = run_scout(task, || scouting::reply(task, begun));
         if let Ok(reply) = &end.reply {
-            keep_transcript(task, &format!("{}.reply.txt", begun.name), reply, observer);
+            keep_transcript(task, &format!("{LOGS}/{}.reply.txt", begun.name), reply, observer);
         }
         end
     }
@@ -95,16 +99,23 @@ impl From<&Member> for Spec {
 }
 
 /// Scout calls no model, so its tokens and its cost are known to be zero.
-fn run_scout(task: &Task, begun: &BegunAttempt<Duty>) -> AttemptEnd {
+pub fn run_scout(task: &Task, search: impl FnOnce() -> Result<String>) -> AttemptEnd {
     let started = Instant::now();
-    let end = attempt_end(task, scouting::reply(task, begun), "in-process");
+    let reply = search().map_err(|error| AttemptFailure {
+        cause: error.code,
+        reason: error.message,
+        remedy: "Retry once the project can be read.".into(),
+        at_start: true,
+        retryable: false,
+    });
+    let end = attempt_end(task, reply, "in-process");
     let elapsed_ms = Some(started.elapsed().as_millis() as u64);
     AttemptEnd { elapsed_ms, input_tokens: Some(0), output_tokens: Some(0), cost_usd: Some(0.0), ..end }
 }
 
 /// A transcript is for a person who looks into a failure, so losing it must not lose the reply.
-fn keep_transcript(task: &Task, file: &str, transcript: &str, observer: &dyn Observer) {
-    let write = |masked: String| task.files()?.replace(&format!("{LOGS}/{file}"), masked.as_bytes(), false);
+pub fn keep_transcript(task: &Task, file: &str, transcript: &str, observer: &dyn Observer) {
+    let write = |masked: String| task.files()?.replace(file, masked.as_bytes(), false);
     if let Err(error) = pure::mask_secrets(transcript).and_then(write) {
         observer.note(&format!("A transcript was not kept. {error}"));
     }

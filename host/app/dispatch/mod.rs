@@ -1,22 +1,20 @@
 //! Runs, side by side, the invocations that the component says are owed. Every front and the library use it, each with
 //! its own [`Crew`] and [`Observer`].
 
+pub mod attempts;
 pub mod installed;
 pub mod native;
 pub mod scouting;
 
 use std::fs::File;
-use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
 
-use crate::base::error::{Error, Result};
-use crate::base::{disk, text};
+use crate::base::disk;
+use crate::base::error::Result;
 use crate::client::task::Task;
 use crate::client::{AttemptEnd, AttemptFailure, Work};
 use crate::model::{
-    Action, Advanced, AttemptStatus, BegunAttempt, Duty, EndedAttempt, Member, Owed, OwedInvocation,
-    Proposed, Runner,
+    Action, Advanced, BegunAttempt, Duty, EndedAttempt, Member, Owed, OwedInvocation, Proposed, Runner,
 };
 
 const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
@@ -42,7 +40,7 @@ pub trait Crew: Sync {
 
 /// Is told what the workers do. Each method is given the id of its invocation.
 pub trait Observer: Sync {
-    fn begin(&self, _invocation: &str, _worker: &str, _duty: Duty) {}
+    fn begin(&self, _invocation: &str, _worker: &str, _duty: &str) {}
     fn update(&self, _invocation: &str, _activity: &str) {}
     fn end(&self, _invocation: &str, _outcome: &str, _succeeded: bool) {}
     /// No worker runs any more.
@@ -107,16 +105,7 @@ impl<'a> Dispatcher<'a> {
         observer: &'a dyn Observer,
         cancelled: &'a AtomicBool,
     ) -> Result<Self> {
-        let lock = task.files()?.lock_file(LOCK_FILE)?;
-        if !disk::try_lock(&lock, LOCK_FILE)? {
-            observer.note("Another okstra command is running this discussion's workers. Waiting for it.");
-            while !disk::try_lock(&lock, LOCK_FILE)? {
-                if cancelled.load(Ordering::Relaxed) {
-                    return Err(Error::interrupted());
-                }
-                std::thread::sleep(Duration::from_millis(20));
-            }
-        }
+        let lock = attempts::wait_for_turn(&task, LOCK_FILE, "discussion", observer, cancelled)?;
         Ok(Self {
             task,
             crew,
@@ -221,54 +210,23 @@ impl<'a> Dispatcher<'a> {
         Ok(Dispatched { owed, results: results?, native_sessions })
     }
 
-    /// The first runs on this thread. A lone worker then needs no other, and its system calls come in a fixed order,
-    /// which the fault tests rely on.
     fn run_side_by_side(&self, invocations: &[OwedInvocation<Duty>]) -> Result<Vec<EndedAttempt<Duty>>> {
-        for it in invocations {
-            self.observer.begin(&it.id, &it.worker.id, it.duty);
-        }
-        let run = |invocation: &OwedInvocation<Duty>| self.run_to_the_end(&invocation.id);
-        std::thread::scope(|scope| {
-            let others: Vec<_> = invocations.iter().skip(1).map(|it| scope.spawn(move || run(it))).collect();
-            let first = invocations.first().map(run);
-            let others = others.into_iter().map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            first.into_iter().chain(others).collect()
-        })
-    }
-
-    fn run_to_the_end(&self, invocation: &str) -> Result<EndedAttempt<Duty>> {
-        loop {
-            if self.cancelled.load(Ordering::Relaxed) {
-                return Err(Error::interrupted());
-            }
+        let attempt = |invocation: &str| {
             let begun = self.task.begin_attempt(invocation, Runner::Process)?;
             let end = self.crew.attempt(&self.task, &begun, self.observer, self.cancelled);
-            let ended =
-                self.task.finish_attempt(invocation, &AttemptEnd { serial: Some(begun.serial), ..end })?;
-            let Some(outcome) = final_outcome(&ended) else {
-                self.observer.update(invocation, "trying again");
-                continue;
-            };
-            self.observer.end(invocation, &outcome, ended.fault.is_none());
-            return Ok(ended);
-        }
+            self.task.finish_attempt(invocation, &AttemptEnd { serial: Some(begun.serial), ..end })
+        };
+        attempts::side_by_side(invocations, self.observer, self.cancelled, &attempt).into_iter().collect()
     }
 }
 
-/// None where another attempt is owed.
-fn final_outcome(ended: &EndedAttempt<Duty>) -> Option<String> {
-    if ended.status != Some(AttemptStatus::Completed) {
-        return ended
-            .fault
-            .as_ref()
-            .filter(|fault| fault.is_final)
-            .map(|fault| format!("failed ({})", fault.cause));
+impl attempts::Counted for Duty {
+    fn noun(&self) -> &'static str {
+        match self {
+            Self::Verify => "verdict",
+            Self::Merge => "group",
+            Self::Draft => "requirement",
+            Self::Research | Self::Question | Self::Report => "finding",
+        }
     }
-    let noun = match ended.duty {
-        Duty::Verify => "verdict",
-        Duty::Merge => "group",
-        Duty::Draft => "requirement",
-        Duty::Research | Duty::Question | Duty::Report => "finding",
-    };
-    Some(ended.count.map_or("answered".into(), |count| text::count(count, noun)))
 }

@@ -1,7 +1,6 @@
 //! Hands scout the user's own words. It reads no instruction, because it does not reason.
 
 use crate::base::error::{Error, Result};
-use crate::client::AttemptFailure;
 use crate::client::task::Task;
 use crate::model::{BegunAttempt, Content, Duty};
 use crate::workers::scout::{self, Answer, Request};
@@ -24,22 +23,14 @@ pub fn request(draft: &Content) -> Request {
     }
 }
 
-pub fn reply(task: &Task, begun: &BegunAttempt<Duty>) -> Result<String, AttemptFailure> {
+pub fn reply(task: &Task, begun: &BegunAttempt<Duty>) -> Result<String> {
     let (root, question) = (&task.project.root, begun.question.as_deref().unwrap_or_default());
-    let replied =
-        task.draft().map(|shown| request(&shown.draft.content)).and_then(|request| match begun.duty {
-            Duty::Research => scout::research(root, &request),
-            Duty::Verify => Ok(scout::verify(&begun.findings)),
-            Duty::Question => scout::answer(root, question, &request),
-            Duty::Merge | Duty::Draft => Err(Error::usage("Scout cannot be the editor.")),
-            Duty::Report => Ok("Scout searches and does not reason, so it writes no narrative.".into()),
-        });
-    let remedy = "Retry once the project can be read.".into();
-    replied.map_err(|error| AttemptFailure {
-        cause: error.code,
-        reason: error.message,
-        remedy,
-        at_start: true,
-        retryable: false,
-    })
+    let request = request(&task.draft()?.draft.content);
+    match begun.duty {
+        Duty::Research => scout::research(root, &request),
+        Duty::Verify => Ok(scout::verify(&begun.findings)),
+        Duty::Question => scout::answer(root, question, &request),
+        Duty::Merge | Duty::Draft => Err(Error::usage("Scout cannot be the editor.")),
+        Duty::Report => Ok("Scout searches and does not reason, so it writes no narrative.".into()),
+    }
 }

@@ -10,6 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::client::pure;
 use crate::fronts::terminal::output::Output;
+use crate::model::AnyReplayed;
 
 const LOG_LIMIT: u64 = 256 << 20;
 
@@ -64,12 +65,21 @@ impl Replay {
         }
         let records = String::from_utf8_lossy(&bytes);
         let replayed = pure::replay(&records, self.until.as_deref())?;
-        let (draft, revisions) = (&replayed.draft, text::count(replayed.revisions.len(), "revision"));
-        let problems: String = replayed.problems.iter().map(|problem| format!("\n{problem}")).collect();
-        let text = format!(
-            "{}: {}, {revisions}. Add --json for their content.{problems}",
-            draft.task_key, draft.phase
-        );
-        Ok(Output::of(&replayed, text).failing_if(!replayed.problems.is_empty()))
+        let (summary, problems) = match &replayed {
+            AnyReplayed::Discussion(it) => {
+                let (draft, revisions) = (&it.draft, text::count(it.revisions.len(), "revision"));
+                let summary = format!(
+                    "{}: {}, {revisions}. Add --json for their content.",
+                    draft.task_key, draft.phase
+                );
+                (summary, &it.problems)
+            }
+            AnyReplayed::Lifecycle(it) => {
+                let standing = &it.status.workflow.next_recommended_phase.rationale;
+                (format!("{}: {standing} Add --json for its status.", it.status.task_key), &it.problems)
+            }
+        };
+        let text = text::join([&summary].into_iter().chain(problems), "\n");
+        Ok(Output::of(&replayed, text).failing_if(!problems.is_empty()))
     }
 }

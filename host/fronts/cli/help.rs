@@ -6,9 +6,9 @@ use clap::Command;
 type Group = (&'static str, &'static str);
 
 const TOP_LEVEL: [Group; 6] = [
-    ("Start here", "discuss status discussion doctor"),
+    ("Start here", "discuss run status discussion doctor"),
     ("From a coding agent", "install mcp wizard"),
-    ("After a revision", "plan validate-brief memory manager"),
+    ("After a revision", "task plan validate-brief memory manager"),
     ("Look back", "runs usage-report replay"),
     ("A run, step by step", "prepare worker convergence report validate-run"),
     ("Set up and embed", "completions component"),

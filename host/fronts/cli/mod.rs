@@ -11,10 +11,13 @@ mod help;
 mod install;
 mod manager;
 mod memory;
+mod plan;
 mod prepare;
 mod report;
+mod run;
 mod runs;
 mod status;
+mod task;
 mod usage;
 mod wizard;
 mod worker;
@@ -49,6 +52,8 @@ struct Cli {
 enum Command {
     /// Hold a discussion in the terminal, from an idea to a revision and its briefs
     Discuss(discuss::Arguments),
+    /// Take a brief, or a description, to a plan that you approve
+    Run(run::Arguments),
     /// Show every task of the project, and what waits for you
     Status(status::Arguments),
     /// Read or change a discussion, one step at a time
@@ -68,9 +73,12 @@ enum Command {
     Completions(completions::Arguments),
     /// Prepare a run of a discussion, or of a follow-up from its brief
     Prepare(prepare::Arguments),
-    /// Record and approve a follow-up's plan
+    /// Show where a task stands, or decide what it waits for
     #[command(subcommand)]
-    Plan(prepare::PlanCommand),
+    Task(task::TaskCommand),
+    /// Show, approve or reject a task's plan, or add your own
+    #[command(subcommand)]
+    Plan(plan::PlanCommand),
     /// Check a follow-up brief
     ValidateBrief(files::ValidateBrief),
     /// Run workers, or record a lead's own sessions
@@ -95,7 +103,7 @@ enum Command {
     Runs(runs::RunsArgs),
     /// Show the workers' tokens, time and cost
     UsageReport(usage::Arguments),
-    /// Rebuild the draft and the revisions from a log alone
+    /// Rebuild a discussion, or a task's status, from its log alone
     Replay(files::Replay),
     /// Take the WebAssembly component out, to run it in another host
     #[command(subcommand)]
@@ -131,6 +139,8 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Wizard(arguments) => arguments.run(&context),
         Command::Completions(arguments) => Ok(arguments.run(Cli::command())),
         Command::Prepare(arguments) => arguments.run(&context),
+        Command::Run(arguments) => arguments.run(&context),
+        Command::Task(command) => command.run(&context),
         Command::Plan(plan) => plan.run(&context),
         Command::ValidateBrief(arguments) => arguments.run(&context),
         Command::Worker(worker) => worker.run(&context),

@@ -1,17 +1,16 @@
-//! `prepare` and `plan`.
+//! `prepare`.
 
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::Args;
 
 use super::arguments::Context;
 use crate::app::prepare::{self, Prepared, Roster};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::client::task::Task;
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
-use crate::model::{LinkState, NextStep, PreparedRun, Standing, Step, TaskType};
+use crate::model::{PreparedRun, TaskType};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -65,10 +64,10 @@ impl Arguments {
             (TaskType::Discussion, ..) => {
                 return Err(Error::usage("A discussion takes --discussion-start, and no --task-brief."));
             }
-            (follow_up @ (TaskType::Discovery | TaskType::Planning), None, Some(brief)) => {
+            (follow_up, None, Some(brief)) => {
                 Prepared::FollowUp(prepare::follow_up(&task, follow_up, &brief, &messages::warn)?.into())
             }
-            (TaskType::Discovery | TaskType::Planning, ..) => {
+            _ => {
                 return Err(Error::usage("A follow-up takes --task-brief, and no --discussion-start."));
             }
         };
@@ -94,61 +93,6 @@ pub fn output(prepared: &Prepared) -> Output {
         }
         Prepared::FollowUp(it) => {
             Output::of(it, describe(&it.run)).next("hand the input to whoever does the work.")
-        }
-    }
-}
-
-#[derive(Subcommand)]
-pub enum PlanCommand {
-    /// Record a plan, written anywhere, as a new planning run
-    #[command(after_help = "Example:\n  okstra plan add limits-api --file plan.md")]
-    Add {
-        /// The follow-up's task
-        task: String,
-        /// The plan, or - for stdin
-        #[arg(long, value_name = "PATH")]
-        file: PathBuf,
-    },
-    /// Approve the latest plan
-    #[command(after_help = "Example:\n  okstra plan approve limits-api")]
-    Approve {
-        /// The follow-up's task
-        task: String,
-    },
-}
-
-/// The links of this project's readable discussions that have the task as their target.
-fn links_to(task: &Task) -> Result<Vec<Standing>> {
-    let lists = task.project.discussions()?.into_iter().filter_map(|discussion| discussion.links().ok());
-    Ok(lists.flat_map(|list| list.links).filter(|link| link.target.as_ref() == Some(&task.key)).collect())
-}
-
-impl PlanCommand {
-    pub fn run(self, context: &Context) -> Result<Output> {
-        let project = context.project()?;
-        match self {
-            Self::Add { task, file } => {
-                let (task, plan) = (project.task_or_new(&task)?, text::read_argument(&file, text::LIMIT)?);
-                let added = prepare::add_plan(&task, &plan, &messages::warn)?;
-                if added.run.name.sequence == 1 && links_to(&task)?.is_empty() {
-                    messages::warn(&format!(
-                        "No discussion of this project has the follow-up {}. Is the name right?",
-                        task.key
-                    ));
-                }
-                Ok(Output::of(&added, format!("Recorded {}, not yet approved.", added.plan_path))
-                    .next(Step::ApprovePlan.of(&task.key).command()))
-            }
-            Self::Approve { task } => {
-                let task = project.task(Some(&task))?;
-                let approved = prepare::approve_plan(&task, &messages::warn)?;
-                let output = Output::of(&approved, format!("Approved {}.", approved.plan_path));
-                let waiting =
-                    links_to(&task)?.into_iter().filter(|link| link.state == LinkState::AmendmentPending);
-                Ok(waiting
-                    .filter_map(|link| link.next_steps.first().map(NextStep::command))
-                    .fold(output, Output::next))
-            }
         }
     }
 }

@@ -11,7 +11,6 @@ use crate::base::text::shell_word;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::wizard::{Reached, Wizard};
 use crate::fronts::wizard::{WizardQuestion, interactive};
-use crate::model::TaskType;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  okstra wizard\n  okstra wizard init --task-type discussion --json")]
@@ -19,7 +18,7 @@ pub struct Arguments {
     #[command(subcommand)]
     mode: Option<Mode>,
     /// Skip the question of the run's kind
-    #[arg(long, global = true, ignore_case = true, value_parser = PossibleValuesParser::new(TaskType::WORDS))]
+    #[arg(long, global = true, ignore_case = true, value_parser = PossibleValuesParser::new(["discussion", "requirements-discovery", "implementation-planning"]))]
     task_type: Option<String>,
     /// Who facilitates: terminal, claude-code, codex, gemini or external
     #[arg(long, global = true, value_name = "HOST")]

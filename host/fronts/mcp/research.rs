@@ -20,7 +20,6 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::client::project::Project;
 use crate::fronts::wording::proposals;
-use crate::model::Duty;
 
 /// A model can think for minutes without a sign, and clients give up on a silent call.
 const HEARTBEAT: Duration = Duration::from_secs(10);
@@ -68,7 +67,7 @@ impl Relay {
 }
 
 impl Observer for Relay {
-    fn begin(&self, invocation: &str, worker: &str, duty: Duty) {
+    fn begin(&self, invocation: &str, worker: &str, duty: &str) {
         self.send(Event::Began { invocation: invocation.into(), who: format!("{worker}, {duty}") });
     }
 

@@ -10,7 +10,6 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use super::messages::warn;
 use crate::app::dispatch::Observer;
 use crate::base::text;
-use crate::model::Duty;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Presentation {
@@ -56,8 +55,8 @@ impl Live {
 }
 
 impl Observer for Live {
-    fn begin(&self, invocation: &str, worker: &str, duty: Duty) {
-        let label = format!("{:<20} {:<8}", text::for_terminal(worker), duty.to_string());
+    fn begin(&self, invocation: &str, worker: &str, duty: &str) {
+        let label = format!("{:<20} {duty:<8}", text::for_terminal(worker));
         if self.bars.is_hidden() {
             self.print(format!("  - {label} started"));
         }

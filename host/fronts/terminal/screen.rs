@@ -85,6 +85,12 @@ impl Screen {
         }
     }
 
+    /// One line of a list that is laid out already. Where it is wrapped, it keeps its indent.
+    pub fn quote_indented(&self, line: &str) {
+        let indent = " ".repeat(2 + line.len() - line.trim_start_matches(' ').len());
+        self.wrapped(&indent, &format!("{indent}   "), line, Style::new());
+    }
+
     pub fn faint(&self, text: &str) {
         self.wrapped("", "", text, Style::new().dim());
     }

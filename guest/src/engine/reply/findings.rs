@@ -52,10 +52,14 @@ pub fn findings(
 ) -> Result<Vec<Finding>, Unusable> {
     let finding = |raw: RawFinding| {
         let summary = stored_text(Some(raw.summary), &source.root).ok_or("a finding has an empty summary")?;
-        let evidence = raw.evidence.into_iter().map(|raw| citation(raw, source));
-        Ok(Finding { summary, evidence: evidence.collect::<Result<_, Unusable>>()? })
+        Ok(Finding { summary, evidence: citations(raw.evidence, source)? })
     };
     raw.into_iter().map(finding).collect()
+}
+
+/// Each is checked against the source.
+pub fn citations(raw: List<RawCitation>, source: &mut Source) -> Result<Vec<Citation>, Unusable> {
+    raw.into_iter().map(|raw| citation(raw, source)).collect()
 }
 
 /// None for a question without a text.

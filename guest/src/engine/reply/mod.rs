@@ -11,7 +11,7 @@ mod scan;
 mod shapes;
 mod verdicts;
 
-pub use self::findings::{RawCitation, RawFinding, RawQuestion, findings, question};
+pub use self::findings::{RawCitation, RawFinding, RawQuestion, citations, findings, question};
 pub use self::object::{the_cited_object, the_object};
 pub use self::shapes::{List, Words, stored_text, stored_texts};
 pub use self::verdicts::{WrittenVerdict, ballots, verdicts};

@@ -28,6 +28,12 @@ impl Words {
     }
 }
 
+impl From<String> for Words {
+    fn from(text: String) -> Self {
+        Self(text)
+    }
+}
+
 fn append(words: &mut String, value: &Value) -> Result<(), String> {
     let mut add = |more: &str| {
         if !words.is_empty() && !more.is_empty() {

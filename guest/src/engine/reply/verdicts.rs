@@ -35,6 +35,8 @@ const PARTLY: &[&str] = &["partial", "partially", "partly", "part", "mostly", "m
 pub struct WrittenVerdict {
     /// Such as `F-001`, however it was spelt, or the verifier's words where they are no id.
     pub finding: Option<String>,
+    /// The id as the verifier wrote it, for a caller whose items are not findings.
+    pub written_id: String,
     /// None where the word is unknown, and where the entry copies the example.
     pub vote: Option<Vote>,
     /// The verdict in the verifier's own word.
@@ -120,6 +122,7 @@ fn read(entry: &Value, is_a_copy: bool, source: &mut Source) -> WrittenVerdict {
     let opening = if matches!(vote, Some((_, true))) { IN_PART } else { "" };
     WrittenVerdict {
         finding: finding_id(&id).or_else(|| (!id.is_empty()).then(|| excerpt(&id, 60))),
+        written_id: excerpt(&id, 60),
         vote: vote.map(|(vote, _)| vote),
         word,
         reason: secrets::mask(format!("{opening} {}", reason.trim()).trim()).into_owned(),

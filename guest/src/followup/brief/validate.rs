@@ -73,7 +73,7 @@ pub fn validate(brief: &str) -> BriefValidation {
     BriefValidation { ok: problems.is_empty(), problems, pending: has_check, pin }
 }
 
-fn first_word(row: &str) -> &str {
+pub fn first_word(row: &str) -> &str {
     row.split(|c: char| c.is_whitespace() || ":,(".contains(c))
         .next()
         .unwrap_or_default()
@@ -152,11 +152,20 @@ fn pin(fields: &Fields) -> Result<Option<BriefPin>, String> {
     Ok(Some(BriefPin { task, revision_id: revision, content_digest, follow_up, requirement_ids }))
 }
 
+/// A brief without its frontmatter.
+pub fn body(brief: &str) -> &str {
+    split(brief).map_or(brief, |(_, body)| body)
+}
+
+/// The rows under `## Requirements`, with their markup.
+pub fn requirement_rows(brief: &str) -> Vec<String> {
+    sections::rows_by_heading(body(brief)).remove("requirements").unwrap_or_default()
+}
+
 /// The requirements that a brief no longer words as its revision does. A formatter's wrapping and escapes do not count.
 pub fn reworded<'a>(brief: &str, requirements: impl Iterator<Item = &'a Item>) -> Vec<&'a Item> {
     let bare = |text: &str| text.replace(|c: char| c.is_whitespace() || r"\*_`".contains(c), "");
-    let rows = split(brief).ok().and_then(|(_, body)| sections::rows_by_heading(body).remove("requirements"));
-    let rows: BTreeSet<_> = rows.iter().flatten().map(|row| bare(row)).collect();
+    let rows: BTreeSet<_> = requirement_rows(brief).iter().map(|row| bare(row)).collect();
     requirements
         .filter(|it| !rows.contains(&bare(&format!("{}:{}", it.id, text::markdown(&it.text)))))
         .collect()

@@ -53,7 +53,7 @@ pub fn of_link(
         }
         LinkState::Current | LinkState::Kept => {
             let retire = Step::Retire { which }.of(discussion).command();
-            of_runs(&link.of.target, task, &link.brief_path, Some(retire))
+            of_runs(&link.of.target, task, Some(retire))
         }
     }
 }
@@ -61,18 +61,18 @@ pub fn of_link(
 pub fn of_unlinked_brief(key: &TaskKey, task: Option<&FiledTask>, brief: &UnlinkedBrief) -> Position {
     match &brief.problem {
         Some(problem) => Position::damaged(Error::damaged(problem), "okstra discussion check".into()),
-        None => of_runs(key, task, &brief.path, None),
+        None => of_runs(key, task, None),
     }
 }
 
 /// None for a folder without a run, such as the private files of a discussion on another branch.
 pub fn without_brief(task: &FiledTask) -> Option<Position> {
     let has_no_run = follow_up_runs(&task.folder).is_ok_and(|runs| runs.is_empty());
-    (!has_no_run).then(|| of_runs(&task.key, Some(task), "BRIEF", None))
+    (!has_no_run).then(|| of_runs(&task.key, Some(task), None))
 }
 
 /// `retire` is the command that says that the work is over, where a link of this project can record that.
-fn of_runs(key: &TaskKey, task: Option<&FiledTask>, brief: &str, retire: Option<String>) -> Position {
+fn of_runs(key: &TaskKey, task: Option<&FiledTask>, retire: Option<String>) -> Position {
     let list_runs = || "okstra runs".to_string();
     let runs = match task.map(|task| follow_up_runs(&task.folder)).transpose() {
         Ok(runs) => runs.unwrap_or_default(),
@@ -86,10 +86,12 @@ fn of_runs(key: &TaskKey, task: Option<&FiledTask>, brief: &str, retire: Option<
     };
     let command = |step: Step| step.of(key).command();
     match runs.last().map(|run| run.plan.as_ref()) {
-        None => {
-            let prepare = Step::PrepareFollowUp { brief_path: brief.into(), project_root: None };
-            position(Attention::UnderWay, TaskState::NotStarted, "Its brief is ready.", command(prepare))
-        }
+        None => position(
+            Attention::UnderWay,
+            TaskState::NotStarted,
+            "Its brief is ready.",
+            key.lifecycle_command("run", ""),
+        ),
         Some(None) => {
             let add_plan = command(Step::AddPlan { is_amendment: false });
             position(Attention::UnderWay, TaskState::InProgress, "It has no plan yet.", add_plan)

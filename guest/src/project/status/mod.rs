@@ -2,6 +2,7 @@
 
 mod discussion;
 mod follow_up;
+mod lifecycle;
 
 use std::collections::BTreeSet;
 
@@ -13,6 +14,7 @@ use crate::discussion::listing::is_discussion;
 use crate::discussion::session::Session;
 use crate::followup::links::Links;
 use crate::followup::views;
+use crate::lifecycle::session::has_lifecycle;
 use crate::model::{Attention, Filing, ProjectStatus, Standing, TaskKey, TaskKind, TaskRow};
 use crate::store::io::{Folder, Host};
 use crate::store::tasks::{self, FiledTask};
@@ -71,6 +73,10 @@ pub fn of(host: &dyn Host, project_name: &str) -> Result<ProjectStatus> {
     let (discussions, others): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| is_discussion(task));
     let unlinked = briefs::unlinked(&store, &project, &discussions)?;
     let mut listing = Listing { host, rows: Vec::new(), linked_projects: BTreeSet::new() };
+    for task in others.iter().filter(|task| has_lifecycle(&task.folder)) {
+        let (position, subject) = lifecycle::of(host, task);
+        listing.add_follow_up(&task.key, discussion::discarded(task).unwrap_or(position), subject);
+    }
     for task in &discussions {
         if let Err(error) = listing.add_discussion(task, &tasks) {
             let position = discussion::discarded(task)

@@ -1,0 +1,82 @@
+//! The start and the end of one attempt of a task's worker.
+
+use super::consult::{self, Consulted, Invocation, Subject};
+use super::route::Due;
+use super::session::{OKSTRA, Session};
+use super::{instruction, plan, requirements};
+use crate::base::error::{Error, Result};
+use crate::base::wit::{AttemptEnd, Call};
+use crate::discussion::editor::replies::{Listed, check_grouping};
+use crate::engine::ledger::RunFolder;
+use crate::engine::reply::Unusable;
+use crate::engine::{attempts, roster};
+use crate::model::lifecycle::{CallList, Duty, LifecycleEvent, Reply, Requirement, StageMap, WorkerCall};
+use crate::model::{BegunAttempt, EndedAttempt, TaskType};
+use crate::store::io::Host;
+use crate::store::tasks::task_folder;
+
+fn find_owed(session: &Session, id: &str) -> Result<Option<Invocation>> {
+    let Consulted::Owed(owed) = consult::consult(session)? else { return Ok(None) };
+    Ok(owed.into_iter().find(|it| it.ledger.invocation == id && !it.ledger.is_finished()))
+}
+
+pub fn begin(host: &dyn Host, call: &Call, id: String, machine: String) -> Result<BegunAttempt<Duty>> {
+    let mut session = Session::write(host, call, &machine)?;
+    let owed = if matches!(session.due(), Due::Consult) { find_owed(&session, &id)? } else { None };
+    let run = session.state.open_run().map(|run| run.manifest(&session.state.task));
+    let (Invocation { subject, ledger }, run) =
+        owed.zip(run).ok_or_else(|| Error::new("not-owed", format!("No call {id} is owed.")))?;
+    let instruction = instruction::of(&session, &subject)?;
+    if !roster::is_scout(&ledger.worker.provider) {
+        if session.state.calls_left() == 0 {
+            return Err(Error::new("budget", "The task has made all the calls that --max-calls allows."));
+        }
+        let called = WorkerCall { invocation: id, duty: ledger.duty, worker: ledger.worker.id.clone() };
+        session.add(OKSTRA, LifecycleEvent::Called(called));
+    }
+    session.save()?;
+    let runs = consult::run_folder(&session.folder, &session.state, run.task_type);
+    attempts::begin(&runs, &run, &call.now, ledger, false, instruction)
+}
+
+fn require_valid(map: &StageMap, known: &[Requirement]) -> Result<(), Unusable> {
+    let mut map = map.clone();
+    map.stages.iter_mut().for_each(|stage| stage.covers = requirements::named_in(&stage.covers, known));
+    plan::validity::fault(&map, known).map_or(Ok(()), Err)
+}
+
+pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Result<EndedAttempt<Duty>> {
+    let session = Session::as_logged(host, call, None)?;
+    let state = &session.state;
+    // The user may have sent the task elsewhere meanwhile, and the attempt must still be closed.
+    let run = state.runs.iter().rfind(|run| id.starts_with(&format!("{}-", run.begun.stem)));
+    let run = run.ok_or_else(|| Error::new("no-open-attempt", format!("{id} has no open attempt.")))?;
+    let runs = consult::run_folder(&session.folder, state, run.begun.phase);
+    let is_a_merge = runs.load::<Duty>(&id)?.is_some_and(|ledger| ledger.duty == Duty::Merge);
+    let subject = if is_a_merge { find_owed(&session, &id)?.map(|owed| owed.subject) } else { None };
+    let fits = |reply: &Reply| match (reply, &subject) {
+        (Reply::Plan { map, .. }, _) => require_valid(map, &state.requirements()),
+        // A command worker may group questions too, as it does in a discussion. They are not used here.
+        (Reply::Grouping(grouping), Some(Subject::Merge(listed))) => check_grouping(
+            grouping,
+            &Listed { findings: listed.len(), questions: usize::MAX, alternatives: usize::MAX },
+        ),
+        _ => Ok(()),
+    };
+    attempts::finish(host, &runs, &call.now, &id, end, &fits)
+}
+
+/// Where the call names a run, only the attempts that were made under it.
+pub fn list(host: &dyn Host, call: &Call) -> Result<CallList> {
+    let (task_key, folder) = task_folder(host, call)?;
+    let mut invocations = Vec::new();
+    for phase in TaskType::PHASES {
+        invocations.extend(RunFolder::of(&folder, phase).ledgers::<Duty>()?);
+    }
+    for ledger in &mut invocations {
+        ledger.reply = None;
+        ledger.attempts.retain(|attempt| call.run.as_ref().is_none_or(|run| attempt.run == *run));
+    }
+    invocations.retain(|ledger| !ledger.attempts.is_empty());
+    Ok(CallList { task_key, invocations })
+}

@@ -1,0 +1,21 @@
+//! A generated plan: whether it is valid, its digest, and its text.
+
+pub mod text;
+pub mod validity;
+
+use crate::base::text::digest;
+use crate::model::lifecycle::{Plan, StageMap};
+use crate::store::io;
+
+impl Plan {
+    /// Of all that an approval covers. It is computed and never stored, so no log can claim another plan's.
+    pub fn digest(&self) -> String {
+        digest(io::compact(&(&self.map, &self.requirements)))
+    }
+}
+
+impl StageMap {
+    pub fn stages_covering(&self, requirement: &String) -> Vec<u32> {
+        self.stages.iter().filter(|stage| stage.covers.contains(requirement)).map(|stage| stage.id).collect()
+    }
+}

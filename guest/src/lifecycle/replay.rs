@@ -1,0 +1,90 @@
+//! Holds a lifecycle's records against its rules, from the log alone.
+
+use super::approval::require_unedited;
+use super::outside::Outside;
+use super::session::Session;
+use super::state::Lifecycle;
+use super::status::{self, View};
+use super::{decisions, derived, plan};
+use crate::base::error::{Error, Result};
+use crate::base::wit::Call;
+use crate::model::lifecycle::{LifecycleEvent, ReplayedLifecycle};
+use crate::model::{RecordId, TaskKey, USER};
+use crate::store::io::Host;
+use crate::store::log::{Line, Log, Record};
+
+/// Why okstra would not have written this record after those before it.
+fn fault(state: &Lifecycle, Record { event, origin, .. }: &Record<LifecycleEvent>) -> Option<String> {
+    match event {
+        LifecycleEvent::Planned(written) if written.requirements != state.requirements() => {
+            Some("is a plan for other requirements than the task had".into())
+        }
+        LifecycleEvent::Planned(written) => plan::validity::fault(&written.map, &written.requirements)
+            .map(|fault| format!("cannot stand, since {fault}")),
+        LifecycleEvent::Approved(_) | LifecycleEvent::Answered(_) if origin.author != USER => {
+            Some("is not the user's".into())
+        }
+        LifecycleEvent::Approved(approval) => state
+            .current_plan()
+            .is_none_or(|planned| planned.plan.digest() != approval.digest)
+            .then(|| "approves another plan than the one before it".into()),
+        LifecycleEvent::Answered(answer) => decisions::answering(state, answer.question, answer.text.clone())
+            .is_err()
+            .then(|| "answers no open question".into()),
+        LifecycleEvent::Selected(selection) => decisions::selecting(state, selection.number)
+            .is_err()
+            .then(|| "selects no option that was offered".into()),
+        _ => None,
+    }
+}
+
+fn take(state: &mut Lifecycle, record: Record<LifecycleEvent>, problems: &mut Vec<String>) {
+    problems.extend(fault(state, &record).map(|fault| format!("{} {fault}.", record.id)));
+    state.evolve(record.origin, record.event);
+}
+
+/// How many records the lifecycle has, and the problems of those and of the current plan's files.
+pub fn verified(host: &dyn Host, call: &Call) -> Result<(u32, Vec<String>)> {
+    let session = Session::as_logged(host, call, None)?;
+    let (mut state, mut problems) = (Lifecycle::new(&session.state.task), Vec::new());
+    Log::read(&session.folder, &session.state.task, &mut |record, _| {
+        take(&mut state, record, &mut problems)
+    })?;
+    if let Some(planned) = state.current_plan() {
+        match require_unedited(&session, planned) {
+            Err(error) if error.code == "plan-changed" => problems.push(error.message),
+            other => other?,
+        }
+        let file = derived::plan_manifest(&session.folder, planned)?.and_then(|run| run.plan);
+        if file.is_some_and(|file| file.approved) && planned.approval.is_none() {
+            problems.push(format!(
+                "The manifest of planning run {} has an approval that the log lacks.",
+                planned.sequence
+            ));
+        }
+    }
+    Ok((session.log.count(), problems))
+}
+
+/// The task of a lifecycle's log. None for any other text, since such a log begins with its brief.
+pub fn task_of(records: &str) -> Option<TaskKey> {
+    let first = records.trim_start_matches('\u{feff}').lines().find(|line| !line.trim().is_empty())?;
+    let line = Line::<LifecycleEvent>::parse(first, String::new).ok()?;
+    TaskKey::parse(&line.task).ok().filter(|_| matches!(line.record.event, LifecycleEvent::Briefed(_)))
+}
+
+pub fn replay(task: &TaskKey, records: &str, until: Option<String>) -> Result<ReplayedLifecycle> {
+    let until = until.map(|id| id.parse::<RecordId>()).transpose()?;
+    let (mut state, mut problems, mut reached) = (Lifecycle::new(task), Vec::new(), false);
+    Log::read_text(records, task, "The log", &mut |record: Record<LifecycleEvent>, _| {
+        if !reached {
+            reached = Some(record.id) == until;
+            take(&mut state, record, &mut problems);
+        }
+    })?;
+    if let Some(id) = until.filter(|_| !reached) {
+        return Err(Error::new("unknown-record", format!("The log has no record {id}.")));
+    }
+    let status = status::of(&View { state: &state, outside: &Outside::default(), machine: None });
+    Ok(ReplayedLifecycle { status, problems })
+}

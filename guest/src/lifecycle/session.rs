@@ -1,0 +1,161 @@
+//! A lifecycle as one call sees it: the call folds the log, adds records, and saves them as one batch.
+
+use std::any::Any;
+
+use serde::de::DeserializeOwned;
+
+use super::derived;
+use super::outside::Outside;
+use super::route::{self, Due};
+use super::state::Lifecycle;
+use super::status::{self, View};
+use crate::base::error::{Error, Result};
+use crate::base::wit::Call;
+use crate::model::lifecycle::{Decided, LifecycleEvent, Machine, TaskStatus};
+use crate::model::{Filing, Kinds, Origin, TaskKey, USER};
+use crate::store::io::{Folder, Host};
+use crate::store::log::{Log, Record};
+use crate::store::tasks::task_folder;
+
+/// The author of the records that are neither the user's nor a worker's.
+pub const OKSTRA: &str = "okstra";
+
+pub struct Session<'a> {
+    pub host: &'a dyn Host,
+    pub call: &'a Call,
+    pub folder: Folder,
+    /// With the records that are not saved yet.
+    pub state: Lifecycle,
+    pub outside: Outside,
+    pub machine: Option<Machine>,
+    pub log: Log,
+    unsaved: Vec<(Origin, LifecycleEvent)>,
+    _lock: Option<Box<dyn Any>>,
+}
+
+/// Reads an argument that crosses as JSON.
+pub fn parse<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {
+    serde_json::from_str(json)
+        .map_err(|cause| Error::new("usage", format!("The {what} is not usable: {cause}.")))
+}
+
+/// A log that cannot be opened counts too, so that nothing passes over it.
+pub fn has_lifecycle(task_folder: &Folder) -> bool {
+    task_folder.exists(LifecycleEvent::FILE).unwrap_or(true)
+}
+
+pub fn fold(folder: &Folder, task: &TaskKey) -> Result<(Lifecycle, Log)> {
+    let mut state = Lifecycle::new(task);
+    let log = Log::read(folder, task, &mut |record: Record<_>, _| state.evolve(record.origin, record.event))?;
+    Ok((state, log))
+}
+
+/// The status of a task whose folder is at hand, as far as it does not depend on a machine.
+pub fn status_in(host: &dyn Host, task: &TaskKey, folder: &Folder) -> Result<TaskStatus> {
+    let call = Call { task: task.to_string(), now: String::new(), run: None, user_name: None };
+    let mut session = Session::as_logged_in(host, &call, task, folder.clone(), None)?;
+    session.catch_up()?;
+    Ok(session.status())
+}
+
+pub fn task_status(host: &dyn Host, call: &Call, machine: String) -> Result<TaskStatus> {
+    Ok(Session::read(host, call, Some(parse("machine", &machine)?))?.status())
+}
+
+impl<'a> Session<'a> {
+    fn as_logged_in(
+        host: &'a dyn Host,
+        call: &'a Call,
+        task: &TaskKey,
+        folder: Folder,
+        machine: Option<Machine>,
+    ) -> Result<Self> {
+        let (state, log) = fold(&folder, task)?;
+        let outside = Outside::default();
+        Ok(Self { host, call, folder, state, outside, machine, log, unsaved: Vec::new(), _lock: None })
+    }
+
+    /// The log alone, for a caller that adds to it before it catches up.
+    pub fn as_logged(host: &'a dyn Host, call: &'a Call, machine: Option<Machine>) -> Result<Self> {
+        let (task, folder) = task_folder(host, call)?;
+        Self::as_logged_in(host, call, &task, folder, machine)
+    }
+
+    /// It takes no lock, and saves nothing.
+    pub fn read(host: &'a dyn Host, call: &'a Call, machine: Option<Machine>) -> Result<Self> {
+        let mut session = Self::as_logged(host, call, machine)?;
+        session.catch_up()?;
+        Ok(session)
+    }
+
+    /// Like [`Self::as_logged`], under the task's lock.
+    pub fn locked(host: &'a dyn Host, call: &'a Call, machine: Option<Machine>) -> Result<Self> {
+        let lock = host.lock()?;
+        let session = Self { _lock: Some(lock), ..Self::as_logged(host, call, machine)? };
+        if Filing::read_if_sound(&session.folder)?.discarded.is_some() {
+            let task = &session.state.task;
+            let message = format!("{} is discarded.", task.shown());
+            return Err(Error::new("discarded", message).hint(task.command("restore", "")));
+        }
+        Ok(session)
+    }
+
+    /// For a task that is started. `machine` is the JSON that the host gave.
+    pub fn write(host: &'a dyn Host, call: &'a Call, machine: &str) -> Result<Self> {
+        // Taking the lock makes the task's folder, so this refusal must come before it.
+        let (task, folder) = task_folder(host, call)?;
+        if !has_lifecycle(&folder) {
+            let message = format!("{} has not been run yet.", task.shown());
+            return Err(Error::new("not-started", message).hint(task.lifecycle_command("run", "")));
+        }
+        let mut session = Self::locked(host, call, Some(parse("machine", machine)?))?;
+        session.catch_up()?;
+        Ok(session)
+    }
+
+    /// Adds what has happened outside the log, so that no status and no decision rests on an outdated plan.
+    pub fn catch_up(&mut self) -> Result<()> {
+        self.outside = Outside::read(self.host, self.call, &self.folder, &self.state)?;
+        while let Due::Record(event) = self.due() {
+            self.add(OKSTRA, *event);
+        }
+        Ok(())
+    }
+
+    pub fn due(&self) -> Due {
+        route::due(&self.state, &self.outside, self.machine.as_ref())
+    }
+
+    pub fn add(&mut self, author: &str, event: LifecycleEvent) {
+        let origin = Origin {
+            author: author.into(),
+            author_name: self.call.user_name.clone().filter(|_| author == USER),
+            at: self.call.now.clone(),
+            run: self.state.open_run().map(|run| run.manifest(&self.state.task).path()),
+        };
+        self.state.evolve(origin.clone(), event.clone());
+        self.unsaved.push((origin, event));
+    }
+
+    /// Appends what was added, whole or not at all, and then renews the files that are derived from the log. A resend
+    /// therefore completes what an interruption left.
+    pub fn save(&mut self) -> Result<()> {
+        if !self.unsaved.is_empty() {
+            self.log.append(&self.folder, std::mem::take(&mut self.unsaved))?;
+        }
+        derived::renew(&self.folder, &self.state, &self.outside)
+    }
+
+    pub fn status(&self) -> TaskStatus {
+        status::of(&View { state: &self.state, outside: &self.outside, machine: self.machine.as_ref() })
+    }
+
+    /// Saves what the user has decided, and what follows from it.
+    pub fn decided(&mut self, warnings: Vec<String>) -> Result<Decided> {
+        let created = self.unsaved.iter().any(|(origin, _)| origin.author == USER);
+        self.catch_up()?;
+        self.save()?;
+        let permits = self.machine.as_ref().map(|machine| machine.permits.clone()).unwrap_or_default();
+        Ok(Decided { status: self.status(), created, permits, warnings })
+    }
+}

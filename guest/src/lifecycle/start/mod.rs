@@ -1,0 +1,73 @@
+//! Starts a task, or takes new flags for one that is under way. A refusal writes nothing.
+
+mod brief;
+mod checks;
+mod settings;
+
+use super::route::{Due, Stop};
+use super::session::{Session, has_lifecycle, parse};
+use super::state::Lifecycle;
+use crate::base::error::{Error, Result};
+use crate::base::wit::Call;
+use crate::model::lifecycle::{
+    ChecksNeed, Decided, LifecycleEvent, Machine, Request, Reroute, Resolution, ResolveChoice,
+};
+use crate::model::{Event, Kinds, TaskType, USER};
+use crate::store::io::Host;
+
+pub fn start(host: &dyn Host, call: &Call, request: String, machine: String) -> Result<Decided> {
+    let (request, machine): (Request, Machine) = (parse("request", &request)?, parse("machine", &machine)?);
+    // Taking the lock makes the task's folder, so a refusal must come before it.
+    apply(&mut Session::as_logged(host, call, Some(machine.clone()))?, &request)?;
+    let mut session = Session::locked(host, call, Some(machine))?;
+    let warnings = apply(&mut session, &request)?;
+    session.decided(warnings)
+}
+
+/// Adds the records that a request leads to, and returns its warnings.
+fn apply(session: &mut Session, request: &Request) -> Result<Vec<String>> {
+    let task = session.state.task.clone();
+    if session.folder.exists(Event::FILE)? && !has_lifecycle(&session.folder) {
+        let message = format!("{} is a discussion. Its work is done in follow-ups.", task.shown());
+        return Err(Error::new("invalid-start", message).hint(task.command("links", "")));
+    }
+    let mut warnings = Vec::new();
+    if let Some(brief) = brief::changed(session, request, &mut warnings)? {
+        session.add(USER, LifecycleEvent::Briefed(brief));
+    }
+    let settings = settings::after(session.state.settings.as_ref(), request)?;
+    if session.state.settings.as_ref() != Some(&settings) {
+        session.add(USER, LifecycleEvent::Configured(settings));
+    }
+    if let Some(base) = request.base.as_ref().filter(|base| session.state.base.as_ref() != Some(base)) {
+        session.add(USER, LifecycleEvent::Based(base.clone()));
+    }
+    if let Some(phase) = reroute(&session.state, request.from)? {
+        session.add(USER, LifecycleEvent::Rerouted(Reroute { phase }));
+    }
+    checks::take_consent(session, request)?;
+    session.catch_up()?;
+    // A check may be flaky, or the user has just started a service that it needs.
+    if matches!(session.due(), Due::Stop(Stop::Checks(ChecksNeed::Mending))) {
+        let retry = Resolution { choice: ResolveChoice::Retry, text: None, allowed: Vec::new() };
+        session.add(USER, LifecycleEvent::Resolved(retry));
+    }
+    Ok(warnings)
+}
+
+/// None where the task is in that phase already and has no result of it, so that the same command line resumes.
+fn reroute(state: &Lifecycle, from: Option<TaskType>) -> Result<Option<TaskType>> {
+    let has_result = state.awaits_selection() || state.current_plan().is_some();
+    Ok(match from {
+        None => None,
+        Some(TaskType::Discussion) => {
+            let message = "A discussion is no phase of a task. To change what was settled, reopen it.";
+            return Err(Error::new("usage", message));
+        }
+        // No approval is ever skipped.
+        Some(later) if later > TaskType::Planning => {
+            (state.phase < TaskType::Planning).then_some(TaskType::Planning)
+        }
+        Some(phase) => (phase != state.phase || has_result).then_some(phase),
+    })
+}

@@ -1,0 +1,356 @@
+//! What a lifecycle's records add up to.
+
+use std::collections::BTreeMap;
+
+use crate::base::text;
+use crate::model::lifecycle::{
+    Analysis, Base, Brief, CallFailure, Category, Checks, ChecksSource, ChosenChecks, CommandRun, Diagnosis,
+    Direction, Discovery, LifecycleEvent, Options, PhaseRun, PhaseState, Plan, Question, Requirement,
+    Resolution, ResolveChoice, Settings,
+};
+use crate::model::{BriefPin, Id, Origin, TaskKey, TaskType};
+use crate::store::table::Table;
+
+pub struct Lifecycle {
+    pub task: TaskKey,
+    /// None until the task is started.
+    pub brief: Option<Brief>,
+    pub settings: Option<Settings>,
+    pub base: Option<Base>,
+    pub branch: Option<String>,
+    pub checks: Option<ChosenChecks>,
+    /// The latest result of each command. A retry forgets those that failed.
+    pub command_runs: Vec<CommandRun>,
+    /// The checks that may fail on the base.
+    pub allowed_checks: Vec<String>,
+
+    /// The phase that is in progress, or else the next to begin.
+    pub phase: TaskType,
+    pub runs: Vec<Run>,
+    pub calls: u32,
+    pub is_over_budget: bool,
+    /// Those that wait for the user.
+    pub failures: Vec<CallFailure>,
+    /// For each invocation that may try again, how many of its attempts no longer count.
+    pub forgiven: BTreeMap<String, usize>,
+    pub last_resolution: Option<Resolution>,
+
+    pub analysis: Option<Analysis>,
+    pub discovery: Option<Discovery>,
+    pub diagnosis: Option<Diagnosis>,
+    pub exchanges: Vec<Exchange>,
+    questions_asked: u32,
+    pub offers: Table<Options>,
+    has_current_offer: bool,
+    /// The number of an option of the current offer.
+    pub selected: Option<usize>,
+    pub dead_ends: Vec<DeadEnd>,
+    pub plans: Vec<Planned>,
+    has_current_plan: bool,
+    /// What the user has told the workers when they rejected a plan or resolved a block, the latest last.
+    pub directives: Vec<String>,
+}
+
+/// One run of a phase, with what its manifest says.
+pub struct Run {
+    pub begun: PhaseRun,
+    pub at: String,
+    pub settings: Option<Settings>,
+    pub pin: Option<BriefPin>,
+    pub state: PhaseState,
+    pub calls: u32,
+}
+
+pub struct Exchange {
+    pub id: Id<Question>,
+    pub question: Question,
+    pub answer: Option<String>,
+}
+
+/// A direction that the planner found cannot work.
+pub struct DeadEnd {
+    pub title: Option<String>,
+    pub reason: String,
+}
+
+pub struct Planned {
+    pub id: Id<Plan>,
+    pub plan: Plan,
+    /// That of the planning run which wrote it.
+    pub sequence: u32,
+    pub approval: Option<Origin>,
+    pub rejection: Option<String>,
+}
+
+impl Lifecycle {
+    pub fn new(task: &TaskKey) -> Self {
+        Self {
+            task: task.clone(),
+            brief: None,
+            settings: None,
+            base: None,
+            branch: None,
+            checks: None,
+            command_runs: Vec::new(),
+            allowed_checks: Vec::new(),
+            phase: TaskType::Discovery,
+            runs: Vec::new(),
+            calls: 0,
+            is_over_budget: false,
+            failures: Vec::new(),
+            forgiven: BTreeMap::new(),
+            last_resolution: None,
+            analysis: None,
+            discovery: None,
+            diagnosis: None,
+            exchanges: Vec::new(),
+            questions_asked: 0,
+            offers: Table::default(),
+            has_current_offer: false,
+            selected: None,
+            dead_ends: Vec::new(),
+            plans: Vec::new(),
+            has_current_plan: false,
+            directives: Vec::new(),
+        }
+    }
+
+    pub fn evolve(&mut self, origin: Origin, event: LifecycleEvent) {
+        match event {
+            LifecycleEvent::Briefed(brief) => self.take_brief(brief),
+            LifecycleEvent::Configured(settings) => self.configure(settings),
+            LifecycleEvent::Based(base) => self.base = Some(base),
+            LifecycleEvent::Branched(branch) => self.branch = Some(branch.name),
+            LifecycleEvent::ChecksChosen(checks) => self.checks = Some(checks),
+            LifecycleEvent::CommandRan(run) => {
+                self.command_runs.retain(|earlier| earlier.of != run.of);
+                self.command_runs.push(run);
+            }
+            LifecycleEvent::PhaseBegun(begun) => {
+                self.end_run(PhaseState::Skipped);
+                let (settings, pin) = (self.settings.clone(), self.pin().cloned());
+                self.runs.push(Run {
+                    begun,
+                    at: origin.at,
+                    settings,
+                    pin,
+                    state: PhaseState::InProgress,
+                    calls: 0,
+                });
+            }
+            LifecycleEvent::Rerouted(reroute) => self.go_to(reroute.phase),
+            LifecycleEvent::Called(_) => {
+                self.calls += 1;
+                self.runs.last_mut().into_iter().for_each(|run| run.calls += 1);
+            }
+            LifecycleEvent::BudgetReached(_) => self.is_over_budget = true,
+            LifecycleEvent::Failed(failure) => self.failures.push(failure),
+            LifecycleEvent::Resolved(resolution) => self.resolve(resolution),
+            LifecycleEvent::Analysed(analysis) => self.analysis = Some(analysis),
+            LifecycleEvent::Discovered(discovery) => {
+                self.complete_phase(discovery.next.unwrap_or(TaskType::Discovery));
+                self.discovery = Some(discovery);
+            }
+            LifecycleEvent::Diagnosed(diagnosis) => {
+                let next =
+                    if diagnosis.is_grounded() { TaskType::OptionSelection } else { TaskType::ErrorAnalysis };
+                self.complete_phase(next);
+                self.diagnosis = Some(diagnosis);
+            }
+            LifecycleEvent::Asked(question) => {
+                self.questions_asked += 1;
+                self.exchanges.push(Exchange { id: Id::new(self.questions_asked), question, answer: None });
+            }
+            LifecycleEvent::Answered(answer) => {
+                let asked = self.exchanges.iter_mut().find(|exchange| exchange.id == answer.question);
+                asked.into_iter().for_each(|exchange| exchange.answer = Some(answer.text.clone()));
+            }
+            LifecycleEvent::Offered(options) => {
+                self.complete_phase(TaskType::OptionSelection);
+                self.has_current_offer = !options.options.is_empty();
+                self.offers.push(0, origin, options);
+            }
+            LifecycleEvent::Selected(selection) => {
+                self.go_to(TaskType::Planning);
+                self.selected = Some(selection.number);
+            }
+            LifecycleEvent::Planned(plan) => {
+                let (id, sequence) = (Id::new(self.plans.len() as u32 + 1), self.open_sequence());
+                self.complete_phase(TaskType::Planning);
+                self.plans.push(Planned { id, plan, sequence, approval: None, rejection: None });
+                self.has_current_plan = true;
+            }
+            LifecycleEvent::DirectionInvalidated(invalidation) => {
+                let title = self.direction().map(|direction| direction.title.clone());
+                self.dead_ends.push(DeadEnd { title, reason: invalidation.reason });
+                self.end_run(PhaseState::Completed);
+                self.go_to(TaskType::OptionSelection);
+            }
+            LifecycleEvent::Approved(approval) => {
+                let is_current = self.current_plan().is_some_and(|it| it.plan.digest() == approval.digest);
+                if let Some(planned) = self.plans.last_mut().filter(|_| is_current) {
+                    planned.approval = Some(origin);
+                    self.phase = TaskType::Implementation;
+                }
+            }
+            LifecycleEvent::Rejected(rejection) => {
+                if let Some(planned) = self.plans.iter_mut().find(|planned| planned.id == rejection.plan) {
+                    (planned.approval, planned.rejection) = (None, Some(rejection.text.clone()));
+                }
+                self.directives.push(rejection.text);
+                self.go_to(TaskType::Planning);
+            }
+        }
+    }
+
+    fn take_brief(&mut self, brief: Brief) {
+        if let Some(old) = self.brief.as_ref().filter(|old| !old.asks_for_the_same_as(&brief)) {
+            // A newer revision of the same discussion amends the plan. Any other change starts the task afresh.
+            let is_newer_revision =
+                old.pin.as_ref().zip(brief.pin.as_ref()).is_some_and(|(a, b)| a.task == b.task);
+            let amends = is_newer_revision && self.phase >= TaskType::Planning;
+            self.analysis = None;
+            self.go_to(if amends { TaskType::Planning } else { TaskType::Discovery });
+        }
+        self.brief = Some(brief);
+    }
+
+    fn configure(&mut self, settings: Settings) {
+        if self.settings.as_ref().is_some_and(|old| old.roster != settings.roster) {
+            self.forgive_failures();
+        }
+        self.is_over_budget &= settings.max_calls.is_some_and(|most| most <= self.calls);
+        self.settings = Some(settings);
+    }
+
+    fn resolve(&mut self, resolution: Resolution) {
+        self.directives.extend(resolution.text.clone().filter(|_| resolution.choice != ResolveChoice::Allow));
+        match resolution.choice {
+            ResolveChoice::Retry => {
+                self.forgive_failures();
+                let allowed = &self.allowed_checks;
+                self.command_runs.retain(|run| run.passed || allowed.contains(&run.of.command));
+            }
+            ResolveChoice::Allow => self.allowed_checks.extend(resolution.allowed.clone()),
+            ResolveChoice::Replan => self.go_to(TaskType::Planning),
+        }
+        self.last_resolution = Some(resolution);
+    }
+
+    fn forgive_failures(&mut self) {
+        self.forgiven.extend(self.failures.drain(..).map(|failure| (failure.invocation, failure.attempts)));
+    }
+
+    fn end_run(&mut self, state: PhaseState) {
+        if let Some(run) = self.runs.last_mut().filter(|run| run.state == PhaseState::InProgress) {
+            run.state = state;
+        }
+    }
+
+    fn complete_phase(&mut self, next: TaskType) {
+        self.end_run(PhaseState::Completed);
+        self.phase = next;
+    }
+
+    /// Gives up whatever is under way, and the results of this phase and the later ones. The analysis and the user's
+    /// answers stay.
+    fn go_to(&mut self, phase: TaskType) {
+        self.end_run(PhaseState::Skipped);
+        self.failures.clear();
+        self.exchanges.retain(|exchange| exchange.answer.is_some());
+        self.discovery.take_if(|_| phase <= TaskType::Discovery);
+        self.diagnosis.take_if(|_| phase <= TaskType::ErrorAnalysis);
+        if phase <= TaskType::OptionSelection {
+            (self.has_current_offer, self.selected) = (false, None);
+        }
+        self.has_current_plan = false;
+        self.phase = phase;
+    }
+
+    /// Calls are counted from the log, so no resume resets the budget.
+    pub fn calls_left(&self) -> u32 {
+        let most = self.settings.as_ref().and_then(|settings| settings.max_calls);
+        most.unwrap_or(u32::MAX).saturating_sub(self.calls)
+    }
+
+    pub fn pin(&self) -> Option<&BriefPin> {
+        self.brief.as_ref()?.pin.as_ref()
+    }
+
+    pub fn open_run(&self) -> Option<&Run> {
+        self.runs.last().filter(|run| run.state == PhaseState::InProgress)
+    }
+
+    fn open_sequence(&self) -> u32 {
+        self.open_run().map_or(0, |run| run.begun.sequence)
+    }
+
+    pub fn category(&self) -> Option<Category> {
+        self.settings.as_ref()?.category.or(self.discovery.as_ref().map(|discovery| discovery.category))
+    }
+
+    /// The brief's, else those that discovery found, else the task's own description as the only one.
+    pub fn requirements(&self) -> Vec<Requirement> {
+        let Some(brief) = &self.brief else { return Vec::new() };
+        let discovered = self.discovery.iter().map(|discovery| &discovery.requirements);
+        match [&brief.requirements].into_iter().chain(discovered).find(|listed| !listed.is_empty()) {
+            Some(listed) => listed.clone(),
+            None if self.phase == TaskType::Discovery => Vec::new(),
+            None => {
+                let text = if brief.path.is_some() { &brief.subject } else { &brief.text };
+                vec![Requirement { id: "N-0001".into(), text: text.trim().into(), verify: None }]
+            }
+        }
+    }
+
+    /// Analysis runs once. A pinned brief brings its own, which knows nothing of an error that is to be explained.
+    pub fn needs_research(&self) -> bool {
+        let is_wanted = match self.phase {
+            TaskType::ErrorAnalysis => true,
+            TaskType::Discovery | TaskType::OptionSelection => self.pin().is_none(),
+            _ => false,
+        };
+        is_wanted && !self.analysis.as_ref().is_some_and(|analysis| analysis.is_researched)
+    }
+
+    pub fn confirmed_checks(&self) -> Option<&Checks> {
+        self.checks.as_ref().filter(|chosen| chosen.source != ChecksSource::Partial).map(|it| &it.commands)
+    }
+
+    pub fn open_question(&self) -> Option<&Exchange> {
+        self.exchanges.iter().find(|exchange| exchange.answer.is_none())
+    }
+
+    pub fn current_offer(&self) -> Option<(Id<Options>, &Options)> {
+        self.offers.last().filter(|_| self.has_current_offer).map(|offer| (offer.id, &offer.body))
+    }
+
+    pub fn awaits_selection(&self) -> bool {
+        self.phase == TaskType::OptionSelection && self.has_current_offer
+    }
+
+    pub fn direction(&self) -> Option<&Direction> {
+        self.current_offer()?.1.options.get(self.selected?.checked_sub(1)?)
+    }
+
+    /// None once the latest plan is rejected, or something that it rests on has changed.
+    pub fn current_plan(&self) -> Option<&Planned> {
+        self.plans.last().filter(|_| self.has_current_plan)
+    }
+}
+
+impl Brief {
+    /// Whether the work that was done for one brief holds for the other.
+    pub fn asks_for_the_same_as(&self, other: &Self) -> bool {
+        let digest = |brief: &Self| brief.pin.as_ref().map(|pin| pin.content_digest.clone());
+        digest(self) == digest(other)
+            && self.requirements == other.requirements
+            && (!self.requirements.is_empty() || text::same(&self.text, &other.text))
+    }
+}
+
+impl Diagnosis {
+    pub fn is_grounded(&self) -> bool {
+        self.hypotheses.iter().flat_map(|hypothesis| &hypothesis.evidence).any(|citation| citation.grounds())
+    }
+}

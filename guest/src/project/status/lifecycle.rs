@@ -1,0 +1,32 @@
+//! Where a task stands that `run` has begun.
+
+use super::Position;
+use crate::lifecycle::session::status_in;
+use crate::model::Attention;
+use crate::model::lifecycle::Readiness;
+use crate::store::io::Host;
+use crate::store::tasks::FiledTask;
+
+/// With the task's subject.
+pub fn of(host: &dyn Host, task: &FiledTask) -> (Position, Option<String>) {
+    let status = match status_in(host, &task.key, &task.folder) {
+        Ok(status) => status,
+        Err(error) => return (Position::damaged(error, task.key.command("verify", "")), None),
+    };
+    let (workflow, is_waiting) = (status.workflow, status.waits_for.is_some());
+    let pointer = workflow.next_recommended_phase;
+    let attention = match pointer.status {
+        _ if is_waiting => Attention::WaitsForUser,
+        Readiness::Terminal => Attention::Settled,
+        Readiness::Ready | Readiness::Pending | Readiness::Blocked => Attention::UnderWay,
+    };
+    let phase = if is_waiting {
+        workflow.current_phase.or(pointer.phase)
+    } else {
+        pointer.phase.or(workflow.current_phase)
+    };
+    // In a terminal `run` shows what there is to decide, and the command that decides it does not.
+    let next = if is_waiting { task.key.lifecycle_command("run", "") } else { status.next };
+    let phase = phase.map(|phase| phase.to_string()).unwrap_or_default();
+    (Position { attention, phase, summary: pointer.rationale, next }, status.subject)
+}

@@ -1,0 +1,183 @@
+//! Does for a task what the component says is due, and carries the user's decisions to it. Every front uses it.
+
+mod calls;
+mod commands;
+pub mod project_settings;
+mod request;
+mod work;
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use self::project_settings::ProjectSettings;
+pub use self::request::Flags;
+use super::runs;
+use super::worktree::repository::Repository;
+use crate::base::disk;
+use crate::base::error::{Result, Warn};
+use crate::client::project::Project;
+use crate::client::task::Task;
+use crate::home::checkouts::CheckoutFile;
+use crate::model::lifecycle::{
+    ApprovedPlan, Base, Decided, Machine, Request, ResolveChoice, TaskStatus, Work, Worktree,
+};
+use crate::workers::Workers;
+
+/// One task on this machine.
+pub struct Lifecycle<'a> {
+    pub task: Task,
+    warn: Warn<'a>,
+    home: PathBuf,
+    file: CheckoutFile,
+    /// An error says why the task can have no worktree.
+    repository: Result<Repository>,
+    head: Result<Base>,
+    settings: ProjectSettings,
+    has_sandbox: OnceCell<bool>,
+}
+
+impl<'a> Lifecycle<'a> {
+    /// The named task, or else the project's only one.
+    pub fn open(project: &Project, typed: Option<&str>, warn: Warn<'a>) -> Result<Self> {
+        Self::of(project.task_to_run(typed, &Request::default())?, warn)
+    }
+
+    pub fn of(task: Task, warn: Warn<'a>) -> Result<Self> {
+        let (home, root) = (disk::home()?, &task.project.root);
+        let repository = Repository::around(root);
+        Ok(Self {
+            warn,
+            file: CheckoutFile::of(&home, root),
+            head: repository.as_ref().map_err(Clone::clone).and_then(Repository::head),
+            repository,
+            settings: ProjectSettings::read(root),
+            has_sandbox: OnceCell::new(),
+            home,
+            task,
+        })
+    }
+
+    /// Starts a task or takes new flags for one. It makes no call.
+    pub fn start(
+        project: &Project,
+        typed: Option<&str>,
+        flags: &Flags,
+        warn: Warn<'a>,
+    ) -> Result<(Self, TaskStatus)> {
+        let request = flags.request(project)?;
+        let (lifecycle, status) = loop {
+            let lifecycle = Self::of(project.task_to_run(typed, &request)?, warn)?;
+            match lifecycle.decide(|machine| lifecycle.task.start(&request, machine)) {
+                // Another command has just taken the name that was chosen for the description.
+                Err(error) if error.code == "task-taken" && typed.is_none() && request.about.is_some() => {
+                    if project.task_to_run(None, &request)?.key == lifecycle.task.key {
+                        return Err(error);
+                    }
+                }
+                decided => break (lifecycle, decided?.status),
+            }
+        };
+        lifecycle.settings.problems.iter().for_each(|problem| warn(problem));
+        if let Some(error) = lifecycle.head.as_ref().err().filter(|_| status.base.is_none()) {
+            warn(&format!(
+                "{error} So workers read your own files, no check runs, and a plan can be made but not built. {}",
+                error.hints.join(" ")
+            ));
+        }
+        Ok((lifecycle, status))
+    }
+
+    /// Takes further flags for this task, as a prompt gives them.
+    pub fn adjust(&self, flags: &Flags) -> Result<Decided> {
+        let request = flags.request(&self.task.project)?;
+        self.decide(|machine| self.task.start(&request, machine))
+    }
+
+    fn machine(&self) -> Result<Machine> {
+        let known = self.file.read()?;
+        let worktree =
+            known.worktree_of(&self.task.key).filter(|it| it.is_usable()).zip(self.repository.as_ref().ok());
+        let worktree = worktree.map(|(it, repository)| Worktree {
+            path: it.folder.join(&repository.prefix).to_string_lossy().trim_end_matches('/').into(),
+            base: it.base.clone(),
+            branch: it.branch.clone().filter(|_| it.is_on_its_branch),
+            linked: it.linked.clone(),
+            setup: it.setup.clone(),
+        });
+        // The sandbox does not depend on config.toml, and a mistake there must not hide a task's status.
+        let probe =
+            || Workers::unconfigured(&self.home, &self.task.project.root).is_ok_and(|it| it.has_sandbox());
+        Ok(Machine {
+            head: self.head.clone().ok(),
+            worktree,
+            has_sandbox: *self.has_sandbox.get_or_init(probe),
+            permits: known.permits,
+            sync_folders: self.settings.sync_folders.clone(),
+            rule_packs: self.settings.rule_packs.clone(),
+        })
+    }
+
+    /// Makes a call that records what the user says, and stores the permits that it answers.
+    fn decide(&self, call: impl Fn(&Machine) -> Result<Decided>) -> Result<Decided> {
+        self.decide_as(call, |decided| decided)
+    }
+
+    fn decide_as<T>(&self, call: impl Fn(&Machine) -> Result<T>, part: fn(&T) -> &Decided) -> Result<T> {
+        let machine = self.machine()?;
+        let answer = call(&machine)?;
+        let decided = part(&answer);
+        if decided.permits != machine.permits {
+            self.file.change(|known| {
+                // Where another command has changed them meanwhile, a resend gives the permits of both.
+                known.permits = if known.permits == machine.permits {
+                    decided.permits.clone()
+                } else {
+                    part(&call(&Machine { permits: known.permits.clone(), ..machine.clone() })?)
+                        .permits
+                        .clone()
+                };
+                Ok(())
+            })?;
+        }
+        decided.warnings.iter().for_each(|warning| (self.warn)(warning));
+        runs::note_phases(&self.task, &decided.status.runs, self.warn);
+        Ok(answer)
+    }
+
+    pub fn status(&self) -> Result<TaskStatus> {
+        self.task.task_status(&self.machine()?)
+    }
+
+    pub fn answer(&self, question: &str, text: &str) -> Result<Decided> {
+        self.decide(|machine| self.task.answer_question(question, text, machine))
+    }
+
+    pub fn select(&self, number: u32) -> Result<Decided> {
+        self.decide(|machine| self.task.select_option(number, machine))
+    }
+
+    pub fn reject(&self, text: &str) -> Result<Decided> {
+        self.decide(|machine| self.task.reject(text, machine))
+    }
+
+    pub fn resolve(&self, choice: ResolveChoice, text: Option<&str>) -> Result<Decided> {
+        self.decide(|machine| self.task.resolve(choice, text, machine))
+    }
+
+    /// `digest` is that of the plan which the user was shown. The approval of an amended plan also moves the brief.
+    pub fn approve(&self, digest: Option<&str>) -> Result<ApprovedPlan> {
+        let mut approved = self.decide_as(|machine| self.task.approve(digest, machine), |it| &it.decided)?;
+        runs::note_end(&self.task, &approved.run.run.name, true, self.warn);
+        if let Some(Work::CompleteAmendment { discussion, follow_up }) = approved.work.take() {
+            // The approval stands either way, and `run` tries again.
+            if let Err(error) = self.complete_amendment(&discussion, &follow_up) {
+                (self.warn)(&format!(
+                    "The brief has not moved to the newer revision. {error} {}",
+                    error.hints.join(" ")
+                ));
+            }
+            approved.decided.status = self.status()?;
+        }
+        Ok(approved)
+    }
+}

@@ -1,0 +1,72 @@
+//! Turns what the user typed for `run` into the component's request.
+
+use std::path::PathBuf;
+
+use crate::app::prepare::read_brief;
+use crate::app::worktree::repository::Repository;
+use crate::base::disk;
+use crate::base::error::Result;
+use crate::base::text::same_name;
+use crate::client::project::Project;
+use crate::model::WorkerChoice;
+use crate::model::lifecycle::{ANY_CRITIC, Request};
+use crate::workers::{Spec, Workers};
+
+/// Each choice that is left out stays as the task has it.
+#[derive(Default)]
+pub struct Flags {
+    pub brief: Option<PathBuf>,
+    pub about: Option<String>,
+    pub workers: Vec<String>,
+    pub editor: Option<String>,
+    pub executor: Option<String>,
+    pub critic: Option<String>,
+    pub category: Option<String>,
+    pub max_calls: Option<u32>,
+    pub base_ref: Option<String>,
+    pub checks: Vec<String>,
+    pub lints: Vec<String>,
+    pub setup: Option<String>,
+    pub accept_checks: bool,
+    pub no_checks: bool,
+    pub sandbox: Option<bool>,
+    pub from: Option<String>,
+}
+
+fn choice(spec: Spec) -> WorkerChoice {
+    WorkerChoice { provider: spec.name, model: spec.model }
+}
+
+impl Flags {
+    pub(super) fn request(&self, project: &Project) -> Result<Request> {
+        let known = Workers::load(&disk::home()?, &project.root)?;
+        let named = |typed: &String| known.spec(typed).map(choice);
+        let named_or_none = |typed: &String| known.editor(typed).map(choice);
+        let critic = |typed: &String| {
+            let any = WorkerChoice { provider: ANY_CRITIC.into(), model: None };
+            if same_name(typed, ANY_CRITIC) { Ok(any) } else { named_or_none(typed) }
+        };
+        let base = |revision: &String| Repository::around(&project.root)?.base(revision);
+        Ok(Request {
+            brief: self.brief.as_ref().map(|path| read_brief(project, path)).transpose()?,
+            about: self.about.clone(),
+            workers: self.workers.iter().map(named).collect::<Result<_>>()?,
+            default_workers: known.default_roster().into_iter().map(choice).collect(),
+            editor: self.editor.as_ref().map(named_or_none).transpose()?,
+            default_editor: known.configured_editor().map(choice),
+            executor: self.executor.as_ref().map(named).transpose()?,
+            critic: self.critic.as_ref().map(critic).transpose()?,
+            rounds: Some(known.rounds()),
+            category: self.category.as_deref().map(str::parse).transpose()?,
+            max_calls: self.max_calls,
+            base: self.base_ref.as_ref().map(base).transpose()?,
+            checks: self.checks.clone(),
+            lints: self.lints.clone(),
+            setup: self.setup.clone(),
+            accept_checks: self.accept_checks,
+            no_checks: self.no_checks,
+            sandbox: self.sandbox,
+            from: self.from.as_deref().map(str::parse).transpose()?,
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! The repository around a project. Its checkout is only ever read.
+
+use std::path::{Path, PathBuf};
+
+use super::git::Git;
+use crate::base::error::{Error, Result};
+use crate::model::lifecycle::Base;
+
+pub struct Repository {
+    pub top: PathBuf,
+    /// The project's folder below the top, which is empty unless the project is a package of a monorepo.
+    pub prefix: String,
+    pub(super) git: Git,
+}
+
+impl Repository {
+    pub fn around(project_root: &Path) -> Result<Self> {
+        let here = Git::trusting(project_root);
+        let top = here.text(&[&"rev-parse", &"--show-toplevel"]).map_err(|error| {
+            if error.code == "git" && !project_root.ancestors().any(crate::base::git::is_checkout) {
+                Error::new("no-repository", "The project is in no git repository.")
+                    .hint("Run `git init`, and commit.")
+            } else {
+                error
+            }
+        })?;
+        let (top, prefix) = (PathBuf::from(top), here.text(&[&"rev-parse", &"--show-prefix"])?);
+        Ok(Self { git: Git::trusting(&top), top, prefix })
+    }
+
+    /// The commit that is checked out.
+    pub fn head(&self) -> Result<Base> {
+        if self.git.object("HEAD").is_none() {
+            return Err(
+                Error::new("no-commit", "The branch has no commit yet.").hint("Commit the project's files.")
+            );
+        }
+        self.base("HEAD")
+    }
+
+    pub fn base(&self, revision: &str) -> Result<Base> {
+        let commit =
+            self.git.object(&format!("{revision}^{{commit}}")).ok_or_else(|| self.lacks(revision))?;
+        let tree = self.git.object(&format!("{commit}^{{tree}}")).ok_or_else(|| self.lacks(revision))?;
+        if !self.prefix.is_empty() && self.git.object(&format!("{commit}:{}", self.prefix)).is_none() {
+            let message = format!("The project's folder {} is not in {revision}.", self.prefix);
+            return Err(Error::new("no-commit", message).hint("Commit the project's files."));
+        }
+        // A detached HEAD abbreviates to itself, and a commit's id to nothing.
+        let name =
+            self.git.text(&[&"rev-parse", &"--verify", &"--abbrev-ref", &"--end-of-options", &revision]).ok();
+        Ok(Base { commit, tree, name: name.filter(|name| !name.is_empty() && name != "HEAD") })
+    }
+
+    pub(super) fn lacks(&self, revision: &str) -> Error {
+        let is_shallow =
+            self.git.text(&[&"rev-parse", &"--is-shallow-repository"]).is_ok_and(|it| it == "true");
+        let fetch = if is_shallow { "This clone is shallow: git fetch --unshallow" } else { "git fetch" };
+        Error::new("unknown-ref", format!("This repository has no commit {revision:?}."))
+            .hint(fetch)
+            .hint("Or name another base with --base-ref.")
+    }
+
+    /// How many files of the project differ from its last commit, apart from the store.
+    pub fn uncommitted_files(&self) -> usize {
+        let paths =
+            [format!(":(literal){}", self.prefix), format!(":(exclude,literal){}.okstra", self.prefix)];
+        let project = if self.prefix.is_empty() { "." } else { &paths[0] };
+        let status = self.git.entries(&[
+            &"status",
+            &"--porcelain",
+            &"-z",
+            &"--no-renames",
+            &"--",
+            &project,
+            &paths[1],
+        ]);
+        status.map_or(0, |entries| entries.len())
+    }
+
+    /// `wanted`, or the like of it that no branch has, here or on a remote.
+    pub(super) fn free_branch(&self, wanted: &str) -> Result<String> {
+        let listed =
+            self.git.text(&[&"for-each-ref", &"--format=%(refname)", &"refs/heads", &"refs/remotes"])?;
+        let without_remote =
+            |name: &'_ str| Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1.to_lowercase());
+        let own = |name: &str| name.strip_prefix("refs/heads/").map(str::to_lowercase);
+        let taken: Vec<_> =
+            listed.lines().filter_map(|name| own(name).or_else(|| without_remote(name))).collect();
+        // git keeps a branch as a file, so with a branch `fix` there can be none called `fix/anything`.
+        let is_below =
+            |name: &str, folder: &str| name.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
+        let is_blocked = taken.iter().any(|other| is_below(&wanted.to_lowercase(), other));
+        let stem = if is_blocked { wanted.replace('/', "-") } else { wanted.into() };
+        let is_free = |name: &String| {
+            let name = name.to_lowercase();
+            taken.iter().all(|other| *other != name && !is_below(other, &name))
+        };
+        let name = with_suffixes(&stem).find(is_free).unwrap_or_default();
+        self.git.text(&[&"check-ref-format", &"--branch", &name])
+    }
+}
+
+/// `name`, `name-2`, `name-3` and so on.
+pub(super) fn with_suffixes(name: &str) -> impl Iterator<Item = String> {
+    [name.to_string()].into_iter().chain((2..).map(move |number| format!("{name}-{number}")))
+}

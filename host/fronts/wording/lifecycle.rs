@@ -1,0 +1,172 @@
+//! A task's status in plain lines, for a terminal and for a lead.
+
+use crate::base::text::{count, join, one_line};
+use crate::model::lifecycle::{
+    Base, ChecksNeed, ChecksStatus, CommandRole, OpenQuestion, OptionRow, PhaseState, StageRow, TaskStatus,
+    Wait,
+};
+use crate::model::{Change, Standing, TaskType};
+
+const SHORT_COMMIT: usize = 10;
+const SHOWN_OUTPUT_LINES: usize = 15;
+
+/// The whole status, without the ways on.
+pub fn status(status: &TaskStatus) -> String {
+    let subject =
+        status.subject.as_deref().map(|subject| format!(": {}", one_line(subject))).unwrap_or_default();
+    let facts = facts(status).into_iter().map(|(label, fact)| format!("\n  {label:<9} {fact}"));
+    let head = format!("{}{subject}{}", status.task_key.name(), join(facts, ""));
+    let parts = [head, status.workflow.next_recommended_phase.rationale.clone(), details(status)];
+    join(parts.iter().filter(|part| !part.is_empty()), "\n\n")
+}
+
+/// "Next: …", and the other commands below it.
+pub fn ways_on(status: &TaskStatus) -> String {
+    format!(
+        "Next: {}{}",
+        status.next,
+        join(status.other_ways_on.iter().map(|way| format!("\n  or: {way}")), "")
+    )
+}
+
+/// What the user is told before any call is paid for. None where no call is expected.
+pub fn forecast(status: &TaskStatus) -> Option<String> {
+    let (roster, remaining) = (status.roster.as_ref()?, status.expected_calls - status.calls);
+    let more = if status.calls > 0 { format!(" more, after {} so far", status.calls) } else { String::new() };
+    let most = status.max_calls.map(|most| format!(" The limit is {most}.")).unwrap_or_default();
+    (remaining > 0).then(|| {
+        format!(
+            "{}: {}.\nExpect {}{more}, up to a plan that nobody objects to.{most}",
+            status.task_key.name(),
+            roster.in_words(),
+            count(remaining as usize, "call")
+        )
+    })
+}
+
+fn short_name(phase: TaskType) -> String {
+    match phase {
+        TaskType::Discovery => "discovery".into(),
+        TaskType::OptionSelection => "options".into(),
+        TaskType::Planning => "planning".into(),
+        other => other.to_string().replace('-', " "),
+    }
+}
+
+fn base(base: &Base) -> String {
+    let commit: String = base.commit.chars().take(SHORT_COMMIT).collect();
+    base.name.as_ref().map_or(commit.clone(), |name| format!("{name} at {commit}"))
+}
+
+fn facts(status: &TaskStatus) -> Vec<(&'static str, String)> {
+    let phases = status.workflow.phase_states.iter().filter_map(|(phase, state)| match state {
+        PhaseState::Completed => Some(format!("{} done", short_name(*phase))),
+        PhaseState::InProgress => Some(format!("{} begun", short_name(*phase))),
+        PhaseState::Blocked => Some(format!("{} blocked", short_name(*phase))),
+        PhaseState::NotStarted | PhaseState::Skipped => None,
+    });
+    let from = status.base.as_ref().map(base);
+    let branch =
+        status.branch.as_ref().zip(from.as_ref()).map(|(branch, from)| format!("{branch}, from {from}"));
+    let expected =
+        (status.expected_calls > status.calls).then(|| format!(" of about {}", status.expected_calls));
+    let most = status.max_calls.map(|most| format!(", and at most {most}"));
+    let calls = format!("{}{}{}", status.calls, expected.unwrap_or_default(), most.unwrap_or_default());
+    let facts = [
+        ("Phases", Some(join(phases, ", ")).filter(|phases| !phases.is_empty())),
+        ("Workers", status.roster.as_ref().map(|roster| roster.in_words())),
+        ("Calls", status.roster.as_ref().map(|_| calls)),
+        if branch.is_some() { ("Branch", branch) } else { ("Base", from) },
+        ("Worktree", status.worktree.clone()),
+        ("Plan", status.plan.as_ref().map(|plan| plan.path.clone())),
+    ];
+    facts.into_iter().filter_map(|(label, fact)| Some((label, one_line(&fact?)))).collect()
+}
+
+/// What the user needs to see to decide what the task waits for. Each line is indented.
+pub fn details(status: &TaskStatus) -> String {
+    let lines = match status.waits_for {
+        Some(Wait::Checks) => checks(&status.checks),
+        Some(Wait::Answer) => status.next_question.iter().flat_map(question).collect(),
+        Some(Wait::Selection) => status.options.iter().flat_map(option).collect(),
+        Some(Wait::Recovery) => {
+            let failures = status.failures.iter();
+            failures
+                .flat_map(|it| [format!("{}: {}", it.worker, it.reason), format!("  {}", it.remedy)])
+                .collect()
+        }
+        Some(Wait::ImpactReview) => status.impact.iter().flat_map(impact).collect(),
+        Some(Wait::Approval | Wait::Decision | Wait::Handoff | Wait::Budget) | None => {
+            status.stages.iter().map(stage).collect()
+        }
+    };
+    join(lines.iter().map(|line| format!("  {}", one_line(line))), "\n")
+}
+
+fn checks(checks: &ChecksStatus) -> Vec<String> {
+    if checks.needs == Some(ChecksNeed::Mending) {
+        let failed =
+            checks.results.iter().filter(|run| !run.passed && !checks.allowed.contains(&run.of.command));
+        let mut lines = Vec::new();
+        for run in failed {
+            let output: Vec<_> = run.output.lines().collect();
+            lines.push(format!("{}: {}", run.of.command, run.ending));
+            lines.extend(
+                output[output.len().saturating_sub(SHOWN_OUTPUT_LINES)..]
+                    .iter()
+                    .map(|it| format!("  | {it}")),
+            );
+            lines.extend(run.log_path.as_ref().map(|path| format!("  Its whole output: {path}")));
+        }
+        return lines;
+    }
+    let commands = checks.commands.commands().map(|(role, command)| {
+        let label = match role {
+            CommandRole::Setup => "Set-up",
+            CommandRole::Check => "Check",
+            CommandRole::Lint => "Lint",
+        };
+        format!("{label:<7} {command}")
+    });
+    commands
+        .chain(checks.links.iter().map(|folder| format!("Link    {folder}, from your checkout")))
+        .collect()
+}
+
+fn question(OpenQuestion { id, question }: &OpenQuestion) -> Vec<String> {
+    let options = (1..).zip(&question.options).map(|(number, option): (u32, _)| {
+        let mark = if question.recommended.as_ref() == Some(option) { " (recommended)" } else { "" };
+        format!("  {number}. {option}{mark}")
+    });
+    [format!("{id}: {}", question.text)].into_iter().chain(options).collect()
+}
+
+fn option(row: &OptionRow) -> Vec<String> {
+    let direction = &row.direction;
+    let mut lines = vec![format!("{}. {}", row.number, direction.title)];
+    lines.extend((!direction.summary.is_empty()).then(|| format!("   {}", direction.summary)));
+    lines.push(format!(
+        "   It covers {}% of the requirements, and {}% of its work is asked for.",
+        row.coverage_percent, row.scope_precision_percent
+    ));
+    lines.extend(direction.beyond.iter().map(|work| format!("   Not asked for: {work}")));
+    lines.extend(direction.risks.iter().map(|risk| format!("   Risk: {risk}")));
+    lines
+}
+
+fn impact(standing: &Standing) -> Vec<String> {
+    let Some(impact) = &standing.changes else { return Vec::new() };
+    let row = |sign: char, change: &Change| format!("{sign} {}: {}", change.id, change.text);
+    let mut lines: Vec<_> = impact.reasons.iter().map(|reason| format!("Why: {reason}")).collect();
+    lines
+        .extend(impact.direction.as_ref().map(|direction| format!("The direction is now: {}", direction.to)));
+    for changes in [&impact.requirements, &impact.in_scope, &impact.excluded] {
+        lines.extend(changes.removed.iter().map(|change| row('-', change)));
+        lines.extend(changes.added.iter().map(|change| row('+', change)));
+    }
+    lines
+}
+
+fn stage(stage: &StageRow) -> String {
+    format!("Stage {}: {}", stage.id, stage.title)
+}

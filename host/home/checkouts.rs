@@ -1,0 +1,102 @@
+//! What this machine knows about one checkout of a project: what the user has permitted in it, and its tasks'
+//! worktrees. It lies outside the project, so that nothing in a clone can permit anything.
+
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::base::disk;
+use crate::base::error::{Error, Result};
+use crate::model::lifecycle::Permits;
+use crate::model::{FORMAT, TaskKey};
+
+pub struct CheckoutFile {
+    path: PathBuf,
+    project_root: PathBuf,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Known {
+    format: u32,
+    /// For a person who looks at the file.
+    project_root: String,
+    pub permits: Permits,
+    pub worktrees: Vec<KnownWorktree>,
+}
+
+/// Each thing is entered before it is made, so that after a kill the task knows what is its own.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct KnownWorktree {
+    pub task: TaskKey,
+    pub folder: PathBuf,
+    /// The folder that git keeps for it. None until the worktree is complete.
+    pub git_folder: Option<PathBuf>,
+    pub base: String,
+    /// The branch that the task has made, or is about to make.
+    pub branch: Option<String>,
+    pub is_on_its_branch: bool,
+    pub linked: Vec<String>,
+    /// The set-up that has passed in it.
+    pub setup: Option<String>,
+    /// A command was begun in it and not seen to end, so changes to tracked files are that command's.
+    pub has_open_command: bool,
+}
+
+impl Known {
+    pub fn worktree_of(&self, task: &TaskKey) -> Option<&KnownWorktree> {
+        self.worktrees.iter().find(|worktree| worktree.task.has_place_of(task))
+    }
+}
+
+impl CheckoutFile {
+    pub fn of(home: &Path, project_root: &Path) -> Self {
+        let name = format!("{:.24x}.json", Sha256::digest(project_root.as_os_str().as_bytes()));
+        Self { path: home.join("checkouts").join(name), project_root: project_root.into() }
+    }
+
+    /// It needs no lock, since the file is replaced whole.
+    pub fn read(&self) -> Result<Known> {
+        let bytes = match std::fs::read(&self.path) {
+            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(Known::default());
+            }
+            bytes => bytes.map_err(Error::io("read", &self.path))?,
+        };
+        let known: Known = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| {
+            Error::damaged(format!("{} is damaged: {cause}.", self.path.display())).hint(
+                "Delete it. You are then asked for your consent again, and each task gets a new worktree.",
+            )
+        })?;
+        if known.format > FORMAT {
+            let message = format!("A newer okstra wrote {}.", self.path.display());
+            return Err(
+                Error::new("unknown-format", message).hint("Upgrade okstra. The file was not changed.")
+            );
+        }
+        Ok(known)
+    }
+
+    /// One lock serves all checkouts, because they choose their worktrees' folders in one place.
+    pub fn change<T>(&self, change: impl FnOnce(&mut Known) -> Result<T>) -> Result<T> {
+        let _lock = disk::lock(&self.path.with_file_name(".lock"))?;
+        let mut known = self.read()?;
+        let result = change(&mut known)?;
+        (known.format, known.project_root) = (FORMAT, self.project_root.to_string_lossy().into());
+        let json = serde_json::to_vec_pretty(&known)
+            .map_err(|cause| Error::io("write", &self.path)(cause.into()))?;
+        disk::replace(&self.path, &json).map(|()| result)
+    }
+
+    pub fn put(&self, worktree: &KnownWorktree) -> Result<()> {
+        self.change(|known| {
+            known.worktrees.retain(|other| !other.task.has_place_of(&worktree.task));
+            known.worktrees.push(worktree.clone());
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,18 @@
+//! A task's way from its brief through the phases. Its types have a namespace of their own, because a discussion has
+//! questions, answers and failures too.
+
+mod calls;
+mod machine;
+mod plan;
+mod records;
+mod request;
+mod results;
+mod status;
+
+pub use self::calls::*;
+pub use self::machine::*;
+pub use self::plan::*;
+pub use self::records::*;
+pub use self::request::*;
+pub use self::results::*;
+pub use self::status::*;
