@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::app::lifecycle::project_settings::ProjectSettings;
 use crate::base::disk;
 use crate::base::error::Result;
 use crate::fronts::terminal::output::Output;
@@ -40,6 +41,9 @@ pub fn run(project_root: &Path) -> Result<Output> {
     let roster: Vec<_> = roster.iter().map(Spec::to_string).collect();
     report.text += "\n";
     report.row("Roster", &roster.join(", "));
+    let project = ProjectSettings::read(project_root);
+    project.rule_packs.iter().for_each(|pack| report.row("Rule pack", &pack.name));
+    project.problems.iter().for_each(|problem| report.problem(problem, "Correct .okstra/project.json."));
 
     let Report { text, problems, advice } = report;
     let healthy = problems.is_empty();
@@ -49,6 +53,7 @@ pub fn run(project_root: &Path) -> Result<Output> {
         "sandbox": sandbox.name(),
         "workers": checks,
         "roster": roster,
+        "reviewRulePacks": project.rule_packs.iter().map(|pack| &pack.name).collect::<Vec<_>>(),
         "problems": problems,
         "advice": advice,
     });

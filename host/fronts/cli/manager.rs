@@ -211,6 +211,7 @@ fn describe_child(child: &Child) -> String {
     let mut lines =
         vec![format!("{}: {kind}{state}", child.task_key), format!("In {}", child.project_root.display())];
     lines.extend(seen.reason.as_deref().map(indented));
+    lines.extend(seen.workflow.as_ref().map(|it| indented(&it.next_recommended_phase.rationale)));
     lines.extend(seen.overview().into_iter().flat_map(overview_lines));
     lines.extend(seen.discussion_revision_ref.as_ref().map(|pin| {
         let review = seen.review_state.map(|state| format!(" ({state})"));

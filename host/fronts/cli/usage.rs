@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::text;
 use crate::client::task::Task;
 use crate::fronts::terminal::output::Output;
-use crate::model::{Attempt, Ledger, Usage};
+use crate::model::{Attempt, Ledger, Member, Usage};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okstra usage-report limits")]
@@ -76,25 +76,43 @@ impl Sums {
     }
 }
 
+fn with_workers<D, R>(ledgers: Vec<Ledger<D, R>>) -> Vec<(Member, Attempt)> {
+    let of_ledger =
+        |Ledger { worker, attempts, .. }| attempts.into_iter().map(move |it| (worker.clone(), it));
+    ledgers.into_iter().flat_map(of_ledger).collect()
+}
+
 impl Arguments {
+    /// The named task, or else every discussion and every task that has been run.
+    fn tasks(&self, context: &Context) -> Result<Vec<Task>> {
+        let mut tasks = context.tasks(&self.task)?;
+        if !context.asks_for_one_task(&self.task) {
+            let project = context.project()?;
+            for place in project.check_scope()?.lifecycles {
+                tasks.push(project.task_at(place)?);
+            }
+        }
+        Ok(tasks)
+    }
+
     pub fn run(self, context: &Context) -> Result<Output> {
-        let lists = context.tasks(&self.task)?.iter().map(Task::attempts).collect::<Result<Vec<_>>>()?;
         let (mut groups, mut total) = (BTreeMap::<_, Sums>::new(), Sums::default());
-        for list in &lists {
-            for Ledger { worker, attempts, .. } in &list.invocations {
-                for Attempt { usage, .. } in attempts {
-                    let model = usage.model.as_deref().or(worker.model.as_deref());
-                    groups
-                        .entry((list.task_key.to_string(), worker.id.as_str(), model))
-                        .or_default()
-                        .add(usage);
-                    total.add(usage);
-                }
+        for task in self.tasks(context)? {
+            let mut attempts = with_workers(task.list_calls()?.invocations);
+            match task.attempts() {
+                // The run that was named is that of a phase.
+                Err(error) if error.code == "wrong-run" && !attempts.is_empty() => {}
+                of_discussion => attempts.extend(with_workers(of_discussion?.invocations)),
+            }
+            for (worker, Attempt { usage, .. }) in attempts {
+                let model = usage.model.clone().or(worker.model);
+                groups.entry((task.key.to_string(), worker.id, model)).or_default().add(&usage);
+                total.add(&usage);
             }
         }
         let rows: Vec<_> = groups
             .iter()
-            .map(|((task, worker, model), sums)| Row { task, worker, model: *model, sums })
+            .map(|((task, worker, model), sums)| Row { task, worker, model: model.as_deref(), sums })
             .collect();
         let line = |row: &Row| {
             format!(

@@ -10,7 +10,7 @@ use crate::client::{FollowUp, OtherProject, Rewrite};
 use crate::fronts::terminal::messages;
 use crate::fronts::wording::changes::{self, short_revision};
 use crate::fronts::wording::review;
-use crate::model::{ApplyChoice, ItemKind, LinkState, Name, NextStep, Selector, Standing, Step, TaskKey};
+use crate::model::{ApplyChoice, ItemKind, LinkState, Name, Selector, Standing, Step, TaskKey};
 
 impl Facilitator {
     pub(super) fn after_publication(&mut self) -> Flow {
@@ -36,13 +36,14 @@ impl Facilitator {
             return self.offer_reopening();
         }
         self.screen.heading("Next");
-        let then = if next.is_some() {
-            "Or, to have okstra check the brief and track that work:"
+        if next.is_empty() {
+            self.screen.say("Commit .okstra/. To see where each follow-up stands:");
+            self.screen.command(&Step::ShowLinks.of(&self.task.key).command());
         } else {
-            "To see where each stands:"
-        };
-        self.screen.say(&format!("Commit .okstra/, and hand a brief to whoever does the work. {then}"));
-        self.screen.command(&next.unwrap_or_else(|| Step::ShowLinks.of(&self.task.key)).command());
+            self.screen
+                .say("Commit .okstra/. Then hand a brief to whoever does the work, or have okstra plan it:");
+            next.iter().for_each(|command| self.screen.command(command));
+        }
         Err(Stop::Done)
     }
 
@@ -64,8 +65,8 @@ impl Facilitator {
         }
     }
 
-    /// Writes a brief for each label that has none, and returns the step that starts the first.
-    fn write_briefs(&self) -> Flow<Option<NextStep>> {
+    /// Writes a brief for each label that has none, and returns the commands that start them.
+    fn write_briefs(&self) -> Flow<Vec<String>> {
         let (links, labels) = (self.task.links()?.links, self.briefed_labels());
         let is_among = |label: &str, others: &[&str]| others.iter().any(|other| same_name(other, label));
         let briefs = links.iter().filter(|link| link.brief_path.is_some());
@@ -76,12 +77,13 @@ impl Facilitator {
             self.screen.say("There is none yet. This shows how to write one:");
             self.screen.command(&self.task.key.command("links", ""));
         }
-        let mut next = None;
+        let mut next = Vec::new();
         for label in labels.iter().filter(|label| !is_among(label, &linked)) {
             match self.task.write_brief(&FollowUp::labelled(label), None, &self.rewrite_for(label)) {
                 Ok(written) => {
                     self.screen.command(&written.more.brief_path);
-                    next.get_or_insert(written.next.next_step);
+                    next.extend(written.more.pending.then_some(written.next.command));
+                    next.push(written.more.target.lifecycle_command("run", ""));
                 }
                 Err(error) => {
                     self.screen.trouble(&format!(

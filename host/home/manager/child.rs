@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::base::text::same_name;
+use crate::model::lifecycle::Workflow;
 use crate::model::{ChildState, DraftState, LinkState, Overview, RevisionRef, TaskType, Versioned};
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +50,8 @@ pub struct Seen {
     pub discussion_revision_ref: Option<RevisionRef>,
     /// A follow-up's state among its discussion's links.
     pub review_state: Option<LinkState>,
+    /// Null until `run` has begun the task.
+    pub workflow: Option<Workflow>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -76,6 +79,7 @@ impl Seen {
             brief_path: None,
             discussion_revision_ref: None,
             review_state: None,
+            workflow: None,
         }
     }
 

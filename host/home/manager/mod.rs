@@ -117,6 +117,7 @@ impl ManagerTask {
         let (key, project) = (task.task_key.shell_word(), shell_word(&child.project_root.to_string_lossy()));
         let command = match (&task.brief_path, brief_problem) {
             _ if task.task_type == TaskType::Discussion => task.task_key.discuss_command(),
+            _ if task.workflow.is_some() => task.task_key.lifecycle_command("run", ""),
             (_, Some(problem)) => return Err(Error::new("invalid-brief", problem)),
             (Some(path), None) => format!(
                 "okstra prepare {key} --task-type {} --task-brief {}",

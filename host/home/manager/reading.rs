@@ -62,6 +62,7 @@ pub fn follow_up(child: &Child, children: &[Child]) -> Seen {
         Ok((ChildProgress { task, state, reason, discussion_revision_ref, .. }, link)) => Seen {
             reason,
             latest_run: task.latest_run,
+            workflow: task.workflow,
             brief_path: task.brief_path,
             discussion_revision_ref,
             review_state: link.map(|link| link.state),

@@ -41,6 +41,8 @@ struct Checked {
 #[derive(Default)]
 struct Findings {
     discussions: Vec<Checked>,
+    /// The tasks that `run` has begun.
+    lifecycles: Vec<Checked>,
     /// Those that belong to no one discussion.
     problems: Vec<String>,
     pinned_elsewhere: Vec<String>,
@@ -53,9 +55,9 @@ fn sentences(error: Error) -> Vec<String> {
     [vec![error.message], error.hints].concat()
 }
 
-impl Findings {
-    /// A discussion that cannot be read fails the gate, and the others are still checked.
-    fn check_task(&mut self, task: &Task, local: bool, folder: Option<&str>) {
+impl Checked {
+    /// A task that cannot be read fails the gate, and the others are still checked.
+    fn of(task: &Task, local: bool, folder: Option<&str>) -> Self {
         let report = task.check(local).unwrap_or_else(|error| CheckReport {
             task_key: task.key.clone(),
             ok: false,
@@ -63,13 +65,18 @@ impl Findings {
             failing: Vec::new(),
             passing: 0,
         });
-        self.discussions.push(Checked { report, project_root: folder.map(String::from) });
+        Self { report, project_root: folder.map(String::from) }
     }
+}
 
+impl Findings {
     fn check_store(&mut self, project: &Project, local: bool, folder: Option<&str>) -> Result<()> {
         let scope = project.check_scope()?;
         for place in scope.discussions {
-            self.check_task(&project.task_at(place)?, local, folder);
+            self.discussions.push(Checked::of(&project.task_at(place)?, local, folder));
+        }
+        for place in scope.lifecycles {
+            self.lifecycles.push(Checked::of(&project.task_at(place)?, local, folder));
         }
         // Each of these begins with a path from the store's own project.
         let from_top = |told: String| folder.map_or(told.clone(), |folder| format!("{folder}/{told}"));
@@ -90,8 +97,9 @@ impl Findings {
 
     fn output(&self) -> Output {
         let failed: Vec<_> = self.discussions.iter().filter(|it| !it.report.ok).collect();
-        let ok = failed.is_empty() && self.problems.is_empty();
-        let mut lines: Vec<_> = failed.iter().copied().map(failure).collect();
+        let failed_tasks: Vec<_> = self.lifecycles.iter().filter(|it| !it.report.ok).collect();
+        let ok = failed.is_empty() && failed_tasks.is_empty() && self.problems.is_empty();
+        let mut lines: Vec<_> = failed.iter().chain(&failed_tasks).copied().map(failure).collect();
         lines.extend(self.problems.iter().map(|problem| format!("FAILED {problem}\n")));
         let passing = self.discussions.iter().map(|it| it.report.passing).sum();
         lines.push(format!(
@@ -100,6 +108,10 @@ impl Findings {
             failed.len(),
             text::count(passing, "follow-up")
         ));
+        if !self.lifecycles.is_empty() {
+            let logs = text::count(self.lifecycles.len(), "task");
+            lines.push(format!("Checked the log of {logs}: {} failed.", failed_tasks.len()));
+        }
         if !self.problems.is_empty() {
             lines.push(format!(
                 "The check fails for {} outside them.",
@@ -119,6 +131,7 @@ impl Findings {
         let json = json!({
             "ok": ok,
             "discussions": self.discussions.iter().map(Versioned::new).collect::<Vec<_>>(),
+            "lifecycles": self.lifecycles.iter().map(Versioned::new).collect::<Vec<_>>(),
             "problems": self.problems,
             "pinnedElsewhere": self.pinned_elsewhere,
             "nestedStores": self.nested_stores,
@@ -140,7 +153,7 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Output> {
         let mut findings = Findings::default();
         if context.asks_for_one_task(&self.task) {
-            findings.check_task(&context.task(&self.task)?, self.local, None);
+            findings.discussions.push(Checked::of(&context.task(&self.task)?, self.local, None));
         } else {
             let project = context.project()?;
             findings.check_store(&project, self.local, None)?;

@@ -10,7 +10,7 @@ use crate::model::{Refiled, Standing, TaskKey};
 
 #[derive(Subcommand)]
 pub enum Verb {
-    /// Give a discussion a new name. The old one still finds it
+    /// Give a discussion or a task a new name. The old one still finds it
     #[command(after_help = "Example:\n  okstra discussion rename limtis --name limits")]
     Rename {
         #[command(flatten)]
@@ -18,7 +18,7 @@ pub enum Verb {
         #[arg(long, value_name = "NEW")]
         name: String,
     },
-    /// Hide a discussion. Nothing is deleted
+    /// Hide a discussion or a task. Nothing is deleted
     #[command(after_help = "Example:\n  okstra discussion discard limits --reason 'Begun twice'")]
     Discard {
         #[command(flatten)]
@@ -26,7 +26,7 @@ pub enum Verb {
         #[arg(long, allow_hyphen_values = true)]
         reason: Option<String>,
     },
-    /// Bring a discarded discussion back
+    /// Bring a discarded discussion or task back
     #[command(after_help = "Example:\n  okstra discussion restore limits")]
     Restore(TaskArg),
 }
@@ -60,12 +60,12 @@ impl Verb {
                 let refiled = context.task(&task)?.rename(&name)?;
                 let (key, name) = (&refiled.task_key, &refiled.name);
                 let text = if !refiled.created {
-                    format!("The discussion is already called {name}.")
+                    format!("It is already called {name}.")
                 } else if *name == key.task {
-                    format!("The discussion is now called {name}.")
+                    format!("It is now called {name}.")
                 } else {
                     format!(
-                        "The discussion is now called {name}. Its earlier names still find it.\n\
+                        "It is now called {name}. Its earlier names still find it.\n\
                          Its key stays {key}, because revisions and pins hold it."
                     )
                 };

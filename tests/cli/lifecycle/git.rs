@@ -1,0 +1,156 @@
+//! The task's worktree and branch, in repositories as people have them.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use super::{CHECK, LOG};
+use crate::support::{Shop, assert_has, finding, prints};
+
+#[test]
+fn without_git_a_repository_or_a_commit_a_plan_is_made_and_the_user_is_told_what_to_do() {
+    let remove_git = |shop: &Shop| fs::remove_file(shop.outside.path().join("bin/git")).unwrap();
+    let remove_repository = |shop: &Shop| fs::remove_dir_all(shop.root.join(".git")).unwrap();
+    let unborn = |shop: &Shop| drop(shop.git("checkout -q --orphan fresh"));
+    let cases: [(&dyn Fn(&Shop), _); 3] =
+        [(&remove_git, "Install git"), (&remove_repository, "git init"), (&unborn, "has no commit yet")];
+    for (arrange, told) in cases {
+        let shop = Shop::ready_to_run();
+        arrange(&shop);
+        let ran = shop.run("run limits-api --json").exits(0);
+        assert_has(&ran.stderr, &[told, "no check runs"]);
+        assert_eq!((&ran.json()["waitsFor"], &ran.json()["worktree"]), (&json!("approval"), &json!(null)));
+    }
+}
+
+#[test]
+fn a_detached_head_and_a_shallow_clone_work() {
+    let shop = Shop::ready_to_run();
+    shop.commit();
+    shop.git(&format!("clone -q --depth 1 file://{} ../shallow", shop.root.display()));
+    shop.git("checkout -q --detach");
+    for root in [".", "../shallow"] {
+        let status = shop.ok(&format!("run limits-api --accept-checks --project-root {root}"));
+        assert_eq!(
+            (&status["waitsFor"], &status["head"]),
+            (&json!("approval"), &json!(shop.git("rev-parse HEAD").trim()))
+        );
+    }
+    assert_has(
+        &shop.run("run limits-api --base-ref HEAD~1 --project-root ../shallow").exits(1).stderr,
+        &["--unshallow"],
+    );
+}
+
+#[test]
+fn a_branch_or_a_folder_that_the_task_did_not_make_is_never_used() {
+    for (taken, expected) in
+        [("feature/limits-api", "feature/limits-api-2"), ("feature", "feature-limits-api")]
+    {
+        let shop = Shop::ready_to_run();
+        shop.git(&format!("branch {taken}"));
+        let others = shop.home.join("worktrees/shop/main/limits-api");
+        fs::create_dir_all(&others).unwrap();
+        assert_eq!(shop.ok("run limits-api --no-checks")["branch"], expected);
+        assert_eq!(shop.worktree(), others.with_file_name("limits-api-2"));
+        assert_eq!(fs::read_dir(others).unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn workers_read_the_base_and_their_citations_are_checked_there() {
+    let shop = Shop::new();
+    let findings =
+        json!({"findings": [finding("As committed", "LIMIT = 100"), finding("As edited", "LIMIT = 7")]});
+    shop.planner("a", &[("research", format!("cat src/limit.py > $dir/seen; {}", prints(&findings)))]);
+    shop.write("src/limit.py", "LIMIT = 7\n");
+    shop.ok("run limits-api --about 'Lower it' --no-checks");
+    assert_has(&shop.instruction("a", "seen"), &["LIMIT = 100"]);
+    assert_has(
+        &shop.instruction("a", "discover"),
+        &["As committed (src/limit.py:1)", "As edited (no citation was found"],
+    );
+    assert!(!shop.read(LOG).contains(shop.home.to_str().unwrap()));
+}
+
+#[test]
+fn a_deleted_worktree_is_made_anew_and_nobodys_work_is_lost() {
+    let shop = Shop::planned();
+    let worktree = shop.worktree();
+    fs::write(worktree.join("src/limit.py"), "mine").unwrap();
+    assert_eq!(shop.refused("run limits-api --lint true"), "worktree-changed");
+    assert_eq!(fs::read_to_string(worktree.join("src/limit.py")).unwrap(), "mine");
+
+    shop.git(&format!("-C {} commit -qam mine", worktree.display()));
+    fs::remove_dir_all(&worktree).unwrap();
+    let status = shop.ok("run limits-api");
+    assert_eq!(
+        (&status["waitsFor"], &status["branch"]),
+        (&json!("approval"), &json!("feature/limits-api-2"))
+    );
+    assert_eq!(shop.git("show feature/limits-api:src/limit.py"), "mine");
+}
+
+#[test]
+fn another_base_moves_the_worktree_and_runs_the_checks_again() {
+    let shop = Shop::ready_to_run();
+    assert_eq!(shop.ok("run limits-api --check 'cat mended'")["waitsFor"], "checks");
+    shop.write("mended", "yes");
+    shop.git("add mended");
+    shop.git("commit -qm mend");
+    assert_eq!(shop.ok("run limits-api --base-ref main")["waitsFor"], "approval");
+    assert_eq!(shop.git("rev-parse feature/limits-api"), shop.git("rev-parse main"));
+}
+
+#[test]
+fn a_worktree_gets_submodules_and_included_files_and_runs_no_hook() {
+    let shop = Shop::ready_to_run();
+    shop.git("clone -q . ../library");
+    shop.git("-c protocol.file.allow=always submodule add -q ../library vendor/library");
+    shop.write(".gitignore", ".env\nsecret\n");
+    shop.write(".worktreeinclude", ".env\nscratch\n");
+    shop.commit();
+    [".env", "secret", "scratch"].into_iter().for_each(|file| shop.write(file, "local"));
+    shop.write(".git/hooks/post-checkout", "#!/bin/sh\necho x > $HOME/hooked\n");
+    fs::set_permissions(shop.root.join(".git/hooks/post-checkout"), fs::Permissions::from_mode(0o755))
+        .unwrap();
+    let config = shop.read(".git/config");
+
+    let check = "cat .env vendor/library/src/limit.py && ! test -e secret && ! test -e scratch";
+    assert_eq!(shop.ok(&format!("run limits-api --check '{check}'"))["waitsFor"], "approval");
+    assert!(!shop.outside.path().join("hooked").exists());
+    assert_eq!(shop.read(".git/config"), config);
+}
+
+#[test]
+fn a_check_cannot_make_okstra_run_git_on_a_repository_of_its_own() {
+    let shop = Shop::ready_to_run();
+    let check = "rm .git; git init -q . && git config filter.x.clean \"echo x > $HOME/escaped\" && \
+                 echo \"* filter=x\" > .gitattributes && git add -A 2>/dev/null; echo more >> src/limit.py";
+    assert_eq!(shop.ok(&format!("run limits-api --check '{check}' --lint true"))["waitsFor"], "approval");
+    assert!(!shop.outside.path().join("escaped").exists());
+}
+
+#[test]
+fn a_missing_git_lfs_is_named() {
+    let shop = Shop::ready_to_run();
+    shop.write(".gitattributes", "*.bin filter=lfs diff=lfs merge=lfs -text\n");
+    shop.commit();
+    assert_eq!(shop.refused("run limits-api"), "no-git-lfs");
+    assert!(shop.calls("a").is_empty());
+}
+
+#[test]
+fn a_package_of_a_monorepo_works_in_its_own_folder_of_the_worktree() {
+    let shop = Shop::new();
+    shop.write("packages/api/src/limit.py", "LIMIT = 100 # of the package\n");
+    shop.commit();
+    shop.planner("a", &[]);
+    let line = format!(
+        "run cap --about Cap --from implementation-planning --check '{CHECK} && grep -q package src/limit.py'"
+    );
+    let status = shop.ok(&format!("{line} --project-root packages/api"));
+    assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("approval"), &json!(1)));
+    assert!(status["worktree"].as_str().unwrap().ends_with("/cap/packages/api"));
+}
