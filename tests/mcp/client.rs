@@ -63,6 +63,16 @@ impl Client {
         Self { peer: Peer::start(&mut node) }
     }
 
+    /// A test's `PATH` has no bubblewrap, and here the kernel seems to have no Landlock either.
+    #[cfg(target_os = "linux")]
+    pub fn connect_without_a_sandbox(shop: &Shop) -> Self {
+        let node = Self::command(shop, PROTOCOLS[0], true);
+        let mut strace = shop.program(which::which("strace").expect("strace is installed"));
+        strace.args(["-f", "-o", "/dev/null", "-e", "trace=landlock_create_ruleset"]);
+        strace.args(["-e", "inject=landlock_create_ruleset:error=ENOSYS"]);
+        Self { peer: Peer::start(strace.arg(node.get_program()).args(node.get_args())) }
+    }
+
     fn command(shop: &Shop, protocol: &str, shows_forms: bool) -> Command {
         let build = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/mcp/build");
         let sources = concat!(include_str!("package-lock.json"), include_str!("client.ts"));

@@ -2,9 +2,12 @@
 
 mod client;
 mod confirmation;
+mod consent;
 mod editor;
+mod lifecycle;
 #[path = "../cli/model_written.rs"]
 mod model_written;
+mod planners;
 mod protocol;
 mod research;
 mod starting;
@@ -109,7 +112,7 @@ fn every_tool_has_its_schemas_and_hints_and_the_skill_names_no_other() {
         assert!(
             tool["inputSchema"]["properties"].is_object() && tool["outputSchema"]["properties"].is_object()
         );
-        let only_reads = ["status", "draft"].contains(&text(&tool["name"]));
+        let only_reads = ["status", "draft", "task_status", "show_plan"].contains(&text(&tool["name"]));
         assert_eq!(tool["annotations"]["readOnlyHint"], only_reads, "{tool:#}");
     }
     let skill = include_str!("../../host/app/install/SKILL.md");

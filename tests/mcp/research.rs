@@ -15,7 +15,7 @@ fn finds() -> (&'static str, String) {
 }
 
 /// `slow` holds a named pipe open for as long as it lives, so a test sees it start and end without a clock.
-fn with_a_slow_worker() -> Shop {
+pub fn with_a_slow_worker() -> Shop {
     let shop = Shop::new();
     shop.worker("slow", &[("research", "exec sleep 3600 > \"$dir/alive\"".into())]);
     let mut mkfifo = shop.program(which::which("mkfifo").unwrap());
@@ -23,11 +23,11 @@ fn with_a_slow_worker() -> Shop {
     shop
 }
 
-fn wait_for_start(shop: &Shop) -> File {
+pub fn wait_for_start(shop: &Shop) -> File {
     File::open(shop.worker_folder("slow").join("alive")).unwrap()
 }
 
-fn wait_for_end(mut alive: File) {
+pub fn wait_for_end(mut alive: File) {
     assert_eq!(alive.read(&mut [0]).unwrap(), 0);
 }
 

@@ -140,6 +140,8 @@ answers! {
         pub target: String,
         pub revision_id: String,
         pub created: bool,
+        /// Only if the user wants the follow-up planned now, with `target` as its task.
+        pub next_tool: Option<String>,
     }
 }
 

@@ -1,5 +1,6 @@
 //! What every tool shares: reading its arguments, and the form of its answer.
 
+use crate::client::project::Project;
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{CallToolResponse, CallToolResult};
 use serde::Serialize;
@@ -30,4 +31,13 @@ pub fn read<Arguments: DeserializeOwned>(call: &ToolCall) -> Result<Arguments> {
 
 pub fn answered(answer: impl Serialize) -> CallToolResponse {
     CallToolResult::structured(json!(answer)).into()
+}
+
+/// Answers a call that needs nothing but its arguments and the project.
+pub async fn at_once<Arguments: DeserializeOwned + Send + 'static, Answer: Serialize + Send + 'static>(
+    call: ToolCall<'_>,
+    answer: fn(Arguments, &Project) -> Result<Answer>,
+) -> Result<CallToolResponse> {
+    let arguments = read(&call)?;
+    call.service.blocking(move |project| answer(arguments, project)).await.map(answered)
 }

@@ -2,9 +2,12 @@
 
 use std::cell::RefCell;
 
+use rmcp::model::CallToolResponse;
+
 use super::answers::{self, PublishAnswer};
-use super::calls::arguments;
+use super::calls::{self, ToolCall, arguments};
 use super::draft::{MOST_CHARACTERS, characters};
+use super::elicitation::{self, Form, FormReply};
 use super::inputs::{self, TaskName};
 use super::resources;
 use crate::app::publish::{self, Concluded};
@@ -31,21 +34,18 @@ arguments! {
 
 /// Fixed before the user is asked, so that what they read is what is published. If the draft changes meanwhile,
 /// the component refuses its version (DS-27).
-pub struct Proposal {
+struct Proposal {
     task: Task,
     confirmation: Confirmation,
-    pub review: String,
+    review: String,
 }
 
-pub enum FormReply {
-    Confirmed,
-    NotConfirmed,
-    /// The client shows no forms, or failed to show this one.
-    NotAsked,
+pub async fn publish(call: ToolCall<'_>) -> Result<CallToolResponse> {
+    elicitation::ask(call, Publish::propose).await
 }
 
 impl Publish {
-    pub fn propose(self, project: &Project) -> Result<Proposal> {
+    fn propose(self, project: &Project) -> Result<Proposal> {
         let task = inputs::find(project, &self.task)?;
         let ConfirmationPreview { direction, draft } = task.preview_confirmation(&self.direction)?;
         let review = describe(&draft, &direction);
@@ -140,9 +140,19 @@ impl Proposal {
             ..PublishAnswer::default()
         })
     }
+}
 
-    pub fn conclude(self, reply: FormReply) -> Result<PublishAnswer> {
-        Ok(match reply {
+impl Form for Proposal {
+    fn review(&self) -> &str {
+        &self.review
+    }
+
+    fn agreement(&self) -> &str {
+        "Publish this draft, with the direction and the risks shown"
+    }
+
+    fn conclude(self: Box<Self>, reply: FormReply) -> Result<CallToolResponse> {
+        Ok(calls::answered(match reply {
             FormReply::Confirmed => self.publish()?,
             // Some clients decline for the user when they run unattended.
             FormReply::NotConfirmed => PublishAnswer {
@@ -162,6 +172,6 @@ impl Proposal {
                 review: Some(self.review),
                 ..PublishAnswer::default()
             },
-        })
+        }))
     }
 }

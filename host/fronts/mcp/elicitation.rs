@@ -1,11 +1,10 @@
-//! Puts the confirmation form to the user, in either of the protocol's two ways.
+//! Puts a form to the user, in either of the protocol's two ways.
 //!
 //! Up to 2025-11-25 the server sends a request in the middle of the call. From 2026-07-28 it ends the call with the
 //! form, and the client calls again with the reply. In both the reply comes from the client, and no argument that
 //! a model writes can carry it.
 
 use std::collections::VecDeque;
-
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::{
@@ -13,48 +12,72 @@ use rmcp::model::{
     InputRequiredResult, ServerRequest,
 };
 use rmcp::service::PeerRequestOptions;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Request;
 use super::calls::{self, ToolCall};
-use super::confirmation::{FormReply, Proposal, Publish};
 use crate::base::error::{Error, Result};
 use crate::base::random;
+use crate::client::project::Project;
 
 const FORM: &str = "confirmation";
 const MOST_OPEN_FORMS: usize = 16;
 
-/// The proposals whose reply will come in a later call. The client holds only a handle, which serves once.
+/// Something that only the user may agree to. It is fixed before they are asked.
+pub trait Form: Send + Sync {
+    /// All that the user reads.
+    fn review(&self) -> &str;
+    /// The label of the box that they tick.
+    fn agreement(&self) -> &str;
+    /// Acts on their reply, and gives the tool's answer. It may block.
+    fn conclude(self: Box<Self>, reply: FormReply) -> Result<CallToolResponse>;
+}
+
+pub enum FormReply {
+    Confirmed,
+    NotConfirmed,
+    /// The client shows no forms, or failed to show this one.
+    NotAsked,
+}
+
+struct OpenForm {
+    handle: String,
+    tool: String,
+    form: Box<dyn Form>,
+}
+
+/// The forms whose reply will come in a later call. The client holds only a handle, which serves once.
 #[derive(Default)]
-pub struct OpenForms(Mutex<VecDeque<(String, Proposal)>>);
+pub struct OpenForms(Mutex<VecDeque<OpenForm>>);
 
 impl OpenForms {
-    fn lock(&self) -> MutexGuard<'_, VecDeque<(String, Proposal)>> {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<OpenForm>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn open(&self, proposal: Proposal) -> Result<String> {
+    fn open(&self, tool: &str, form: Box<dyn Form>) -> Result<String> {
         let (handle, mut forms) = (random::random_hex()?, self.lock());
         forms.truncate(MOST_OPEN_FORMS - 1);
-        forms.push_front((handle.clone(), proposal));
+        forms.push_front(OpenForm { handle: handle.clone(), tool: tool.into(), form });
         Ok(handle)
     }
 
-    fn take(&self, handle: &str) -> Result<Proposal> {
+    fn take(&self, tool: &str, handle: &str) -> Result<Box<dyn Form>> {
         let mut forms = self.lock();
-        let found = forms.iter().position(|(open, _)| open == handle).and_then(|index| forms.remove(index));
+        let found = forms.iter().position(|open| open.handle == handle && open.tool == tool);
         found
-            .map(|(_, proposal)| proposal)
+            .and_then(|index| forms.remove(index))
+            .map(|open| open.form)
             .ok_or_else(|| Error::new("stale-draft", "That form is no longer open."))
     }
 }
 
 /// It has a field, and no default, because a client may accept an empty form without showing it.
-fn form(proposal: &Proposal) -> ElicitRequest {
-    let confirm =
-        json!({"type": "boolean", "title": "Publish this draft, with the direction and the risks shown"});
+fn elicit_request(form: &dyn Form) -> ElicitRequest {
+    let confirm = json!({"type": "boolean", "title": form.agreement()});
     let schema = json!({"type": "object", "properties": {"confirm": confirm}, "required": ["confirm"]});
-    let form = json!({"mode": "form", "message": proposal.review, "requestedSchema": schema});
+    let form = json!({"mode": "form", "message": form.review(), "requestedSchema": schema});
     ElicitRequest::new(serde_json::from_value(form).expect("the form is valid"))
 }
 
@@ -66,8 +89,8 @@ fn reply_in(result: &Value) -> FormReply {
     }
 }
 
-async fn ask_during_the_call(proposal: &Proposal, request: &Request) -> FormReply {
-    let (peer, form) = (&request.peer, ServerRequest::ElicitRequest(form(proposal)));
+async fn ask_during_the_call(form: &dyn Form, request: &Request) -> FormReply {
+    let (peer, form) = (&request.peer, ServerRequest::ElicitRequest(elicit_request(form)));
     let Ok(asked) = peer.send_cancellable_request(form, PeerRequestOptions::no_options()).await else {
         return FormReply::NotAsked;
     };
@@ -85,26 +108,30 @@ async fn ask_during_the_call(proposal: &Proposal, request: &Request) -> FormRepl
     }
 }
 
-pub async fn publish(call: ToolCall<'_>) -> Result<CallToolResponse> {
+/// Answers a tool whose arguments only say what the user is to be asked.
+pub async fn ask<Arguments: DeserializeOwned + Send + 'static, Proposed: Form + 'static>(
+    call: ToolCall<'_>,
+    propose: fn(Arguments, &Project) -> Result<Proposed>,
+) -> Result<CallToolResponse> {
     let (server, request) = (call.service, &call.request_context);
-    let (proposal, reply) = if let Some(handle) = &call.request_state {
+    let (form, reply) = if let Some(handle) = &call.request_state {
         let result = call.input_responses.as_ref().and_then(|results| results.get(FORM));
-        (server.forms.take(handle)?, result.map_or(FormReply::NotAsked, reply_in))
+        (server.forms.take(&call.name, handle)?, result.map_or(FormReply::NotAsked, reply_in))
     } else {
-        let arguments: Publish = calls::read(&call)?;
-        let proposal = server.blocking(move |project| arguments.propose(project)).await?;
+        let arguments = calls::read(&call)?;
+        let form: Box<dyn Form> =
+            Box::new(server.blocking(move |project| propose(arguments, project)).await?);
         let elicitation = request.client_capabilities().and_then(|client| client.elicitation);
         let reply = if !elicitation.is_some_and(|it| it.supports_form()) {
             FormReply::NotAsked
         } else if request.protocol_version().is_none_or(|version| version.has_initialize()) {
-            ask_during_the_call(&proposal, request).await
+            ask_during_the_call(&*form, request).await
         } else {
-            let forms = [(FORM.into(), InputRequest::Elicitation(form(&proposal)))];
-            return Ok(
-                InputRequiredResult::new(Some(forms.into()), Some(server.forms.open(proposal)?)).into()
-            );
+            let forms = [(FORM.into(), InputRequest::Elicitation(elicit_request(&*form)))];
+            let handle = server.forms.open(&call.name, form)?;
+            return Ok(InputRequiredResult::new(Some(forms.into()), Some(handle)).into());
         };
-        (proposal, reply)
+        (form, reply)
     };
-    server.blocking(move |_| proposal.conclude(reply)).await.map(calls::answered)
+    server.blocking(move |_| form.conclude(reply)).await
 }

@@ -146,7 +146,7 @@ enum Kind {
 }
 
 /// Models fill an optional text that they do not mean with an empty one.
-fn given(text: &Option<String>) -> Option<&str> {
+pub fn given(text: &Option<String>) -> Option<&str> {
     text.as_deref().filter(|text| !text.is_empty())
 }
 
@@ -300,7 +300,14 @@ impl WriteBrief {
         )?;
         let WrittenBrief { brief_path, target, revision_id, .. } = written.more;
         let (uri, target) = (resources::brief_uri(&brief_path), target.to_string());
-        Ok(answers::Brief { brief_path, uri, target, revision_id, created: written.created })
+        Ok(answers::Brief {
+            brief_path,
+            uri,
+            target,
+            revision_id,
+            created: written.created,
+            next_tool: Some("run".into()),
+        })
     }
 }
 

@@ -43,9 +43,39 @@ fn remedy(code: &str) -> Remedy {
     }
 }
 
-pub fn worded(mut error: Error) -> Value {
+/// A task's tools share several codes with a discussion's, and go on from them with other tools.
+fn remedy_in_task(code: &str) -> Remedy {
+    match code {
+        "unknown-task" | "no-brief" => Remedy::Tool(
+            "Call run with a follow-up's task, with brief or with about. write_brief writes a follow-up's brief.",
+        ),
+        "invalid-start" => {
+            Remedy::Tool("For a discussion's work, call write_brief, and then run with its target.")
+        }
+        "not-started" => Remedy::Tool("Call run."),
+        "unknown-record" | "no-options" | "no-such-option" | "no-plan" | "nothing-to-resolve"
+        | "impact-review" => Remedy::Tool("Call task_status, and follow its nextTool."),
+        "already-answered" => {
+            Remedy::Tool("If the user wants another answer, give it to reject_plan once there is a plan.")
+        }
+        "stale-plan" | "stale-draft" | "stale-form" => Remedy::Tool(
+            "Nothing is recorded. Call task_status, and ask the user about the task as it is now.",
+        ),
+        "invalid-command" => Remedy::Tool("Call confirm_checks with other commands."),
+        "task-taken" => Remedy::Tool("Call run with another name as its task."),
+        "locked" | "usage" | "invalid-name" | "ambiguous-task" | "invalid-worker" | "unknown-worker"
+        | "empty-text" | "not-text" | "too-large" => remedy(code),
+        _ => Remedy::User,
+    }
+}
+
+pub fn worded(error: Error) -> Value {
+    worded_by(remedy, error)
+}
+
+fn worded_by(remedy_for: fn(&str) -> Remedy, mut error: Error) -> Value {
     let mut for_user = Vec::new();
-    match remedy(&error.code) {
+    match remedy_for(&error.code) {
         Remedy::Tool(advice) => error.hints = vec![advice.into()],
         Remedy::User if !error.hints.is_empty() => {
             let advice =
@@ -57,7 +87,15 @@ pub fn worded(mut error: Error) -> Value {
     json!(error.detail("forUser", for_user))
 }
 
-/// It is sent as text alone, because some clients check even an error's structured content against the output schema.
 pub fn refused(error: Error) -> CallToolResponse {
-    CallToolResult::error(vec![ContentBlock::text(json!({ "error": worded(error) }).to_string())]).into()
+    tool_error(worded(error))
+}
+
+pub fn refused_in_task(error: Error) -> CallToolResponse {
+    tool_error(worded_by(remedy_in_task, error))
+}
+
+/// It is sent as text alone, because some clients check even an error's structured content against the output schema.
+fn tool_error(error: Value) -> CallToolResponse {
+    CallToolResult::error(vec![ContentBlock::text(json!({ "error": error }).to_string())]).into()
 }

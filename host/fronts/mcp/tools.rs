@@ -1,74 +1,13 @@
-//! The tools: how each is described, and which function answers it.
-
-use std::pin::Pin;
-use std::sync::Arc;
+//! The tools of a discussion: how each is described, and which function answers it.
 
 use rmcp::handler::server::tool::ToolRoute;
-use rmcp::model::{CallToolResponse, JsonObject, Tool, ToolAnnotations};
-use schemars::generate::SchemaSettings;
-use schemars::transform::{RecursiveTransform, Transform};
-use schemars::{JsonSchema, Schema};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::calls::{self, ToolCall};
-use super::inputs::{self};
-use super::{Server, answers, confirmation, draft, elicitation, refusals, research};
-use crate::base::error::Result;
-use crate::client::project::Project;
-
-/// Without references, which not every model's API takes, and without Rust's number formats, which clients warn of.
-fn schema<Shape: JsonSchema>() -> Arc<JsonObject> {
-    let settings =
-        SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
-    let mut schema = settings.into_generator().into_root_schema_for::<Shape>();
-    RecursiveTransform(|part: &mut Schema| drop(part.remove("format"))).transform(&mut schema);
-    schema.remove("title");
-    Arc::new(std::mem::take(schema.ensure_object()))
-}
-
-type Answering<'a> = Pin<Box<dyn Future<Output = Result<CallToolResponse>> + Send + 'a>>;
-
-/// The types give the tool's schemas. A refusal is an answer too, which the model can read and act on.
-fn tool<Arguments: JsonSchema, Answer: JsonSchema>(
-    name: &'static str,
-    hints: &ToolAnnotations,
-    description: &'static str,
-    answer: impl for<'a> Fn(ToolCall<'a>) -> Answering<'a> + Send + Sync + 'static,
-) -> ToolRoute<Server> {
-    let described = Tool::new(name, description, schema::<Arguments>())
-        .with_raw_output_schema(schema::<Answer>())
-        .with_annotations(hints.clone());
-    ToolRoute::new_dyn(described, move |call| {
-        let answering = answer(call);
-        Box::pin(async { Ok(answering.await.unwrap_or_else(refusals::refused)) })
-    })
-}
-
-/// A tool that needs nothing but its arguments and the project.
-fn blocking_tool<Arguments, Answer>(
-    name: &'static str,
-    hints: &ToolAnnotations,
-    description: &'static str,
-    answer: fn(Arguments, &Project) -> Result<Answer>,
-) -> ToolRoute<Server>
-where
-    Arguments: JsonSchema + DeserializeOwned + Send + 'static,
-    Answer: JsonSchema + Serialize + Send + 'static,
-{
-    tool::<Arguments, Answer>(name, hints, description, move |call| {
-        Box::pin(async move {
-            let arguments = calls::read(&call)?;
-            call.service.blocking(move |project| answer(arguments, project)).await.map(calls::answered)
-        })
-    })
-}
+use super::route::{self, blocking_tool, tool};
+use super::{Server, answers, confirmation, draft, inputs, research};
 
 /// In the order in which a lead needs them.
 pub fn routes() -> Vec<ToolRoute<Server>> {
-    // Records are only ever appended, and a resend is recognised.
-    let appends =
-        ToolAnnotations::new().read_only(false).destructive(false).idempotent(true).open_world(false);
+    let appends = route::appends();
     let reads = appends.clone().read_only(true);
     vec![
         blocking_tool(
@@ -163,12 +102,13 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
             "Asks the user, in a form of this client, to confirm the draft with its direction and risks. Only their \
              answer publishes the immutable revision. Where the client shows no form, nothing is published, and you \
              get a command to hand to the user. Never run that command yourself.",
-            |call| Box::pin(elicitation::publish(call)),
+            |call| Box::pin(confirmation::publish(call)),
         ),
         blocking_tool(
             "write_brief",
             &appends,
-            "Writes one follow-up's brief, pinned to the latest revision. It does not start the follow-up.",
+            "Writes one follow-up's brief, pinned to the latest revision. It does not start the follow-up. If the user \
+             wants it planned, call run with the answer's target as its task.",
             inputs::WriteBrief::run,
         ),
         blocking_tool(
