@@ -113,3 +113,45 @@ fn a_refused_or_abandoned_wizard_writes_nothing() {
     shop.run_with("wizard", "\n".repeat(20)).exits(1);
     assert_eq!(shop.files(".okstra"), before);
 }
+
+#[test]
+fn a_follow_up_is_started_as_run_starts_it_and_no_worker_is_called_yet() {
+    let shop = Shop::ready_to_run();
+    let outputs = walk(&shop, "", &["main:limits-api", "4", "", "a b"]);
+
+    assert_eq!(step_ids(&outputs), ["task", "task-type", "run-from", "run-roster"]);
+    assert_eq!(
+        column(&outputs[1]["step"]["options"], "value"),
+        json!(["discussion", "requirements-discovery", "implementation-planning", "run"])
+    );
+    assert_eq!(outputs[2]["step"]["default"], API_BRIEF);
+    assert_eq!((&outputs[4]["done"], &outputs[4]["calls"]), (&json!(true), &json!(0)));
+
+    let ran = shop.ok(outputs[4]["next"].as_str().unwrap().strip_prefix("okstra ").unwrap());
+    assert_eq!(ran["waitsFor"], "checks");
+    assert_eq!(column(&ran["roster"]["analysers"], "provider"), json!(["a", "b"]));
+}
+
+#[test]
+fn a_description_is_started_and_can_be_continued() {
+    let shop = Shop::ready_to_run();
+    let said = shop.run_with("wizard", "export\nrun\n\nThe export loses its last page\nb\n").exits(0).stdout;
+    assert_has(&said, &["The export loses its last page", "Next: okstra run shop:main:export"]);
+
+    let again = walk(&shop, "", &["export", "run", "", ""]);
+    assert_eq!(again[2]["step"]["default"], "continue");
+    assert_eq!(again[4]["subject"], "The export loses its last page");
+    assert_eq!(column(&again[4]["roster"]["analysers"], "provider"), json!(["b"]));
+}
+
+#[test]
+fn a_run_that_cannot_start_writes_nothing() {
+    let shop = Shop::ready_to_run();
+    let before = shop.files(".okstra");
+    let step = |answers: &str| format!("wizard step --answer {}", answers.replace(' ', " --answer "));
+
+    assert_eq!(shop.refused(&step("export run direct Idea scout")), "invalid-roster");
+    assert_eq!(shop.refused(&step("limits run")), "invalid-choice");
+    shop.run(&step("export run direct Idea a surplus")).exits(2);
+    assert_eq!(shop.files(".okstra"), before);
+}

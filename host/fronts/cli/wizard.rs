@@ -5,12 +5,13 @@ use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::arguments::Context;
-use crate::app::prepare::Prepared;
 use crate::base::error::Result;
 use crate::base::text::shell_word;
+use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
-use crate::fronts::wizard::{Reached, Wizard};
+use crate::fronts::wizard::{Outcome, Reached, Wizard};
 use crate::fronts::wizard::{WizardQuestion, interactive};
+use crate::fronts::wording::lifecycle::forecast;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  okstra wizard\n  okstra wizard init --task-type discussion --json")]
@@ -50,18 +51,25 @@ impl Arguments {
             _ if context.json => Vec::new(),
             _ => {
                 let left = || Output::new(Value::Null, "Nothing was prepared.").next("okstra wizard");
-                return Ok(interactive::ask(&wizard)?.map_or_else(left, prepared));
+                return Ok(interactive::ask(&wizard)?.map_or_else(left, done));
             }
         };
         Ok(match wizard.walk(&answers)? {
-            Reached::Prepared(run) => prepared(run),
+            Reached::Done(outcome) => done(outcome),
             Reached::Question(asked, answers) => question(&wizard, &asked, &answers),
         })
     }
 }
 
-fn prepared(run: Prepared) -> Output {
-    super::prepare::output(&run).with("done", true)
+fn done(outcome: Outcome) -> Output {
+    let output = match outcome {
+        Outcome::Prepared(run) => super::prepare::output(&run),
+        Outcome::Started(status) => {
+            forecast(&status).inspect(|forecast| messages::tell(forecast));
+            super::task::output(&status)
+        }
+    };
+    output.with("done", true)
 }
 
 fn question(wizard: &Wizard, asked: &WizardQuestion, answers: &[String]) -> Output {

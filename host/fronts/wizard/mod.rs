@@ -1,9 +1,11 @@
 //! The wizard's questions: task, start input and roster, and then the prepare that every front calls (DS-51).
+//! A task that is to be planned by workers ends in the start that `okstra run` makes.
 //!
 //! It keeps no state. [`Wizard::walk`] replays the answers so far, and stops at the first question without one,
 //! so an abandoned wizard leaves nothing behind (DS-9).
 
 pub mod interactive;
+mod planning;
 mod question;
 
 pub use self::question::WizardQuestion;
@@ -16,11 +18,13 @@ use crate::client::briefs::{self, Brief};
 use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::model::TaskType;
+use crate::model::lifecycle::TaskStatus;
 use crate::workers::Workers;
 
 const NEW_TASK: &str = "new";
 const CONTINUE: &str = "continue";
 const DIRECT: &str = "direct";
+const RUN: &str = "run";
 const DEFAULT_ROSTER: &str = "default";
 
 pub struct Wizard {
@@ -32,7 +36,13 @@ pub struct Wizard {
 pub enum Reached {
     /// With the answers before it. A choice made by its number is spelled out, because lists change.
     Question(WizardQuestion, Vec<String>),
+    Done(Outcome),
+}
+
+pub enum Outcome {
     Prepared(Prepared),
+    /// No worker has been called yet.
+    Started(Box<TaskStatus>),
 }
 
 /// What the project offers to choose from.
@@ -63,42 +73,44 @@ impl Wizard {
     pub fn walk(&self, typed: &[String]) -> Result<Reached> {
         let mut answers = Answers::new(typed);
         match self.prepare(&mut answers) {
-            Ok(run) => Ok(Reached::Prepared(run)),
+            Ok(outcome) => Ok(Reached::Done(outcome)),
             Err(Halt::Unanswered(question)) => Ok(Reached::Question(question, answers.taken)),
             Err(Halt::Refused(error)) => Err(error),
         }
     }
 
-    fn prepare(&self, answers: &mut Answers) -> Result<Prepared, Halt> {
+    fn prepare(&self, answers: &mut Answers) -> Result<Outcome, Halt> {
         let offer = Offer { discussions: self.project.discussions()?, briefs: briefs::list(&self.project)? };
         let task = match answers.to(self.task_question(&offer))? {
             typed if typed == NEW_TASK && self.may_discuss() => None,
             typed => Some(self.project.task_or_new(&typed)?),
         };
         if let Some(task) = &task {
-            let task_type = match self.task_type {
-                Some(given) => given,
-                None => answers.to(type_question(&offer, task))?.parse().map_err(Error::from)?,
+            let kind = match self.task_type {
+                Some(given) => given.to_string(),
+                None => answers.to(type_question(&offer, task))?,
             };
-            if task_type != TaskType::Discussion {
+            if kind != TaskType::Discussion.to_string() {
                 if self.lead.is_some() {
                     return Err(Error::usage("Only a discussion has a lead.")
                         .hint("Leave --lead out.")
                         .into());
                 }
+                if kind == RUN {
+                    return Ok(Outcome::Started(self.start_planning(&offer, task, answers)?.into()));
+                }
+                let task_type = kind.parse().map_err(Error::from)?;
                 let brief = answers.last(brief_question(&offer, task))?;
-                return Ok(Prepared::FollowUp(
-                    prepare::follow_up(task, task_type, brief.as_ref(), &messages::warn)?.into(),
-                ));
+                let prepared = prepare::follow_up(task, task_type, brief.as_ref(), &messages::warn)?;
+                return Ok(Outcome::Prepared(Prepared::FollowUp(prepared.into())));
             }
         }
         let continued = task.as_ref().filter(|task| offer.has_discussion(task));
         let start = start_input(&offer, continued, answers)?;
         let typed = answers.last(self.roster_question(continued.is_some())?)?;
-        let specs = typed.split([' ', '\t', ',']).filter(|spec| !spec.is_empty() && typed != DEFAULT_ROSTER);
         let roster = Roster {
             editor: None,
-            workers: specs.map(String::from).collect(),
+            workers: workers_in(&typed),
             lead: self.lead.clone(),
             ..Roster::default()
         };
@@ -106,7 +118,7 @@ impl Wizard {
             Some(task) => prepare::discussion(&task, &start, &roster, &messages::warn)?,
             None => prepare::new_discussion(&self.project, &start, &roster, &messages::warn)?.1,
         };
-        Ok(Prepared::Discussion(prepared.into()))
+        Ok(Outcome::Prepared(Prepared::Discussion(prepared.into())))
     }
 
     fn may_discuss(&self) -> bool {
@@ -142,6 +154,12 @@ impl Wizard {
     }
 }
 
+/// Empty for the default roster.
+fn workers_in(typed: &str) -> Vec<String> {
+    let specs = typed.split([' ', '\t', ',']).filter(|spec| !spec.is_empty() && typed != DEFAULT_ROSTER);
+    specs.map(String::from).collect()
+}
+
 fn type_question(offer: &Offer, task: &Task) -> WizardQuestion {
     let meanings = [
         (TaskType::Discussion, "settle what to build"),
@@ -150,8 +168,10 @@ fn type_question(offer: &Offer, task: &Task) -> WizardQuestion {
     ];
     let choices =
         meanings.into_iter().map(|(task_type, meaning)| Choice::new(task_type.to_string(), meaning));
+    // It comes last, so that the other choices keep their numbers.
+    let run = (!offer.has_discussion(task)).then(|| Choice::new(RUN, "run it with workers, up to a plan"));
     let is_follow_up = offer.brief_of(task).is_some() && !offer.has_discussion(task);
-    WizardQuestion::new("task-type", "What kind of run?", choices.collect())
+    WizardQuestion::new("task-type", "What kind of run?", choices.chain(run).collect())
         .preferring(is_follow_up.then(|| TaskType::Discovery.to_string()))
 }
 
