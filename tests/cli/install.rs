@@ -105,7 +105,7 @@ fn every_command_in_the_skill_runs_in_its_order() {
     let requirements = json!([{"text": "Send Retry-After"}, {"text": "Log each refusal"}]);
     let research =
         json!({"findings": [finding("One constant", "LIMIT = 100")], "requirements": requirements});
-    shop.worker("a", &[("research", prints(&research))]);
+    shop.planner("a", &[("research", prints(&research))]);
     shop.ok("install --project");
     let skill = shop.read(CLAUDE);
 
@@ -120,4 +120,5 @@ fn every_command_in_the_skill_runs_in_its_order() {
         &["One constant", "Send Retry-After", "Allow 100 calls a minute", r#""channel": "command""#],
     );
     assert_has(&shop.read(".okstra/briefs/main/limits-implementation.md"), &["revision-001"]);
+    assert_eq!(shop.ok("task status limits-implementation")["waitsFor"], "checks");
 }
