@@ -234,6 +234,16 @@ data! {
     }
 }
 
+impl CommandRole {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Setup => "Set-up",
+            Self::Check => "Check",
+            Self::Lint => "Lint",
+        }
+    }
+}
+
 impl Checks {
     /// In the order in which they run.
     pub fn commands(&self) -> impl Iterator<Item = (CommandRole, &String)> {

@@ -77,6 +77,8 @@ data! {
         /// The command that goes on.
         pub next: String,
         pub other_ways_on: Vec<String>,
+        /// Whether `run` would get further without the user.
+        pub has_work: bool,
 
         pub subject: Option<String>,
         pub category: Option<Category>,

@@ -19,6 +19,7 @@ mod limits;
 mod manager;
 mod memory_book;
 mod model_written;
+mod planners;
 mod prepare;
 mod records;
 mod registration;

@@ -35,7 +35,7 @@ fn the_tutorial_runs_as_it_is_printed() {
 #[test]
 fn the_page_on_running_a_task_runs_as_it_is_printed() {
     let shop = Shop::ready_to_run();
-    let mut discovery = crate::lifecycle::discovery();
+    let mut discovery = crate::planners::discovery();
     discovery["checks"] = serde_json::json!(["sh test.sh"]);
     for name in ["claude", "codex", "gemini"] {
         shop.planner(name, &[("discover", prints(&discovery))]);
@@ -46,7 +46,7 @@ fn the_page_on_running_a_task_runs_as_it_is_printed() {
         format!("roster = ['claude', 'codex', 'gemini']\n{config}"),
     )
     .unwrap();
-    shop.write("test.sh", crate::lifecycle::CHECK);
+    shop.write("test.sh", crate::planners::CHECK);
     shop.commit();
     run_as_printed(&shop, include_str!("../../docs/running.md"), 8);
 }

@@ -15,7 +15,7 @@ fn an_export_holds_the_component_with_its_digest_and_the_wit() {
     assert!(component.starts_with(b"\0asm\x0d\0\x01\0"), "the header of a component");
     let digest = format!("sha256:{:x}", Sha256::digest(&component));
     assert_eq!(exported["digest"], digest);
-    for name in ["world.wit", "imports.wit", "exports.wit"] {
+    for name in ["world.wit", "imports.wit", "exports.wit", "lifecycle.wit"] {
         let copy = fs::read_to_string(shop.root.join("vendor/okstra/wit").join(name)).unwrap();
         assert_eq!(copy, fs::read_to_string(in_repository("wit").join(name)).unwrap());
     }

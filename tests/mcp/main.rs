@@ -7,6 +7,8 @@ mod editor;
 mod lifecycle;
 #[path = "../cli/model_written.rs"]
 mod model_written;
+#[allow(dead_code, reason = "the command line's tests use the rest")]
+#[path = "../cli/planners.rs"]
 mod planners;
 mod protocol;
 mod research;

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::text::same_name;
 use crate::client::project::Project;
 use crate::model::WorkerChoice;
-use crate::model::lifecycle::{ANY_CRITIC, Request};
+use crate::model::lifecycle::{ANY_CRITIC, Checks, Request};
 use crate::workers::{Spec, Workers};
 
 /// Each choice that is left out stays as the task has it.
@@ -38,6 +38,17 @@ fn choice(spec: Spec) -> WorkerChoice {
 }
 
 impl Flags {
+    /// Consent to the very commands that the user saw. Every kind is named, so that nothing which has been proposed
+    /// since can fill a gap.
+    pub fn confirming(Checks { setup, checks, lints }: Checks) -> Self {
+        if setup.is_none() && checks.is_empty() && lints.is_empty() {
+            return Self { no_checks: true, ..Self::default() };
+        }
+        let blank_if_none = |list: Vec<String>| if list.is_empty() { vec![String::new()] } else { list };
+        let (checks, lints) = (blank_if_none(checks), blank_if_none(lints));
+        Self { setup: Some(setup.unwrap_or_default()), checks, lints, accept_checks: true, ..Self::default() }
+    }
+
     pub(super) fn request(&self, project: &Project) -> Result<Request> {
         let known = Workers::load(&disk::home()?, &project.root)?;
         let named = |typed: &String| known.spec(typed).map(choice);

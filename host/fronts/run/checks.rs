@@ -27,8 +27,8 @@ impl Conversation<'_> {
             "yes" if checks.needs == Some(ChecksNeed::ConsentToNoSandbox) => {
                 Flags { sandbox: Some(false), ..Flags::default() }
             }
-            "yes" => confirming(checks.commands.clone()),
-            "edit" => confirming(self.edited(&checks.commands)?),
+            "yes" => Flags::confirming(checks.commands.clone()),
+            "edit" => Flags::confirming(self.edited(&checks.commands)?),
             "none" => Flags { no_checks: true, ..Flags::default() },
             "base" => Flags { base_ref: Some(self.text("A branch, a tag or a commit")?), ..Flags::default() },
             _ => Flags::default(),
@@ -62,14 +62,4 @@ impl Conversation<'_> {
             }
         }
     }
-}
-
-/// The very commands that the user saw, whatever has been proposed since.
-fn confirming(Checks { setup, checks, lints }: Checks) -> Flags {
-    if setup.is_none() && checks.is_empty() && lints.is_empty() {
-        return Flags { no_checks: true, ..Flags::default() };
-    }
-    let blank_if_none = |list: Vec<String>| if list.is_empty() { vec![String::new()] } else { list };
-    let (checks, lints) = (blank_if_none(checks), blank_if_none(lints));
-    Flags { setup: Some(setup.unwrap_or_default()), checks, lints, accept_checks: true, ..Flags::default() }
 }

@@ -2,8 +2,7 @@
 
 use crate::base::text::{count, join, one_line};
 use crate::model::lifecycle::{
-    Base, ChecksNeed, ChecksStatus, CommandRole, OpenQuestion, OptionRow, PhaseState, StageRow, TaskStatus,
-    Wait,
+    Base, ChecksNeed, ChecksStatus, OpenQuestion, OptionRow, PhaseState, StageRow, TaskStatus, Wait,
 };
 use crate::model::{Change, Standing, TaskType};
 
@@ -32,16 +31,11 @@ pub fn ways_on(status: &TaskStatus) -> String {
 /// What the user is told before any call is paid for. None where no call is expected.
 pub fn forecast(status: &TaskStatus) -> Option<String> {
     let (roster, remaining) = (status.roster.as_ref()?, status.expected_calls - status.calls);
-    let more = if status.calls > 0 { format!(" more, after {} so far", status.calls) } else { String::new() };
-    let most = status.max_calls.map(|most| format!(" The limit is {most}.")).unwrap_or_default();
-    (remaining > 0).then(|| {
-        format!(
-            "{}: {}.\nExpect {}{more}, up to a plan that nobody objects to.{most}",
-            status.task_key.name(),
-            roster.in_words(),
-            count(remaining as usize, "call")
-        )
-    })
+    let expected = count(remaining as usize, if status.calls > 0 { "more call" } else { "call" });
+    let most = status.max_calls.map(|most| format!(" The limit is {most} in all.")).unwrap_or_default();
+    let (task, roster) = (status.task_key.name(), roster.in_words());
+    (remaining > 0)
+        .then(|| format!("{task}: {roster}.\nExpect {expected}, up to a plan that nobody objects to.{most}"))
 }
 
 fn short_name(phase: TaskType) -> String {
@@ -121,11 +115,7 @@ fn checks(checks: &ChecksStatus) -> Vec<String> {
         return lines;
     }
     let commands = checks.commands.commands().map(|(role, command)| {
-        let label = match role {
-            CommandRole::Setup => "Set-up",
-            CommandRole::Check => "Check",
-            CommandRole::Lint => "Lint",
-        };
+        let label = role.label();
         format!("{label:<7} {command}")
     });
     commands

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{CHECK, LOG, discovery};
+use crate::planners::{CHECK, LOG, discovery};
 use crate::support::{LIMIT_PY, Ran, Shop, assert_has, column, prints};
 
 fn run_with_check(shop: &Shop, check: &str) -> serde_json::Value {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{LOG, TASK_FOLDER};
+use crate::planners::{LOG, TASK_FOLDER};
 use crate::support::{Shop, assert_has, column};
 
 #[test]

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::{CHECK, LOG};
+use crate::planners::{CHECK, LOG};
 use crate::support::{Shop, assert_has, finding, prints};
 
 #[test]

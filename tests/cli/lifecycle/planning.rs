@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{CHECK, TASK_FOLDER, discovery, option, plan, stage, verdict};
+use crate::planners::{CHECK, TASK_FOLDER, discovery, option, plan, stage, verdict};
 use crate::support::{Shop, assert_has, column, finding, prints};
 
 #[test]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use super::verdict;
+use crate::planners::verdict;
 use crate::support::{LIMIT_PY, Ran, Shop, assert_has, prints};
 
 /// Sends the signal once `is_waiting` holds.

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use super::{CHECK, discovery, option};
+use crate::planners::{CHECK, discovery, option};
 use crate::support::{Ran, Shop, assert_has, prints};
 
 /// `script` gives the command a terminal as its input. Its output is a pipe, so that it reads whole lines.

@@ -22,7 +22,8 @@ const COMMANDS: &str = "`checks` are the commands that run the project's own tes
     and invent none. They run with `sh -c` from the project's root, in a fresh checkout without ignored files such as \
     `node_modules` or a virtual environment. `setup` is the one command that installs what they need into that \
     checkout; leave it out if none is needed. Only the checkout, `$TMPDIR` and package caches can be written, and no \
-    shell state carries over, so call tools by their path, as in `.venv/bin/pytest`. Keep each command on one line.";
+    shell state carries over, so call tools by their path, as in `.venv/bin/pytest`. Keep each command on one line. Do not \
+    run them: okstra will, before any change, once the user agrees. Leave out one whose tool `setup` does not install.";
 
 pub fn discover(state: &Lifecycle, machine: Option<&Machine>) -> Document {
     let mut page = opening(

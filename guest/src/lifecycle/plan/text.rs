@@ -86,11 +86,7 @@ pub fn stage_rows(stage: &Stage) -> Vec<String> {
 fn commands(state: &Lifecycle, plan: &Plan) -> Vec<String> {
     let results = baseline::results(state);
     let of_project = |(role, command): (CommandRole, &String)| {
-        let label = match role {
-            CommandRole::Setup => "Set-up",
-            CommandRole::Check => "Check",
-            CommandRole::Lint => "Lint",
-        };
+        let label = role.label();
         let outcome = match results.iter().find(|run| run.of.command == *command).map(|run| run.passed) {
             Some(true) => "passes on the base",
             Some(false) => "fails on the base, and must pass in the end",

@@ -48,6 +48,7 @@ pub fn of(view: &View) -> TaskStatus {
         calls: state.calls,
         next: position.next,
         other_ways_on: position.other_ways_on,
+        has_work: stop.is_none(),
         subject: state.brief.as_ref().map(|brief| brief.subject.clone()),
         category: state.category(),
         roster: settings.map(|settings| settings.roster.clone()),

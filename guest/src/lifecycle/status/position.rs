@@ -125,7 +125,7 @@ impl View<'_> {
             ),
             Stop::Budget => {
                 let enough = state.calls + super::forecast::remaining_calls(state);
-                let summary = format!("It has made {}, which is all that --max-calls allows.", count(state.calls as usize, "call"));
+                let summary = format!("It has made {}, which is all that its budget allows.", count(state.calls as usize, "call"));
                 self.told(summary, &[("run", &format!("--max-calls {enough}"))])
             }
             Stop::Implementation => self.told(

@@ -13,7 +13,9 @@ use crate::client::{FollowUp, Rewrite};
 use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::output::Output;
 use crate::fronts::wording::changes;
-use crate::model::{ApplyChoice, CompletedAmendment, ExportTarget, LinkEvent, LinkRecorded, WrittenBrief};
+use crate::model::{
+    ApplyChoice, CompletedAmendment, ExportTarget, LinkEvent, LinkRecorded, Step, WrittenBrief,
+};
 
 #[derive(Args)]
 pub struct FollowUpArgs {
@@ -131,7 +133,16 @@ fn brief(written: &LinkRecorded<WrittenBrief>) -> Output {
     let verb = if written.created { "Wrote" } else { "Already written:" };
     let pending =
         if *pending { "\nIt is pending: read its intent-check rows, and confirm them." } else { "" };
-    Output::written(written, format!("{verb} {brief_path}\nIt pins {revision_id} for {target}.{pending}"))
+    let mut output = Output::written(
+        written,
+        format!("{verb} {brief_path}\nIt pins {revision_id} for {target}.{pending}"),
+    );
+    if let Step::PrepareFollowUp { project_root, .. } = &written.next.next_step.step {
+        let flags = project_root.as_ref().map(|root| format!("--project-root {}", text::shell_word(root)));
+        let run = target.lifecycle_command("run", flags.unwrap_or_default());
+        output.text += &format!("\nOr, to have okstra plan it: {run}");
+    }
+    output
 }
 
 fn amended(written: &LinkRecorded<CompletedAmendment>) -> Output {

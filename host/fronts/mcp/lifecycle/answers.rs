@@ -107,8 +107,7 @@ pub fn next_tool(status: &TaskStatus) -> Option<String> {
         Some(Wait::Recovery | Wait::Decision) => "resolve",
         Some(Wait::ImpactReview) if can_be_reviewed => "review_impact",
         Some(Wait::Budget) => "raise_budget",
-        // Only its next command tells a task with work to do from one that has gone as far as it can.
-        None if status.next.starts_with("okstra run ") => "run",
+        None if status.has_work => "run",
         Some(Wait::ImpactReview | Wait::Handoff) | None => return None,
     };
     Some(tool.into())

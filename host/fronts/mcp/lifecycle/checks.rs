@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{join, one_line, shell_word};
 use crate::fronts::mcp::calls::arguments;
 use crate::fronts::wording::changes::indented;
-use crate::model::lifecycle::{Checks, ChecksNeed, CommandRole, TaskStatus};
+use crate::model::lifecycle::{Checks, ChecksNeed, TaskStatus};
 
 const CONFINED: &str = "They run in a sandbox, in a worktree of the task. They can read your files and reach the \
     network. If this machine has no sandbox, you are asked again.";
@@ -85,17 +85,8 @@ fn having_none(status: &TaskStatus) -> Terms {
 fn running(commands: Checks, status: &TaskStatus) -> Terms {
     let is_confined = status.checks.needs != Some(ChecksNeed::ConsentToNoSandbox);
     let review = describe(&commands, is_confined, status);
-    // Every kind is named, so that nothing which has been proposed since can fill a gap.
-    let blank_if_none = |list: Vec<String>| if list.is_empty() { vec![String::new()] } else { list };
-    let flags = Flags {
-        setup: Some(commands.setup.unwrap_or_default()),
-        checks: blank_if_none(commands.checks),
-        lints: blank_if_none(commands.lints),
-        accept_checks: true,
-        // An earlier consent to having no sandbox was for other commands, and so is taken back.
-        sandbox: Some(is_confined),
-        ..Flags::default()
-    };
+    // An earlier consent to having no sandbox was for other commands, and so is taken back.
+    let flags = Flags { sandbox: Some(is_confined), ..Flags::confirming(commands) };
     let each = |flag: &str, commands: &[String]| {
         join(commands.iter().map(|command| format!("--{flag}={}", shell_word(command))), " ")
     };
@@ -116,11 +107,7 @@ fn running(commands: Checks, status: &TaskStatus) -> Terms {
 
 fn describe(commands: &Checks, is_confined: bool, status: &TaskStatus) -> String {
     let rows = commands.commands().map(|(role, command)| {
-        let label = match role {
-            CommandRole::Setup => "Set-up",
-            CommandRole::Check => "Check",
-            CommandRole::Lint => "Lint",
-        };
+        let label = role.label();
         format!("  {label}: {}", indented(command))
     });
     let none =

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Shop, finding, prints};
 
 pub const TASK_FOLDER: &str = ".okstra/tasks/main/limits-api";
+pub const LOG: &str = ".okstra/tasks/main/limits-api/lifecycle/records.jsonl";
 /// It passes on the shop's first commit.
 pub const CHECK: &str = "grep -q LIMIT src/limit.py";
 /// The ids that the `api` follow-up has in any revision. Those that it does not have now are passed over.
@@ -76,6 +77,19 @@ impl Shop {
         let shop = Self::ready_to_run();
         assert_eq!(shop.ok("run limits-api --accept-checks")["waitsFor"], "approval");
         shop
+    }
+
+    /// Puts one more program of this machine on the test's `PATH`.
+    pub fn install(&self, program: &str) {
+        let found = which::which(program).unwrap_or_else(|_| panic!("install `{program}` for these tests"));
+        std::os::unix::fs::symlink(found, self.outside.path().join("bin").join(program)).unwrap();
+    }
+
+    /// Adds keys to `project.json`.
+    pub fn set_in_project(&self, keys: Value) {
+        let mut project: Value = serde_json::from_str(&self.read(".okstra/project.json")).unwrap();
+        project.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        self.write(".okstra/project.json", project.to_string());
     }
 
     /// The task's worktree.
