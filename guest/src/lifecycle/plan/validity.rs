@@ -25,7 +25,9 @@ const LOCK_FILES: [&str; 8] = [
 
 /// Whether a character could make a text look like another on the approval screen.
 fn can_hide(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_unseen = matches!(character, '\u{200b}' | '\u{2060}' | '\u{feff}');
+    let turns_the_line = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || is_unseen || turns_the_line
 }
 
 /// Completes "The command …".
@@ -62,7 +64,7 @@ fn path_fault(path: &str) -> Option<&'static str> {
         (
             path.starts_with(['/', '\\'])
                 || path.starts_with("~/")
-                || path.get(1..3) == Some(":\\")
+                || matches!(path.get(1..3), Some(":\\" | ":/"))
                 || has_name(&[".."]),
             "leads out of the project",
         ),
