@@ -3,7 +3,7 @@
 use super::consult::{self, Consulted, Invocation, Subject};
 use super::route::Due;
 use super::session::{OKSTRA, Session};
-use super::{instruction, plan, requirements};
+use super::{instruction, plan};
 use crate::base::error::{Error, Result};
 use crate::base::wit::{AttemptEnd, Call};
 use crate::discussion::editor::replies::{Listed, check_grouping};
@@ -40,16 +40,14 @@ pub fn begin(host: &dyn Host, call: &Call, id: String, machine: String) -> Resul
 }
 
 fn require_valid(map: &StageMap, known: &[Requirement]) -> Result<(), Unusable> {
-    let mut map = map.clone();
-    map.stages.iter_mut().for_each(|stage| stage.covers = requirements::named_in(&stage.covers, known));
-    plan::validity::fault(&map, known).map_or(Ok(()), Err)
+    plan::validity::fault(&map.clone().with_ids_of(known), known).map_or(Ok(()), Err)
 }
 
 pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Result<EndedAttempt<Duty>> {
     let session = Session::as_logged(host, call, None)?;
     let state = &session.state;
     // The user may have sent the task elsewhere meanwhile, and the attempt must still be closed.
-    let run = state.runs.iter().rfind(|run| id.starts_with(&format!("{}-", run.begun.stem)));
+    let run = state.runs.iter().rfind(|run| run.has_invocation(&id));
     let run = run.ok_or_else(|| Error::new("no-open-attempt", format!("{id} has no open attempt.")))?;
     let runs = consult::run_folder(&session.folder, state, run.begun.phase);
     let is_a_merge = runs.load::<Duty>(&id)?.is_some_and(|ledger| ledger.duty == Duty::Merge);

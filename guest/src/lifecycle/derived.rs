@@ -61,9 +61,7 @@ pub fn plan_manifest(folder: &Folder, planned: &Planned) -> Result<Option<Manife
 }
 
 fn renew_plan(folder: &Folder, state: &Lifecycle, planned: &Planned) -> Result<()> {
-    let is_its_run =
-        |run: &&Run| (run.begun.phase, run.begun.sequence) == (TaskType::Planning, planned.sequence);
-    let Some(run) = state.runs.iter().rfind(is_its_run) else { return Ok(()) };
+    let Some(run) = state.run_of(planned) else { return Ok(()) };
     let (stored, mut manifest) = (plan_manifest(folder, planned)?, run.manifest(&state.task));
     // After a merge the number may be that of a prose plan, which is the user's.
     if stored.as_ref().is_some_and(|stored| stored.lifecycle_stem.is_none()) {

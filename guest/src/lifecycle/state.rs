@@ -1,12 +1,12 @@
 //! What a lifecycle's records add up to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::text;
 use crate::model::lifecycle::{
     Analysis, Base, Brief, CallFailure, Category, Checks, ChecksSource, ChosenChecks, CommandRun, Diagnosis,
     Direction, Discovery, LifecycleEvent, Options, PhaseRun, PhaseState, Plan, Question, Requirement,
-    Resolution, ResolveChoice, Settings,
+    Resolution, ResolveChoice, Roster, Settings,
 };
 use crate::model::{BriefPin, Id, Origin, TaskKey, TaskType};
 use crate::store::table::Table;
@@ -58,7 +58,10 @@ pub struct Run {
     pub settings: Option<Settings>,
     pub pin: Option<BriefPin>,
     pub state: PhaseState,
-    pub calls: u32,
+    /// The invocations of models that have begun and have not failed for good.
+    pub invocations: BTreeSet<String>,
+    /// Those that the user replaced while it was open, the oldest first.
+    pub earlier_rosters: Vec<Roster>,
 }
 
 pub struct Exchange {
@@ -135,16 +138,25 @@ impl Lifecycle {
                     settings,
                     pin,
                     state: PhaseState::InProgress,
-                    calls: 0,
+                    invocations: BTreeSet::new(),
+                    earlier_rosters: Vec::new(),
                 });
             }
             LifecycleEvent::Rerouted(reroute) => self.go_to(reroute.phase),
-            LifecycleEvent::Called(_) => {
+            LifecycleEvent::Called(call) => {
                 self.calls += 1;
-                self.runs.last_mut().into_iter().for_each(|run| run.calls += 1);
+                // A repair carries over the calls of another branch's runs.
+                if let Some(run) = self.runs.last_mut().filter(|run| run.has_invocation(&call.invocation)) {
+                    run.invocations.insert(call.invocation);
+                }
             }
             LifecycleEvent::BudgetReached(_) => self.is_over_budget = true,
-            LifecycleEvent::Failed(failure) => self.failures.push(failure),
+            LifecycleEvent::Failed(failure) => {
+                if let Some(run) = self.runs.last_mut() {
+                    run.invocations.remove(&failure.invocation);
+                }
+                self.failures.push(failure);
+            }
             LifecycleEvent::Resolved(resolution) => self.resolve(resolution),
             LifecycleEvent::Analysed(analysis) => self.analysis = Some(analysis),
             LifecycleEvent::Discovered(discovery) => {
@@ -216,8 +228,13 @@ impl Lifecycle {
     }
 
     fn configure(&mut self, settings: Settings) {
-        if self.settings.as_ref().is_some_and(|old| old.roster != settings.roster) {
+        if let Some(old) = self.settings.take().filter(|old| old.roster != settings.roster) {
             self.forgive_failures();
+            // The new roster may need no further call.
+            self.is_over_budget = false;
+            if let Some(run) = self.runs.last_mut().filter(|run| run.state == PhaseState::InProgress) {
+                run.earlier_rosters.push(old.roster);
+            }
         }
         self.is_over_budget &= settings.max_calls.is_some_and(|most| most <= self.calls);
         self.settings = Some(settings);
@@ -281,6 +298,13 @@ impl Lifecycle {
         self.runs.last().filter(|run| run.state == PhaseState::InProgress)
     }
 
+    /// The planning run that wrote this plan.
+    pub fn run_of(&self, planned: &Planned) -> Option<&Run> {
+        self.runs
+            .iter()
+            .rfind(|run| run.begun.phase == TaskType::Planning && run.begun.sequence == planned.sequence)
+    }
+
     fn open_sequence(&self) -> u32 {
         self.open_run().map_or(0, |run| run.begun.sequence)
     }
@@ -336,6 +360,12 @@ impl Lifecycle {
     /// None once the latest plan is rejected, or something that it rests on has changed.
     pub fn current_plan(&self) -> Option<&Planned> {
         self.plans.last().filter(|_| self.has_current_plan)
+    }
+}
+
+impl Run {
+    pub fn has_invocation(&self, id: &str) -> bool {
+        id.strip_prefix(&self.begun.stem).is_some_and(|rest| rest.starts_with('-'))
     }
 }
 

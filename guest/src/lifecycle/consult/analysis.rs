@@ -8,7 +8,7 @@ use crate::engine::{merging, votes};
 use crate::followup::brief::tracking;
 use crate::followup::prepare::pinned_discussion;
 use crate::model::lifecycle::{Analysis, Claim, Duty, Reply};
-use crate::model::{Check, Drift, Finding, Judgement, Member, MergedFinding, TaskType, Vote};
+use crate::model::{Check, Drift, Finding, Judgement, MergedFinding, TaskType, Vote};
 use crate::store::io::Folder;
 
 fn claim(id: String, merged: &MergedFinding) -> Claim {
@@ -61,10 +61,8 @@ impl Consultation<'_> {
             add(&mut analysis, self.refuted(findings)?);
             (analysis.is_researched, analysis.questions) = (true, questions);
         }
-        if let Some(critic) =
-            self.settings.roster.critic.as_ref().filter(|_| self.run.phase < TaskType::Planning)
-        {
-            let gaps = self.gaps(critic, &analysis.claims)?;
+        if self.run.phase < TaskType::Planning {
+            let gaps = self.gaps(&analysis.claims)?;
             add(&mut analysis, self.refuted(gaps)?);
         }
         Ok(Some(analysis))
@@ -97,7 +95,7 @@ impl Consultation<'_> {
 
     /// The analysers' findings, merged, and their questions.
     fn research(&self) -> Step<(Vec<MergedFinding>, Vec<String>)> {
-        let analysers: Vec<_> = self.settings.roster.analysers.iter().collect();
+        let analysers = self.researchers()?;
         let replies = self.ask_each(&self.run.stem, &Subject::Research, &analysers)?;
         let (mut reports, mut all_questions) = (Vec::new(), Vec::new());
         for (analyser, reply) in analysers.iter().zip(&replies) {
@@ -111,16 +109,15 @@ impl Consultation<'_> {
     /// As in a discussion, an editor that fails blocks nothing: findings in the same words are still joined.
     fn merged(&self, reports: &[(&str, &[Finding])]) -> Step<Vec<MergedFinding>> {
         let by_words = || Ok(merging::merge(reports, &Vec::new())?);
-        if !self.settings.merges || reports.iter().filter(|(_, findings)| !findings.is_empty()).count() < 2 {
+        if reports.iter().filter(|(_, findings)| !findings.is_empty()).count() < 2 {
             return by_words();
         }
         let listed: Vec<_> =
             merging::numbered(reports).into_iter().map(|(_, finding)| finding.clone()).collect();
-        match self.ask(
-            &self.stem_for("findings", &listed),
-            &Subject::Merge(listed),
-            &self.settings.roster.editor,
-        ) {
+        let stem = self.stem_for("findings", &listed);
+        let todays = self.settings.merges.then_some(&self.settings.roster.editor);
+        let Some(editor) = self.finished_merger(&stem)?.or(todays) else { return by_words() };
+        match self.ask(&stem, &Subject::Merge(listed), editor) {
             Ok(Reply::Grouping(grouping)) => Ok(merging::merge_as_edited(reports, &grouping)),
             Ok(_) => Err(self.misfit()),
             Err(Halt::Owed(owed)) if owed.iter().all(|it| it.ledger.is_finished()) => by_words(),
@@ -128,10 +125,12 @@ impl Consultation<'_> {
         }
     }
 
-    fn gaps(&self, critic: &Member, claims: &[Claim]) -> Step<Vec<MergedFinding>> {
-        let subject = Subject::Critique(claims.to_vec());
+    /// None without a critic.
+    fn gaps(&self, claims: &[Claim]) -> Step<Vec<MergedFinding>> {
+        let stem = self.stem_for("claims", &claims);
+        let Some(critic) = self.critic(&stem)? else { return Ok(Vec::new()) };
         let Reply::Findings { findings, .. } =
-            self.ask(&self.stem_for("claims", &claims), &subject, critic)?
+            self.ask(&stem, &Subject::Critique(claims.to_vec()), critic)?
         else {
             return Err(self.misfit());
         };
@@ -173,6 +172,10 @@ impl Consultation<'_> {
                 return Err(Halt::Owed(owed));
             }
             judged = refutation.findings;
+            // A round in which nothing was left to judge is the last, whatever number the log gives.
+            if refutation.rounds_applied < rounds {
+                break;
+            }
         }
         merging::contest_conflicts(&mut judged);
         Ok(judged)

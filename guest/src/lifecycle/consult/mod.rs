@@ -4,6 +4,7 @@
 mod analysis;
 mod editor;
 mod planning;
+mod rosters;
 
 use super::session::Session;
 use super::state::Lifecycle;

@@ -2,57 +2,77 @@
 
 use super::{Batch, Consultation, Step, Subject};
 use crate::lifecycle::replies::item_id;
-use crate::lifecycle::requirements;
 use crate::model::lifecycle::{Invalidation, LifecycleEvent, Plan, Reply, StageMap, StageVerdict};
 use crate::model::{Member, Vote};
 
+fn written_by(planner: &Member, event: LifecycleEvent) -> Step<Batch> {
+    Ok(vec![(planner.id.clone(), event)])
+}
+
 impl Consultation<'_> {
     pub(super) fn planning(&self) -> Step<Batch> {
-        let event = match self.reviewed_plan()? {
-            Ok(plan) => LifecycleEvent::Planned(plan),
-            Err(invalidation) => LifecycleEvent::DirectionInvalidated(invalidation),
-        };
-        Ok(vec![(self.settings.roster.editor.id.clone(), event)])
-    }
-
-    fn reviewed_plan(&self) -> Step<Result<Plan, Invalidation>> {
-        let verifiers = self.settings.roster.plan_verifiers();
-        let mut first = match self.written_plan(&self.run.stem, &Subject::Plan)? {
+        let planner = self.planner(&self.run.stem)?;
+        let mut first = match self.written_plan(&self.run.stem, &Subject::Plan, planner)? {
             Ok(plan) => plan,
-            invalidated => return Ok(invalidated),
+            Err(invalidation) => {
+                return written_by(planner, LifecycleEvent::DirectionInvalidated(invalidation));
+            }
         };
+        let verifiers = self.plan_verifiers(&self.stem_for_verdicts(&first), planner)?;
+        first.verifiers = verifiers.iter().map(|member| member.id.clone()).collect();
         first.verdicts = self.verdicts(&first, None, &verifiers)?;
         if first.objections().next().is_none() {
-            return Ok(Ok(first));
+            return written_by(planner, LifecycleEvent::Planned(first));
         }
-        let stem = self.stem_for("amendment", &first);
-        let mut amended = match self.written_plan(&stem, &Subject::Amend(Box::new(first.clone())))? {
-            Ok(plan) => Plan { is_amended: true, ..plan },
-            invalidated => return Ok(invalidated),
-        };
-        // Only those who objected are asked again, and only if there is something new to look at.
-        let has_objected = |member: &&Member| first.objections().any(|it| it.verifier == member.id);
-        let objectors: Vec<_> =
-            verifiers.into_iter().filter(has_objected).filter(|_| amended.map != first.map).collect();
-        let new = self.verdicts(&amended, Some(&first), &objectors)?;
-        amended.verdicts = standing_verdicts(&first, &amended.map, new);
-        Ok(Ok(amended))
+        self.amendment(&first, planner)
     }
 
-    /// Without verdicts.
-    fn written_plan(&self, stem: &str, subject: &Subject) -> Step<Result<Plan, Invalidation>> {
-        let roster = &self.settings.roster;
-        let (mut map, note) = match self.ask(stem, subject, &roster.editor)? {
+    fn amendment(&self, first: &Plan, planner: &Member) -> Step<Batch> {
+        // A verifier who joins later and agrees gives no reason to amend the plan again.
+        let stem = self.stem_for("amendment", &(&first.map, Vec::from_iter(first.objections())));
+        let amender = self.planner(&stem)?;
+        let amended = match self.written_plan(&stem, &Subject::Amend(Box::new(first.clone())), amender)? {
+            Ok(plan) => Plan { is_amended: true, verifiers: first.verifiers.clone(), ..plan },
+            Err(invalidation) => {
+                return written_by(amender, LifecycleEvent::DirectionInvalidated(invalidation));
+            }
+        };
+        // Only those who objected are asked again, and only if there is something new to look at.
+        let mut objectors = self.plan_verifiers(&self.stem_for_verdicts(&amended), planner)?;
+        objectors.retain(|member| {
+            amended.map != first.map && first.objections().any(|it| it.verifier == member.id)
+        });
+        let verdicts =
+            standing_verdicts(first, &amended.map, self.verdicts(&amended, Some(first), &objectors)?);
+        written_by(amender, LifecycleEvent::Planned(Plan { verdicts, ..amended }))
+    }
+
+    /// Without verifiers and verdicts.
+    fn written_plan(
+        &self,
+        stem: &str,
+        subject: &Subject,
+        planner: &Member,
+    ) -> Step<Result<Plan, Invalidation>> {
+        let (map, note) = match self.ask(stem, subject, planner)? {
             Reply::Plan { map, note } => (map, note),
             Reply::DirectionInvalidated(invalidation) => return Ok(Err(invalidation)),
             _ => return Err(self.misfit()),
         };
         let requirements = self.state.requirements();
-        map.stages
-            .iter_mut()
-            .for_each(|stage| stage.covers = requirements::named_in(&stage.covers, &requirements));
-        let verifiers = roster.plan_verifiers().iter().map(|member| member.id.clone()).collect();
-        Ok(Ok(Plan { map, requirements, verifiers, verdicts: Vec::new(), is_amended: false, note }))
+        let map = map.with_ids_of(&requirements);
+        Ok(Ok(Plan {
+            map,
+            requirements,
+            verifiers: Vec::new(),
+            verdicts: Vec::new(),
+            is_amended: false,
+            note,
+        }))
+    }
+
+    fn stem_for_verdicts(&self, plan: &Plan) -> String {
+        self.stem_for("stages", &plan.map)
     }
 
     /// At most one from each verifier on each stage. A verdict on anything else is ignored.
@@ -64,7 +84,7 @@ impl Consultation<'_> {
     ) -> Step<Vec<StageVerdict>> {
         let (map, note) = (plan.map.clone(), plan.note.clone());
         let subject = Subject::VerifyPlan { map, note, earlier: earlier.cloned().map(Box::new) };
-        let replies = self.ask_each(&self.stem_for("stages", &plan.map), &subject, verifiers)?;
+        let replies = self.ask_each(&self.stem_for_verdicts(plan), &subject, verifiers)?;
         let mut verdicts = Vec::new();
         for stage in &plan.map.stages {
             for (verifier, reply) in verifiers.iter().zip(&replies) {

@@ -3,8 +3,9 @@
 pub mod text;
 pub mod validity;
 
+use super::requirements;
 use crate::base::text::digest;
-use crate::model::lifecycle::{Plan, StageMap};
+use crate::model::lifecycle::{Plan, Requirement, StageMap};
 use crate::store::io;
 
 impl Plan {
@@ -15,6 +16,14 @@ impl Plan {
 }
 
 impl StageMap {
+    /// Each stage then covers the requirements that it named, under their own ids.
+    pub fn with_ids_of(mut self, known: &[Requirement]) -> Self {
+        for stage in &mut self.stages {
+            stage.covers = requirements::named_in(&stage.covers, known);
+        }
+        self
+    }
+
     pub fn stages_covering(&self, requirement: &String) -> Vec<u32> {
         self.stages.iter().filter(|stage| stage.covers.contains(requirement)).map(|stage| stage.id).collect()
     }

@@ -12,11 +12,9 @@ impl Roster {
         self.analysers.iter().filter(|member| !roster::is_scout(&member.provider))
     }
 
-    /// All the analysers but the one that wrote the plan, as the editor.
-    pub fn plan_verifiers(&self) -> Vec<&Member> {
-        let is_editor =
-            |it: &&Member| (&it.provider, &it.model) == (&self.editor.provider, &self.editor.model);
-        let planner = self.models().find(is_editor);
+    /// All the analysers but the one that wrote the plan.
+    pub fn plan_verifiers(&self, editor: &Member) -> Vec<&Member> {
+        let planner = self.models().find(|it| (&it.provider, &it.model) == (&editor.provider, &editor.model));
         self.models().filter(|member| Some(*member) != planner).collect()
     }
 }
@@ -35,12 +33,20 @@ fn no_model() -> Error {
         .hint("Then name it with --worker. `okstra doctor` lists the workers that this machine has.")
 }
 
+/// An analyser who stays keeps its id, because its replies are filed under that.
+fn analysers(named: &[WorkerChoice], earlier: &[Member]) -> Result<Vec<Member>> {
+    let stays =
+        |old: &&Member| named.iter().any(|it| (&it.provider, &it.model) == (&old.provider, &old.model));
+    let staying: Vec<_> = earlier.iter().filter(stays).map(|old| old.id.as_str()).collect();
+    roster::analysers(named.iter().map(chosen).collect(), earlier, &staying)
+}
+
 pub fn after(old: Option<&Settings>, request: &Request) -> Result<Settings> {
     let analysers = match old {
         Some(old) if request.workers.is_empty() => old.roster.analysers.clone(),
         _ => {
             let named = if request.workers.is_empty() { &request.default_workers } else { &request.workers };
-            roster::analysers(named.iter().map(chosen).collect(), &[], &[])?
+            analysers(named, old.map_or(&[], |old| &old.roster.analysers))?
         }
     };
     let models: Vec<_> = analysers.iter().filter(|it| !roster::is_scout(&it.provider)).map(worker).collect();

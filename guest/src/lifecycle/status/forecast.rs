@@ -6,7 +6,7 @@ use crate::model::lifecycle::Settings;
 
 pub fn remaining_calls(state: &Lifecycle) -> u32 {
     let Some(settings) = state.settings.as_ref().filter(|_| state.current_plan().is_none()) else { return 0 };
-    let planning = 1 + settings.roster.plan_verifiers().len() as u32;
+    let planning = 1 + settings.roster.plan_verifiers(&settings.roster.editor).len() as u32;
     // Only discovery can tell whether an error must be analysed, so that phase counts once it is due.
     let (own, later) = match state.phase {
         TaskType::Discovery | TaskType::ErrorAnalysis => (analysis_calls(state, settings) + 1, 1 + planning),
@@ -15,7 +15,7 @@ pub fn remaining_calls(state: &Lifecycle) -> u32 {
         _ => (planning, 0),
     };
     // The run's calls so far may include an analysis that is recorded by now, so at least one is taken to remain.
-    let made = state.open_run().map_or(0, |run| run.calls);
+    let made = state.open_run().map_or(0, |run| run.invocations.len() as u32);
     own.saturating_sub(made).max(own.min(1)) + later
 }
 
