@@ -5,9 +5,8 @@ use super::decisions::no_plan;
 use super::route::{Due, Stop};
 use super::session::{Session, has_lifecycle, parse};
 use super::state::Planned;
-use super::{derived, plan, status};
-use crate::base::error::{Error, OkUnlessIo, Result};
-use crate::base::text;
+use super::{derived, integrity, plan, status};
+use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
 use crate::followup::plans;
 use crate::model::lifecycle::{Approval, ApprovedPlan, Decided, LifecycleEvent, Machine, ShownPlan, Work};
@@ -109,14 +108,17 @@ fn approve_on(
     let planned = current_plan(&session)?;
     let (plan, digest) = (planned.id, planned.plan.digest());
     require_seen(&session, seen.as_deref(), &digest)?;
+    // An approval that came with a clone says nothing about the files that this machine's user has read.
+    let is_permitted = session.machine.as_ref().is_none_or(|it| it.permits.plans.contains(&digest));
+    if planned.approval.is_none() || !is_permitted {
+        integrity::require_valid(&session, planned)?;
+        integrity::require_unedited(&session, planned)?;
+    }
     if planned.approval.is_none() {
-        require_unedited(&session, planned)?;
         session.add(USER, LifecycleEvent::Approved(Approval { plan, digest: digest.clone() }));
     }
-    if let Some(permits) =
-        session.machine.as_mut().map(|it| &mut it.permits).filter(|it| !it.plans.contains(&digest))
-    {
-        permits.plans.push(digest);
+    if let Some(machine) = session.machine.as_mut().filter(|_| !is_permitted) {
+        machine.permits.plans.push(digest);
     }
     let decided = session.decided(Vec::new())?;
     let manifest = derived::plan_manifest(&session.folder, current_plan(&session)?)?;
@@ -126,22 +128,4 @@ fn approve_on(
         _ => None,
     };
     Ok(ApprovedPlan { run: plans::planned(&manifest, decided.created), decided, work })
-}
-
-/// The stages in the log are what is built. Whoever edits the file means something else, and must be told.
-pub fn require_unedited(session: &Session, planned: &Planned) -> Result<()> {
-    let task = &session.state.task;
-    let Some(file) = derived::plan_manifest(&session.folder, planned)?.and_then(|run| run.plan) else {
-        return Ok(());
-    };
-    if file.text(&session.folder, planned.sequence, task).ok_unless_io()?.is_some() {
-        return Ok(());
-    }
-    let [copy, path] =
-        [task.path(&Plan::copy(planned.sequence)), file.path.clone()].map(|path| text::shell_word(&path));
-    let message =
-        format!("{} is missing or was edited, and an edit there does not change the plan.", file.path);
-    Err(Error::new("plan-changed", message)
-        .hint(task.lifecycle_command("plan reject", "--text 'WHAT TO CHANGE'"))
-        .hint(format!("To undo the edit: cp {copy} {path}")))
 }

@@ -12,6 +12,7 @@ mod consult;
 pub mod decisions;
 mod derived;
 mod instruction;
+mod integrity;
 mod outside;
 mod plan;
 pub mod proceed;

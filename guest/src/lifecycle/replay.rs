@@ -1,6 +1,6 @@
 //! Holds a lifecycle's records against its rules, from the log alone.
 
-use super::approval::require_unedited;
+use super::integrity::require_unedited;
 use super::outside::Outside;
 use super::session::Session;
 use super::state::Lifecycle;
