@@ -1,7 +1,7 @@
 //! Finds the task that `run` and the `task` commands mean.
 
 use super::session::{fold, has_lifecycle, parse};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::text;
 use crate::base::wit::Task;
 use crate::discussion::listing::is_discussion;
@@ -29,7 +29,7 @@ pub fn choose(host: &dyn Host, typed: Option<&str>, project_name: &str, request:
         (Some(typed), brief, about) => project.named(typed, brief.is_some() || about.is_some()),
         (None, Some(brief), _) => project.of_brief(brief),
         (None, None, Some(about)) => project
-            .started_from(|brief| brief.path.is_none() && text::same(&brief.text, about))
+            .started_from(|brief| brief.path.is_none() && text::same(&brief.text, about))?
             .map_or_else(|| naming::name_or(host, about, project_name, "task"), Ok),
         (None, None, None) => project.only_one(),
     }
@@ -75,9 +75,14 @@ impl Project<'_> {
     }
 
     /// So the command line that started a task also resumes it.
-    fn started_from(&self, is_meant: impl Fn(&Brief) -> bool) -> Option<Task> {
-        let brief_of = |task: &FiledTask| fold(&task.folder, &task.key).ok()?.0.brief;
-        self.lifecycles().find(|task| brief_of(task).is_some_and(|it| is_meant(&it))).map(FiledTask::located)
+    fn started_from(&self, is_meant: impl Fn(&Brief) -> bool) -> Result<Option<Task>> {
+        for task in self.lifecycles() {
+            let brief = fold(&task.folder, &task.key).ok_unless_io()?.and_then(|(state, _)| state.brief);
+            if brief.is_some_and(|brief| is_meant(&brief)) {
+                return Ok(Some(task.located()));
+            }
+        }
+        Ok(None)
     }
 
     fn of_brief(&self, given: &GivenBrief) -> Result<Task> {
@@ -96,7 +101,7 @@ impl Project<'_> {
         let is_meant = |brief: &Brief| {
             brief.path.as_ref() == Some(&given.path) && (is_here || text::same(&brief.text, &given.text))
         };
-        self.started_from(is_meant)
+        self.started_from(is_meant)?
             .map_or_else(|| naming::name_or(self.host, &given.path, self.folder_name, "task"), Ok)
     }
 

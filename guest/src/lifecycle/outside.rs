@@ -2,7 +2,7 @@
 
 use super::requirements;
 use super::state::Lifecycle;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::text::{self, one_line};
 use crate::base::wit::Call;
 use crate::discussion::session::Session as DiscussionSession;
@@ -35,7 +35,8 @@ impl Outside {
         let is_own = |link: &&Link| link.of.follow_up == pin.follow_up && link.of.is_task(&state.task);
         if let Some(link) = links.current().into_iter().find(is_own) {
             let standing = tracking::standing(&discussion, &links, link);
-            outside.moved_brief = moved_brief(&discussion, link, &standing, pin)?;
+            let planned_for = state.plans.last().and_then(|last| state.run_of(last)?.pin.as_ref());
+            outside.moved_brief = moved_brief(&discussion, link, &standing, pin, planned_for.unwrap_or(pin))?;
             outside.standing = Some(standing);
         }
         Ok(outside)
@@ -56,12 +57,14 @@ impl Outside {
     }
 }
 
-/// While an amendment is pending the brief's file still has the old revision, so the new one is rendered here.
+/// While an amendment is pending the brief's file still has the old revision, so the new one is rendered here. Its
+/// changes count from `planned_for`, since the planner amends the last plan, which may be several revisions old.
 fn moved_brief(
     discussion: &DiscussionSession,
     link: &Link,
     standing: &Standing,
     pin: &BriefPin,
+    planned_for: &BriefPin,
 ) -> Result<Option<Brief>> {
     let wanted = match standing.state {
         LinkState::Unknown | LinkState::Retired => return Ok(None),
@@ -91,7 +94,7 @@ fn moved_brief(
         Error::new("pin-mismatch", format!("{} changed while it was read.", link.brief_path))
     })?;
     // After a merge the revision that the task followed may be gone.
-    let before = tracking::pinned_revision(discussion, pin).ok();
+    let before = tracking::pinned_revision(discussion, planned_for).ok_unless_io()?;
     let impact = before.map(|before| Impact::between(&discussion.state, &before, &revision, Some(label)));
     Ok(Some(Brief {
         path: Some(link.brief_path.clone()),
