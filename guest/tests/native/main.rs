@@ -5,6 +5,7 @@ mod edited;
 mod engine;
 mod examples;
 mod faults;
+mod lifecycle;
 mod replies;
 mod rules;
 mod simulation;

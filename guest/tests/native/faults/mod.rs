@@ -218,7 +218,7 @@ fn an_export_is_written_replaced_kept_moved_and_retired() {
 }
 
 /// As git leaves two branches that both added to a file's end, or both made it.
-fn merged(ours: &Disk, theirs: &Disk) -> Disk {
+pub fn merged(ours: &Disk, theirs: &Disk) -> Disk {
     let merged = ours.restarted();
     for path in theirs.durable_files().into_keys() {
         let (our, their) = (ours.text(&path), theirs.text(&path));
