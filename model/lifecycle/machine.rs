@@ -4,13 +4,15 @@ use super::{Base, Checks, Command, Duty};
 use crate::model::{Name, OwedInvocation, TaskKey, data};
 
 data! {
-    /// Facts that differ from clone to clone, and so are in no log. Every key may be left out. A host that gives no
-    /// `head` is asked for no worktree and no command.
+    /// Facts that differ from clone to clone, and so are in no log. Every key may be left out. A host that gives
+    /// neither `head` nor `hasRepository` is asked for no worktree and no command.
     #[derive(Default)]
     #[serde(default)]
     pub struct Machine {
         /// The commit that the user has checked out.
         pub head: Option<Base>,
+        /// The host can make a worktree although there is no `head`, as on a branch that has no commit yet.
+        pub has_repository: bool,
         pub worktree: Option<Worktree>,
         pub has_sandbox: bool,
         pub permits: Permits,
@@ -69,4 +71,10 @@ pub enum Work {
     Calls { calls: Vec<OwedInvocation<Duty>>, topic: Topic },
     /// Call `complete-amendment` in this discussion, with the task as the follow-up's target.
     CompleteAmendment { discussion: TaskKey, follow_up: Name },
+}
+
+impl Machine {
+    pub fn has_git(&self) -> bool {
+        self.head.is_some() || self.has_repository
+    }
 }

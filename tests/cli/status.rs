@@ -75,7 +75,9 @@ fn the_rows_commands_lead_from_a_revision_to_a_retired_follow_up() {
     go_on(&shop, "limits");
     assert_eq!(rows(&shop), ["limits-api under-way", "limits-docs under-way", "limits settled"]);
     shop.write("PLAN.md", "Meet N-0001.");
-    for phase in ["not-started", "in-progress", "in-progress", "planned"] {
+    assert_eq!(row(&shop, "limits-api")["next"], "okstra run shop:main:limits-api");
+    shop.ok("prepare limits-api --task-type requirements-discovery --task-brief .okstra/briefs/main/limits-api.md");
+    for phase in ["in-progress", "in-progress", "planned"] {
         assert_eq!(row(&shop, "limits-api")["phase"], phase);
         go_on(&shop, "limits-api");
     }

@@ -3,7 +3,7 @@
 
 use super::decisions::no_plan;
 use super::route::{Due, Stop};
-use super::session::{Session, has_lifecycle, parse};
+use super::session::{Session, is_started, parse};
 use super::state::Planned;
 use super::{derived, integrity, plan, status};
 use crate::base::error::{Error, Result};
@@ -57,7 +57,7 @@ pub fn show(host: &dyn Host, call: &Call) -> Result<ShownPlan> {
 
 /// The released export, for a host that keeps no permits.
 pub fn approve_latest(host: &dyn Host, call: &Call) -> Result<RecordedPlan> {
-    if !has_lifecycle(&task_folder(host, call)?.1) {
+    if !is_started(&task_folder(host, call)?.1)? {
         return plans::approve_plan(host, call);
     }
     Ok(approve_on(host, call, None, None)?.run)
@@ -89,7 +89,7 @@ fn approve_on(
 ) -> Result<ApprovedPlan> {
     let before = Session::read(host, call, machine.clone())?;
     let prose = latest_prose(&before).and_then(|run| run.plan.as_ref());
-    if prose.is_some() || !has_lifecycle(&before.folder) {
+    if prose.is_some() || !is_started(&before.folder)? {
         prose.map(|prose| require_seen(&before, seen.as_deref(), &prose.digest)).transpose()?;
         let run = plans::approve_plan(host, call)?;
         let permits = machine.map(|machine| machine.permits).unwrap_or_default();

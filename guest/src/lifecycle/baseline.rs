@@ -74,7 +74,7 @@ fn missing_consent(state: &Lifecycle, checks: &Checks, machine: &Machine) -> Opt
 
 /// None once nothing more is needed, for a project without a commit to run anything on, and for a host without git.
 pub fn due(state: &Lifecycle, machine: Option<&Machine>) -> Option<Baseline> {
-    let base = state.base.as_ref().filter(|_| machine.is_none_or(|machine| machine.head.is_some()))?;
+    let base = state.base.as_ref().filter(|_| machine.is_none_or(Machine::has_git))?;
     let Some(checks) = state.confirmed_checks() else {
         return Some(if machine.is_some_and(|machine| machine.permits.project_checks.is_some()) {
             Baseline::Adopt(ChosenChecks { commands: offered(state, machine), source: ChecksSource::Project })

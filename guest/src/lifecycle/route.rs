@@ -129,7 +129,7 @@ fn wanted_branch(state: &Lifecycle) -> Option<String> {
 
 /// None where the worktree is as it should be, or the project can have none.
 fn worktree_work(state: &Lifecycle, machine: Option<&Machine>) -> Option<Work> {
-    let machine = machine.filter(|machine| machine.head.is_some())?;
+    let machine = machine.filter(|machine| machine.has_git())?;
     let (base, branch) = (state.base.as_ref()?.commit.clone(), wanted_branch(state));
     let mut linked = machine.sync_folders.clone();
     linked.retain(|folder| machine.permits.linked_folders.contains(folder));

@@ -9,7 +9,7 @@ use super::outside::Outside;
 use super::route::{self, Due};
 use super::state::Lifecycle;
 use super::status::{self, View};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::wit::Call;
 use crate::model::lifecycle::{Decided, LifecycleEvent, Machine, TaskStatus};
 use crate::model::{Filing, Kinds, Origin, TaskKey, USER};
@@ -39,9 +39,13 @@ pub fn parse<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {
         .map_err(|cause| Error::new("usage", format!("The {what} is not usable: {cause}.")))
 }
 
-/// A log that cannot be opened counts too, so that nothing passes over it.
+pub fn is_started(task_folder: &Folder) -> Result<bool> {
+    task_folder.exists(LifecycleEvent::FILE)
+}
+
+/// For a listing. A log that cannot be opened counts too, so that nothing passes over it.
 pub fn has_lifecycle(task_folder: &Folder) -> bool {
-    task_folder.exists(LifecycleEvent::FILE).unwrap_or(true)
+    is_started(task_folder).unwrap_or(true)
 }
 
 pub fn fold(folder: &Folder, task: &TaskKey) -> Result<(Lifecycle, Log)> {
@@ -56,6 +60,14 @@ pub fn status_in(host: &dyn Host, task: &TaskKey, folder: &Folder) -> Result<Tas
     let mut session = Session::as_logged_in(host, &call, task, folder.clone(), None)?;
     session.catch_up()?;
     Ok(session.status())
+}
+
+/// For a caller that holds the lock and has rewritten the log.
+pub fn renew_derived_files(host: &dyn Host, call: &Call) -> Result<()> {
+    let Session { folder, state, .. } = Session::as_logged(host, call, None)?;
+    // The pinned discussion may be waiting for a repair of its own.
+    let outside = Outside::read(host, call, &folder, &state).ok_unless_io()?.unwrap_or_default();
+    derived::renew(&folder, &state, &outside)
 }
 
 pub fn task_status(host: &dyn Host, call: &Call, machine: String) -> Result<TaskStatus> {
@@ -104,7 +116,7 @@ impl<'a> Session<'a> {
     pub fn write(host: &'a dyn Host, call: &'a Call, machine: &str) -> Result<Self> {
         // Taking the lock makes the task's folder, so this refusal must come before it.
         let (task, folder) = task_folder(host, call)?;
-        if !has_lifecycle(&folder) {
+        if !is_started(&folder)? {
             let message = format!("{} has not been run yet.", task.shown());
             return Err(Error::new("not-started", message).hint(task.lifecycle_command("run", "")));
         }

@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::wit::{Call, LogsAtCommit};
 use crate::discussion::state::Discussion;
 use crate::followup::links::Links;
+use crate::lifecycle::session::{is_started, renew_derived_files};
 use crate::lifecycle::state::Lifecycle;
 use crate::model::lifecycle::LifecycleEvent;
 use crate::model::{
@@ -119,6 +120,10 @@ pub fn with_history(
         for mended in mended() {
             folder.create(&mended.saved_as(), &mended.original)?;
             folder.replace(&mended.file, &mended.text)?;
+        }
+        // A plan's manifest must not go on saying "approved" where the other branch's rejection has won.
+        if is_started(&folder)? {
+            renew_derived_files(host, call)?;
         }
     }
     let located = |mended: &Mended| RepairedFile {

@@ -78,7 +78,9 @@ impl<'a> Lifecycle<'a> {
             }
         };
         lifecycle.settings.problems.iter().for_each(|problem| warn(problem));
-        if let Some(error) = lifecycle.head.as_ref().err().filter(|_| status.base.is_none()) {
+        if let Some(error) =
+            lifecycle.head.as_ref().err().filter(|_| status.base.is_none() || lifecycle.repository.is_err())
+        {
             warn(&format!(
                 "{error} So workers read your own files, no check runs, and a plan can be made but not built. {}",
                 error.hints.join(" ")
@@ -109,6 +111,7 @@ impl<'a> Lifecycle<'a> {
             || Workers::unconfigured(&self.home, &self.task.project.root).is_ok_and(|it| it.has_sandbox());
         Ok(Machine {
             head: self.head.clone().ok(),
+            has_repository: self.repository.is_ok(),
             worktree,
             has_sandbox: *self.has_sandbox.get_or_init(probe),
             permits: known.permits,

@@ -70,6 +70,9 @@ fn two_branches_that_both_went_on_are_repaired_after_their_merge() {
     );
 
     assert_has(&shop.run("discussion repair limits-api").exits(0).stdout, &["Smaller, please"]);
+    let manifest =
+        shop.read(&format!("{TASK_FOLDER}/runs/implementation-planning/manifests/run-manifest-001.json"));
+    assert_has(&manifest, &["\"approved\": false"]);
     let status = shop.ok("run limits-api");
     assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("approval"), &json!(11)));
     shop.run("discussion check").exits(0);

@@ -154,3 +154,14 @@ fn a_package_of_a_monorepo_works_in_its_own_folder_of_the_worktree() {
     assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("approval"), &json!(1)));
     assert!(status["worktree"].as_str().unwrap().ends_with("/cap/packages/api"));
 }
+
+#[test]
+fn on_a_branch_without_a_commit_a_named_base_gets_its_worktree_and_its_checks() {
+    let shop = Shop::ready_to_run();
+    shop.git("checkout -q --orphan fresh");
+    let status = shop.ok("run limits-api --base-ref main --accept-checks");
+    assert_eq!(
+        (&status["waitsFor"], &status["checks"]["results"][0]["passed"]),
+        (&json!("approval"), &json!(true))
+    );
+}

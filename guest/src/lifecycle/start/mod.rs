@@ -5,7 +5,7 @@ mod checks;
 mod settings;
 
 use super::route::{Due, Stop};
-use super::session::{Session, has_lifecycle, parse};
+use super::session::{Session, is_started, parse};
 use super::state::Lifecycle;
 use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
@@ -27,7 +27,7 @@ pub fn start(host: &dyn Host, call: &Call, request: String, machine: String) -> 
 /// Adds the records that a request leads to, and returns its warnings.
 fn apply(session: &mut Session, request: &Request) -> Result<Vec<String>> {
     let task = session.state.task.clone();
-    if session.folder.exists(Event::FILE)? && !has_lifecycle(&session.folder) {
+    if session.folder.exists(Event::FILE)? && !is_started(&session.folder)? {
         let message = format!("{} is a discussion. Its work is done in follow-ups.", task.shown());
         return Err(Error::new("invalid-start", message).hint(task.command("links", "")));
     }
