@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use okstra_discussion::discussion::publication::replay::replay;
 use okstra_discussion::model::Versioned;
+use okstra_discussion::model::lifecycle::LifecycleEvent;
 use okstra_discussion::model::{Event, Phase};
+use okstra_discussion::project::verifying::replay;
 use okstra_discussion::store::io::compact;
 use serde_json::Value;
 
@@ -29,7 +30,7 @@ fn expected_outputs() -> impl Iterator<Item = Value> {
 
 #[track_caller]
 fn assert_covers(found: impl Iterator<Item = Value>, words: &[&str]) {
-    let found: BTreeSet<_> = found.map(|word| word.as_str().unwrap().to_string()).collect();
+    let found: BTreeSet<_> = found.filter_map(|word| word.as_str().map(String::from)).collect();
     let missing: Vec<_> = words.iter().filter(|word| !found.contains(**word)).collect();
     assert!(missing.is_empty(), "No fixture has {missing:?}. Add a story to tests/fixtures/record.sh.");
 }
@@ -46,7 +47,8 @@ fn the_native_rules_replay_every_fixture() {
     }
 }
 
-/// A log holds its revisions' digests, so renewing the expected outputs cannot hide a change to their bytes.
+/// A log holds the digests of its revisions and of its approved plans, so renewing the expected outputs cannot hide a
+/// change to their bytes.
 #[test]
 fn every_recorded_revision_is_rebuilt() {
     for output in expected_outputs() {
@@ -59,7 +61,10 @@ fn the_fixtures_hold_every_kind_of_record() {
     let logs: Vec<_> = all().iter().map(log).collect();
     // A torn last line is no record.
     let records = logs.iter().flat_map(|log| log.lines()).flat_map(str::parse::<Value>);
-    assert_covers(records.map(|record| record["kind"].clone()), Event::KINDS);
+    assert_covers(
+        records.map(|record| record["kind"].clone()),
+        &[Event::KINDS, LifecycleEvent::KINDS].concat(),
+    );
 }
 
 #[test]

@@ -13,9 +13,13 @@ use crate::base::error::{Error, Result};
 use crate::model::lifecycle::Permits;
 use crate::model::{FORMAT, TaskKey};
 
+const ID_FILE: &str = "okstra-checkout-id";
+
 pub struct CheckoutFile {
     path: PathBuf,
     project_root: PathBuf,
+    /// A file in the checkout's git folder, which no clone brings. None without a repository.
+    id_file: Option<PathBuf>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -24,6 +28,8 @@ pub struct Known {
     format: u32,
     /// For a person who looks at the file.
     project_root: String,
+    /// What `id_file` held when the permits were given.
+    checkout_id: Option<String>,
     pub permits: Permits,
     pub worktrees: Vec<KnownWorktree>,
 }
@@ -54,9 +60,13 @@ impl Known {
 }
 
 impl CheckoutFile {
-    pub fn of(home: &Path, project_root: &Path) -> Self {
+    pub fn of(home: &Path, project_root: &Path, git_folder: Option<&Path>) -> Self {
         let name = format!("{:.24x}.json", Sha256::digest(project_root.as_os_str().as_bytes()));
-        Self { path: home.join("checkouts").join(name), project_root: project_root.into() }
+        Self {
+            path: home.join("checkouts").join(name),
+            project_root: project_root.into(),
+            id_file: git_folder.map(|it| it.join(ID_FILE)),
+        }
     }
 
     /// It needs no lock, since the file is replaced whole.
@@ -67,25 +77,54 @@ impl CheckoutFile {
             }
             bytes => bytes.map_err(Error::io("read", &self.path))?,
         };
-        let known: Known = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| {
-            Error::damaged(format!("{} is damaged: {cause}.", self.path.display())).hint(
+        let mut known: Known =
+            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| {
+                Error::damaged(format!("{} is damaged: {cause}.", self.path.display())).hint(
                 "Delete it. You are then asked for your consent again, and each task gets a new worktree.",
             )
-        })?;
+            })?;
         if known.format > FORMAT {
             let message = format!("A newer okstra wrote {}.", self.path.display());
             return Err(
                 Error::new("unknown-format", message).hint("Upgrade okstra. The file was not changed.")
             );
         }
+        // Another repository may have been cloned to the same place, and the user's consent was not to that one.
+        if self.id_file.as_ref().is_some_and(|file| std::fs::read_to_string(file).ok() != known.checkout_id) {
+            known.permits = Permits::default();
+        }
         Ok(known)
     }
 
-    /// One lock serves all checkouts, because they choose their worktrees' folders in one place.
+    fn identify(&self, known: &mut Known) -> Result<()> {
+        let Some(file) = &self.id_file else { return Ok(()) };
+        if !file.exists() {
+            let id =
+                getrandom::u64().map_err(|cause| Error::io("write", file)(std::io::Error::other(cause)))?;
+            disk::replace(file, format!("{id:016x}\n").as_bytes())?;
+        }
+        known.checkout_id = Some(std::fs::read_to_string(file).map_err(Error::io("read", file))?);
+        Ok(())
+    }
+
+    /// The worktrees' folders of every checkout on this machine, less that of this checkout's `task`.
+    pub fn folders_of_other_tasks(&self, task: &TaskKey) -> Result<Vec<PathBuf>> {
+        let mut worktrees = self.read()?.worktrees;
+        worktrees.retain(|worktree| !worktree.task.has_place_of(task));
+        let files =
+            self.path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+        let others = files.map(|file| file.path()).filter(|path| *path != self.path);
+        let others =
+            others.filter_map(|path| serde_json::from_slice::<Known>(&std::fs::read(path).ok()?).ok());
+        worktrees.extend(others.flat_map(|known| known.worktrees));
+        Ok(worktrees.into_iter().map(|worktree| worktree.folder).collect())
+    }
+
     pub fn change<T>(&self, change: impl FnOnce(&mut Known) -> Result<T>) -> Result<T> {
-        let _lock = disk::lock(&self.path.with_file_name(".lock"))?;
+        let _lock = disk::lock(&self.path.with_extension("lock"))?;
         let mut known = self.read()?;
         let result = change(&mut known)?;
+        self.identify(&mut known)?;
         (known.format, known.project_root) = (FORMAT, self.project_root.to_string_lossy().into());
         let json = serde_json::to_vec_pretty(&known)
             .map_err(|cause| Error::io("write", &self.path)(cause.into()))?;

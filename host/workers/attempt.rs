@@ -41,7 +41,7 @@ impl Workers {
             })
         };
         let reply = match protection {
-            Protection::Audit => audited(&self.places.project, execute),
+            Protection::Audit => audited(&self.places.working_folder, execute),
             Protection::Bubblewrap | Protection::Landlock | Protection::Seatbelt => execute(),
         };
         if let Err(failure) = &reply {

@@ -28,8 +28,8 @@ pub struct Caches {
     pub variables: Vec<(&'static str, PathBuf)>,
 }
 
-/// A cache that the user has is used where it is. Any other is kept in okstra's home, since a sandboxed tool could not
-/// make its own.
+/// A cache that the user has is used where it is. A movable one that they lack is kept in okstra's home, since a
+/// sandboxed tool could not make its own.
 pub fn of_this_machine(places: &Places) -> std::io::Result<Caches> {
     let (users_home, own) = (env::home_dir().unwrap_or_default(), places.home.join("caches"));
     let located = |variable: &str, default: &str| {

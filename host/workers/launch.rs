@@ -68,7 +68,7 @@ impl Launch {
                 ("OKSTRA_WORKER_ATTEMPT", Some(job.attempt.to_string().into())),
                 ("OKSTRA_WORKER_MODEL", job.spec.model.as_ref().map(Into::into)),
             ],
-            folder: context.places.project.clone(),
+            folder: context.places.working_folder.clone(),
             input: job.instruction.into(),
             writable: vec![context.scratch.into()],
             login: None,

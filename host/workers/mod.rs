@@ -11,6 +11,7 @@ mod caches;
 mod checkup;
 mod command;
 mod config;
+mod credentials;
 mod event;
 mod failure;
 mod launch;
@@ -91,7 +92,7 @@ impl Workers {
 
     /// The workers then start in this folder of a worktree. The user's checkout stays protected.
     pub fn working_in(mut self, folder: &Path) -> Result<Self> {
-        self.places.project = folder.canonicalize().map_err(Error::io("find", folder))?;
+        self.places.working_folder = folder.canonicalize().map_err(Error::io("find", folder))?;
         Ok(self)
     }
 

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 /// All paths are free of symlinks, because a sandbox rule binds to the real place.
 pub struct Places {
     /// Where workers start: the user's checkout, or the project's folder in a task's worktree.
-    pub project: PathBuf,
+    pub working_folder: PathBuf,
     pub checkout: PathBuf,
     pub home: PathBuf,
 }
@@ -21,7 +21,7 @@ impl Places {
     pub fn new(home: &Path, project: &Path) -> Result<Self> {
         let home = real_path(&std::path::absolute(home).map_err(Error::io("find", home))?);
         let project = project.canonicalize().map_err(Error::io("find", project))?;
-        Ok(Self { checkout: project.clone(), project, home })
+        Ok(Self { checkout: project.clone(), working_folder: project, home })
     }
 
     pub fn config_file(&self) -> PathBuf {

@@ -11,30 +11,12 @@ use super::event::one_line;
 use super::process::{self, OutputSink, Stream};
 use super::sandbox::Sandbox;
 use super::tree::Tree;
-use super::{Cause, Failure, Protection, Workers, caches};
+use super::{Cause, Failure, Protection, Workers, caches, credentials};
 use crate::base::error::{Error, Result};
 
 /// So much of the output's start is kept, and as much of its end.
 const KEPT_BYTES: usize = 1 << 20;
 const FLOOD_BYTES: usize = 256 << 20;
-
-/// A variable whose name begins with one of these carries a credential for git or a forge, leads to an agent that
-/// holds one, or points git at the user's own repository.
-const WITHHELD: [&str; 13] = [
-    "GIT_",
-    "GH_",
-    "GITHUB_TOKEN",
-    "GITHUB_ENTERPRISE_TOKEN",
-    "GITLAB_TOKEN",
-    "GLAB_",
-    "GITEA_TOKEN",
-    "CI_JOB_TOKEN",
-    "SSH_AUTH_SOCK",
-    "SSH_ASKPASS",
-    "GPG_AGENT_INFO",
-    "VSCODE_GIT_",
-    "DBUS_SESSION_BUS_ADDRESS",
-];
 
 pub struct ShellJob<'a> {
     /// For `sh -c`. It starts in the workers' folder.
@@ -93,13 +75,14 @@ impl Workers {
             variables.extend(caches.variables);
         }
         let mut words = sandbox.prefix(&self.places, &writable);
+        sandbox.hide(&mut words, &credentials::sockets());
         words.extend(["/bin/sh", "-c", job.command].map(OsString::from));
         let mut command = Tree::gated(&words);
-        command.current_dir(&self.places.project).envs(variables);
+        command.current_dir(&self.places.working_folder).envs(variables);
         // A build folder outside the worktree cannot be written, and would mix this tree's artefacts with the user's.
         command.env_remove("CARGO_TARGET_DIR");
         for (name, _) in std::env::vars_os() {
-            if WITHHELD.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
+            if credentials::is_withheld(&name.to_string_lossy()) {
                 command.env_remove(name);
             }
         }

@@ -168,6 +168,9 @@ data! {
     /// The task goes to another phase than the one that was due.
     pub struct Reroute {
         pub phase: TaskType,
+        /// The user's words for the workers.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub text: Option<String>,
     }
 
     /// It is recorded before the attempt begins, so that no kill can hide a call from the budget.

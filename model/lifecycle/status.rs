@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Base, CallFailure, Category, Checks, CommandRun, Direction, Permits, Plan, Question, Requirement, Roster,
-    Work,
+    Base, CallFailure, Category, Checks, CommandRole, CommandRun, Direction, Permits, Plan, Question,
+    Requirement, Roster, Work,
 };
 use crate::model::{Id, RecordedPlan, RunName, Standing, TaskKey, TaskType, data, words};
 
@@ -229,5 +229,11 @@ data! {
     pub struct ReplayedLifecycle {
         pub status: TaskStatus,
         pub problems: Vec<String>,
+    }
+}
+
+impl ChecksStatus {
+    pub fn has_failed_setup(&self) -> bool {
+        self.results.iter().any(|run| !run.passed && run.of.role == CommandRole::Setup)
     }
 }

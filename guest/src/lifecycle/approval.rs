@@ -9,7 +9,9 @@ use super::{derived, integrity, plan, status};
 use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
 use crate::followup::plans;
-use crate::model::lifecycle::{Approval, ApprovedPlan, Decided, LifecycleEvent, Machine, ShownPlan, Work};
+use crate::model::lifecycle::{
+    Approval, ApprovedPlan, ChecksNeed, Decided, LifecycleEvent, Machine, ShownPlan, Work,
+};
 use crate::model::{Manifest, Plan, RecordedPlan, USER};
 use crate::store::io::Host;
 use crate::store::tasks::task_folder;
@@ -99,11 +101,16 @@ fn approve_on(
     }
     let mut session = Session::locked(host, call, machine)?;
     session.catch_up()?;
-    if let Due::Stop(Stop::ImpactReview | Stop::Retired) = session.due() {
+    let obstacle = match session.due() {
+        Due::Stop(Stop::ImpactReview | Stop::Retired) => Some("impact-review"),
+        Due::Stop(Stop::Checks(ChecksNeed::Mending)) if session.state.current_plan().is_some() => {
+            Some("checks-fail")
+        }
+        _ => None,
+    };
+    if let Some(code) = obstacle {
         let status = session.status();
-        return Err(
-            Error::new("impact-review", status.workflow.next_recommended_phase.rationale).hint(status.next)
-        );
+        return Err(Error::new(code, status.workflow.next_recommended_phase.rationale).hint(status.next));
     }
     let planned = current_plan(&session)?;
     let (plan, digest) = (planned.id, planned.plan.digest());

@@ -7,7 +7,8 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
 use crate::model::lifecycle::{
-    Answer, CommandRole, Decided, LifecycleEvent, Question, Rejection, Resolution, ResolveChoice, Selection,
+    Answer, CommandRole, Decided, LifecycleEvent, Question, Rejection, Reroute, Resolution, ResolveChoice,
+    Selection,
 };
 use crate::model::{Id, TaskType, USER};
 use crate::store::io::Host;
@@ -116,6 +117,15 @@ pub fn resolve(
 fn resolving(state: &Lifecycle, choice: ResolveChoice, text: Option<String>) -> Ruling {
     let failing = baseline::failures(state);
     let is_blocked = !state.failures.is_empty() || !failing.is_empty();
+    if choice == ResolveChoice::Retry && !is_blocked && state.phase == TaskType::OptionSelection {
+        if state.awaits_selection() {
+            return Ok(Some(LifecycleEvent::Rerouted(Reroute { phase: state.phase, text })));
+        }
+        if state.sent_to == Some(state.phase) && (text.is_none() || state.directives.last() == text.as_ref())
+        {
+            return Ok(None);
+        }
+    }
     let refusal = match choice {
         ResolveChoice::Retry if !is_blocked => Some("Nothing has failed, so there is nothing to retry."),
         ResolveChoice::Allow if failing.is_empty() => {

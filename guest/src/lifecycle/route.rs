@@ -49,7 +49,7 @@ pub fn due(state: &Lifecycle, outside: &Outside, machine: Option<&Machine>) -> D
     let planning_run = state.open_run().filter(|_| state.phase == TaskType::Planning);
     let planned_in = state.current_plan().map(|it| it.sequence).or(planning_run.map(|it| it.begun.sequence));
     if planned_in.is_some_and(|sequence| outside.prose_after(sequence).is_some()) {
-        return record(LifecycleEvent::Rerouted(Reroute { phase: TaskType::Planning }));
+        return record(LifecycleEvent::Rerouted(Reroute { phase: TaskType::Planning, text: None }));
     }
     if !state.failures.is_empty() {
         return Due::Stop(Stop::Recovery);
@@ -95,7 +95,7 @@ fn of_the_machine(state: &Lifecycle, machine: Option<&Machine>) -> Option<Due> {
         return Some(record(LifecycleEvent::Based(machine.head.clone()?)));
     }
     let name = machine.worktree.as_ref()?.branch.clone()?;
-    state.branch.is_none().then(|| record(LifecycleEvent::Branched(TaskBranch { name })))
+    (state.branch.as_ref() != Some(&name)).then(|| record(LifecycleEvent::Branched(TaskBranch { name })))
 }
 
 fn of_the_plan(state: &Lifecycle, planned: &Planned, outside: &Outside, machine: Option<&Machine>) -> Due {
@@ -124,7 +124,7 @@ fn wanted_branch(state: &Lifecycle) -> Option<String> {
     };
     // A task's name may hold characters that a branch's cannot.
     let name = Name::slug(names::words(state.task.name().as_str()), "task");
-    state.branch.clone().or_else(|| (state.phase > TaskType::Discovery).then(|| format!("{kind}/{name}")))
+    (state.phase > TaskType::Discovery).then(|| format!("{kind}/{name}"))
 }
 
 /// None where the worktree is as it should be, or the project can have none.

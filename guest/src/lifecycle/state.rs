@@ -26,6 +26,8 @@ pub struct Lifecycle {
 
     /// The phase that is in progress, or else the next to begin.
     pub phase: TaskType,
+    /// The phase that it was last rerouted to.
+    pub sent_to: Option<TaskType>,
     pub runs: Vec<Run>,
     pub calls: u32,
     pub is_over_budget: bool,
@@ -97,6 +99,7 @@ impl Lifecycle {
             command_runs: Vec::new(),
             allowed_checks: Vec::new(),
             phase: TaskType::Discovery,
+            sent_to: None,
             runs: Vec::new(),
             calls: 0,
             is_over_budget: false,
@@ -122,7 +125,7 @@ impl Lifecycle {
         match event {
             LifecycleEvent::Briefed(brief) => self.take_brief(brief),
             LifecycleEvent::Configured(settings) => self.configure(settings),
-            LifecycleEvent::Based(base) => self.base = Some(base),
+            LifecycleEvent::Based(base) => self.rebase(base),
             LifecycleEvent::Branched(branch) => self.branch = Some(branch.name),
             LifecycleEvent::ChecksChosen(checks) => self.checks = Some(checks),
             LifecycleEvent::CommandRan(run) => {
@@ -142,7 +145,11 @@ impl Lifecycle {
                     earlier_rosters: Vec::new(),
                 });
             }
-            LifecycleEvent::Rerouted(reroute) => self.go_to(reroute.phase),
+            LifecycleEvent::Rerouted(reroute) => {
+                self.go_to(reroute.phase);
+                self.sent_to = Some(reroute.phase);
+                self.directives.extend(reroute.text);
+            }
             LifecycleEvent::Called(call) => {
                 self.calls += 1;
                 // A repair carries over the calls of another branch's runs.
@@ -225,6 +232,16 @@ impl Lifecycle {
             self.go_to(if amends { TaskType::Planning } else { TaskType::Discovery });
         }
         self.brief = Some(brief);
+    }
+
+    /// The user approved the plan for other code, and so is asked again.
+    fn rebase(&mut self, base: Base) {
+        let is_other_code = self.base.as_ref().is_some_and(|old| old.tree != base.tree);
+        if let Some(planned) = self.plans.last_mut().filter(|_| is_other_code && self.has_current_plan) {
+            planned.approval = None;
+            self.phase = TaskType::Planning;
+        }
+        self.base = Some(base);
     }
 
     fn configure(&mut self, settings: Settings) {

@@ -35,6 +35,9 @@ impl Lifecycle<'_> {
         cautioned: &mut Vec<String>,
         observer: &dyn Observer,
     ) -> Result<Installed> {
+        if machine.worktree.is_some() {
+            self.worktree_at_the_base()?;
+        }
         let crew = Installed(self.workers(machine)?);
         for caution in calls.iter().filter_map(|call| crew.caution(&call.worker)) {
             if !cautioned.contains(&caution) {

@@ -8,6 +8,7 @@ use super::Lifecycle;
 use crate::app::dispatch::Observer;
 use crate::app::dispatch::installed::keep_transcript;
 use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::home::checkouts::KnownWorktree;
 use crate::model::lifecycle::{Command, CommandRole, CommandRun, Machine};
 use crate::workers::ShellJob;
@@ -26,17 +27,13 @@ impl Lifecycle<'_> {
         observer: &dyn Observer,
         cancelled: &AtomicBool,
     ) -> Result<()> {
-        let known = self.file.read()?.worktree_of(&self.task.key).cloned();
-        let mut worktree =
-            known.ok_or_else(|| Error::new("component", "A command is due, and there is no worktree."))?;
-        let stem = format!("{LOGS}/{}-{}", Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f"), command.role);
-        if worktree.has_open_command {
-            self.undo_changes(&worktree, &format!("{stem}.interrupted.patch"))?;
-        }
-        worktree.require_untouched()?;
+        let (mut worktree, is_setup) = (self.worktree_at_the_base()?, command.role == CommandRole::Setup);
+        let stem = log_stem(&command.role.to_string());
         let before = worktree.changes()?.untracked;
         worktree.has_open_command = true;
-        worktree.setup.take_if(|_| command.role == CommandRole::Setup);
+        if is_setup {
+            worktree.setup = None;
+        }
         self.file.put(&worktree)?;
 
         let label = label(&command.command);
@@ -47,9 +44,20 @@ impl Lifecycle<'_> {
         keep_transcript(&self.task, &format!("{stem}.log"), &ran.output, observer);
 
         let after = worktree.changes()?;
-        self.undo_changes(&worktree, &format!("{stem}.patch"))?;
-        let is_set_up = ran.passed && command.role == CommandRole::Setup;
-        worktree.setup = if is_set_up { Some(command.command.clone()) } else { worktree.setup };
+        let patch = self.undo_changes(&worktree, &stem)?;
+        if let Some((patch, first)) = patch.zip(after.tracked.first()).filter(|_| is_setup) {
+            observer.note(&format!(
+                "The set-up changed {}, such as {first}. The checks run on the base without that change, which is kept as {patch}.",
+                text::count(after.tracked.len(), "tracked file")
+            ));
+        }
+        // What a failed check has left must not make it pass the next time. What a passing one has, the next may need.
+        if !ran.passed && !is_setup {
+            worktree.remove_untracked(after.untracked.difference(&before));
+        }
+        if ran.passed && is_setup {
+            worktree.setup = Some(command.command.clone());
+        }
         worktree.has_open_command = false;
         let run = CommandRun {
             of: command,
@@ -72,15 +80,32 @@ impl Lifecycle<'_> {
         }
     }
 
-    /// The changes are kept as a patch, in case some of them are a person's.
-    fn undo_changes(&self, worktree: &KnownWorktree, patch_file: &str) -> Result<()> {
-        let patch = worktree.patch()?;
-        if patch.is_empty() {
-            return Ok(());
+    /// Whatever reads or runs in the worktree is to see the base, and nothing else.
+    pub(super) fn worktree_at_the_base(&self) -> Result<KnownWorktree> {
+        let known = self.file.read()?.worktree_of(&self.task.key).cloned();
+        let mut worktree =
+            known.ok_or_else(|| Error::new("component", "Work is due, and there is no worktree."))?;
+        if worktree.has_open_command {
+            self.undo_changes(&worktree, &log_stem("interrupted"))?;
+            worktree.has_open_command = false;
+            self.file.put(&worktree)?;
         }
-        self.task.files()?.replace(patch_file, &patch, true)?;
-        worktree.restore()
+        worktree.require_untouched().map(|()| worktree)
     }
+
+    /// The changes are kept as a patch, in case some of them are a person's. Returns its path, if there were any.
+    fn undo_changes(&self, worktree: &KnownWorktree, stem: &str) -> Result<Option<String>> {
+        if worktree.changes()?.tracked.is_empty() {
+            return Ok(None);
+        }
+        let file = format!("{stem}.patch");
+        self.task.files()?.replace(&file, &worktree.patch()?, true)?;
+        worktree.restore().map(|()| Some(self.task.key.path(&file)))
+    }
+}
+
+fn log_stem(name: &str) -> String {
+    format!("{LOGS}/{}-{name}", Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f"))
 }
 
 fn label(command: &str) -> String {

@@ -47,7 +47,7 @@ impl<'a> Lifecycle<'a> {
         let repository = Repository::around(root);
         Ok(Self {
             warn,
-            file: CheckoutFile::of(&home, root),
+            file: CheckoutFile::of(&home, root, repository.as_ref().ok().map(|it| it.git_folder.as_path())),
             head: repository.as_ref().map_err(Clone::clone).and_then(Repository::head),
             repository,
             settings: ProjectSettings::read(root),
@@ -77,7 +77,7 @@ impl<'a> Lifecycle<'a> {
                 decided => break (lifecycle, decided?.status),
             }
         };
-        lifecycle.settings.problems.iter().for_each(|problem| warn(problem));
+        lifecycle.settings.problems.iter().chain(&lifecycle.settings.notes).for_each(|told| warn(told));
         if let Some(error) =
             lifecycle.head.as_ref().err().filter(|_| status.base.is_none() || lifecycle.repository.is_err())
         {
@@ -131,7 +131,8 @@ impl<'a> Lifecycle<'a> {
         let decided = part(&answer);
         if decided.permits != machine.permits {
             self.file.change(|known| {
-                // Where another command has changed them meanwhile, a resend gives the permits of both.
+                // Another command may have stored permits since ours were read. The call is then sent again with those,
+                // which records nothing new and answers with both commands' permits.
                 known.permits = if known.permits == machine.permits {
                     decided.permits.clone()
                 } else {

@@ -22,6 +22,8 @@ pub struct ProjectSettings {
     pub sync_folders: Vec<String>,
     /// Each is an entry that cannot be used. The others still are.
     pub problems: Vec<String>,
+    /// What may be right as it is, as a folder that nobody has made in this clone yet.
+    pub notes: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,7 +54,7 @@ impl ProjectSettings {
             }
         }
         for entry in settings.entries("worktreeSyncDirs", file.worktree_sync_dirs) {
-            let folder = entry.trim_start_matches("./").trim_end_matches('/').to_string();
+            let folder = entry.trim().trim_start_matches("./").trim_end_matches('/').to_string();
             let is_own_name =
                 |part| matches!(part, Component::Normal(name) if name != ".git" && name != STORE);
             if folder.is_empty() || !Path::new(&folder).components().all(is_own_name) {
@@ -60,7 +62,11 @@ impl ProjectSettings {
                     "worktreeSyncDirs names {entry:?}, which is no folder of the project's own. It is not linked."
                 );
                 settings.problems.push(problem);
-            } else if project_root.join(&folder).exists() && !settings.sync_folders.contains(&folder) {
+            } else if !project_root.join(&folder).exists() {
+                settings
+                    .notes
+                    .push(format!("worktreeSyncDirs names {folder}, which your checkout does not have."));
+            } else if !settings.sync_folders.contains(&folder) {
                 settings.sync_folders.push(folder);
             }
         }
@@ -79,10 +85,10 @@ impl ProjectSettings {
 
 /// An absolute path, or one inside the project. A folder stands for the skill in it.
 fn rule_pack(project_root: &Path, entry: &str) -> Result<RulePack, String> {
-    let named = project_root.join(entry);
+    let named = project_root.join(entry.trim());
     let file = if named.is_dir() { named.join(SKILL_FILE) } else { named };
     let real = file.canonicalize().map_err(|cause| format!("Cannot read {}: {cause}.", file.display()))?;
-    if Path::new(entry).is_relative() && !real.starts_with(project_root) {
+    if Path::new(entry.trim()).is_relative() && !real.starts_with(project_root) {
         return Err("A relative path must stay inside the project.".into());
     }
     let extension = real.extension().unwrap_or_default().to_ascii_lowercase();

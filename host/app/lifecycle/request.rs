@@ -38,8 +38,8 @@ fn choice(spec: Spec) -> WorkerChoice {
 }
 
 impl Flags {
-    /// Consent to the very commands that the user saw. Every kind is named, so that nothing which has been proposed
-    /// since can fill a gap.
+    /// Consent to the very commands that the user saw. A kind of which they saw none is given as one empty text, as
+    /// in `--lint ''`. Left out, it would stand for whatever has been proposed meanwhile.
     pub fn confirming(Checks { setup, checks, lints }: Checks) -> Self {
         if setup.is_none() && checks.is_empty() && lints.is_empty() {
             return Self { no_checks: true, ..Self::default() };

@@ -1,10 +1,10 @@
 //! A task's worktree and its branch. The user's own files, index, branch and stash are left alone.
 
+mod contents;
 mod furnishing;
 mod git;
 pub mod repository;
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -29,82 +29,6 @@ pub struct Wanted<'a> {
     pub base: &'a str,
     pub branch: Option<&'a str>,
     pub linked: &'a [String],
-}
-
-/// What differs from the commit.
-#[derive(Default)]
-pub struct Changes {
-    pub tracked: BTreeSet<String>,
-    pub untracked: BTreeSet<String>,
-}
-
-impl KnownWorktree {
-    /// None where it was never completed, or the user has deleted it or its repository.
-    fn git(&self) -> Option<Git> {
-        let git_folder =
-            self.git_folder.as_ref().filter(|it| it.join("HEAD").exists() && self.folder.is_dir())?;
-        Some(Git::of_worktree(&self.folder, git_folder))
-    }
-
-    pub fn is_usable(&self) -> bool {
-        self.git().is_some()
-    }
-
-    fn require_git(&self) -> Result<Git> {
-        self.git().ok_or_else(|| {
-            Error::new("io", format!("The worktree {} is gone.", self.folder.display()))
-                .hint("Run the command again.")
-        })
-    }
-
-    /// git is kept from running inside a submodule, whose `.git` file a command may have rewritten.
-    pub fn changes(&self) -> Result<Changes> {
-        let (git, mut changes) = (self.require_git()?, Changes::default());
-        let flags = ["--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
-        for entry in git.entries(&[&"status", &"--porcelain", &"-z", &flags[0], &flags[1], &flags[2]])? {
-            match entry.split_at_checked(3) {
-                Some(("?? ", path)) => changes.untracked.insert(path.into()),
-                Some((_, path)) => changes.tracked.insert(path.into()),
-                None => false,
-            };
-        }
-        Ok(changes)
-    }
-
-    /// What `restore` would undo.
-    pub fn patch(&self) -> Result<Vec<u8>> {
-        self.require_git()?.bytes(&[
-            &"diff",
-            &"--binary",
-            &"--no-ext-diff",
-            &"--ignore-submodules=dirty",
-            &"HEAD",
-        ])
-    }
-
-    /// Puts the tracked files back as the commit has them.
-    pub fn restore(&self) -> Result<()> {
-        self.require_git()?.bytes(&[&"reset", &"--quiet", &"--hard", &"HEAD"]).map(drop)
-    }
-
-    /// Refuses a worktree in which somebody has worked, since a result there would not be the base's.
-    pub fn require_untouched(&self) -> Result<()> {
-        let changed = self.changes()?.tracked;
-        let fault = if self.require_git()?.object("HEAD").as_ref() != Some(&self.base) {
-            "is at another commit than the task's base".into()
-        } else if let Some(first) = changed.first() {
-            format!("has changes to {}, such as {first}", text::count(changed.len(), "file"))
-        } else {
-            return Ok(());
-        };
-        let folder = text::shell_word(&self.folder.to_string_lossy());
-        Err(Error::new(
-            "worktree-changed",
-            format!("The task's worktree {folder} {fault}. Nothing was touched."),
-        )
-        .hint("To start from that work, commit it there and name its commit with --base-ref.")
-        .hint(format!("To give it up: git -C {folder} reset --hard {}", self.base)))
-    }
 }
 
 impl Worktrees<'_> {
@@ -142,11 +66,11 @@ impl Worktrees<'_> {
         let group = fs::create_dir_all(&group)
             .and_then(|()| group.canonicalize())
             .map_err(Error::io("make", &group))?;
-        let known = self.file.read()?.worktrees;
-        let is_anothers =
-            |folder: &PathBuf| known.iter().any(|it| it.folder == *folder && !it.task.has_place_of(task));
-        let mut folders =
-            with_suffixes(task.task.as_str()).map(|name| group.join(name)).filter(|it| !is_anothers(it));
+        // A folder that the user has deleted is still its task's, which may make it anew.
+        let reserved = self.file.folders_of_other_tasks(task)?;
+        let mut folders = with_suffixes(task.task.as_str())
+            .map(|name| group.join(name))
+            .filter(|it| !reserved.contains(it));
         loop {
             let folder = folders.next().unwrap_or_default();
             match fs::create_dir(&folder) {
@@ -176,7 +100,8 @@ impl Worktrees<'_> {
             has_open_command: false,
         };
         self.file.put(&worktree)?;
-        // Forcing twice takes over git's entry for this one folder. `prune` would drop the user's own entries too.
+        // git may still list a worktree in this folder, which was deleted or never completed. Forcing twice replaces that
+        // one entry, where `git worktree prune` would also drop those of the user's own missing worktrees.
         let folder = &worktree.folder;
         repository.git.bytes(&[
             &"worktree",
@@ -208,13 +133,23 @@ impl Worktrees<'_> {
         furnishing::check_out_submodules(&git, &self.repository.top, folder, &clones, self.warn)
     }
 
-    /// The branch moves with it, and has no commit to lose.
+    /// The task's branch moves too, unless it is all that holds the old base. It then stays, and the task gets another.
     fn move_to(&self, worktree: &mut KnownWorktree, base: &str) -> Result<()> {
         let git = worktree.require_git()?;
         if git.object("HEAD").as_deref() != Some(base) {
             worktree.require_untouched()?;
             furnishing::require_lfs(self.repository, base)?;
-            git.bytes(&[&"reset", &"--quiet", &"--keep", &base])?;
+            let own = worktree.branch.as_ref().map(|branch| format!("refs/heads/{branch}"));
+            let is_on_it = own.is_some() && git.text(&[&"symbolic-ref", &"--quiet", &"HEAD"]).ok() == own;
+            let holders =
+                git.text(&[&"for-each-ref", &"--format=%(refname)", &"--contains", &worktree.base])?;
+            if is_on_it && holders.lines().any(|holder| Some(holder) != own.as_deref()) {
+                git.bytes(&[&"reset", &"--quiet", &"--keep", &base])?;
+            } else {
+                worktree.is_on_its_branch = false;
+                self.file.put(worktree)?;
+                git.bytes(&[&"checkout", &"--quiet", &"--detach", &base])?;
+            }
         }
         worktree.git_folder.iter().try_for_each(|it| self.check_out_submodules(&worktree.folder, it))?;
         (worktree.base, worktree.setup) = (base.into(), None);

@@ -10,6 +10,7 @@ pub struct Repository {
     pub top: PathBuf,
     /// The project's folder below the top, which is empty unless the project is a package of a monorepo.
     pub prefix: String,
+    pub git_folder: PathBuf,
     pub(super) git: Git,
 }
 
@@ -25,7 +26,8 @@ impl Repository {
             }
         })?;
         let (top, prefix) = (PathBuf::from(top), here.text(&[&"rev-parse", &"--show-prefix"])?);
-        Ok(Self { git: Git::trusting(&top), top, prefix })
+        let git_folder = here.text(&[&"rev-parse", &"--absolute-git-dir"])?.into();
+        Ok(Self { git: Git::trusting(&top), top, prefix, git_folder })
     }
 
     /// The commit that is checked out.

@@ -44,6 +44,10 @@ pub fn run(project_root: &Path) -> Result<Output> {
     let project = ProjectSettings::read(project_root);
     project.rule_packs.iter().for_each(|pack| report.row("Rule pack", &pack.name));
     project.problems.iter().for_each(|problem| report.problem(problem, "Correct .okstra/project.json."));
+    project
+        .notes
+        .iter()
+        .for_each(|note| report.advise(note, "It is linked into a task's worktree once it exists."));
 
     let Report { text, problems, advice } = report;
     let healthy = problems.is_empty();

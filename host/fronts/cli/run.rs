@@ -112,7 +112,8 @@ impl Arguments {
             (Presentation::Live.observer(), started.task_key.lifecycle_command("run", ""));
         let name_the_way_on =
             |error: Error| if error.code == "interrupted" { error.hint(&resume) } else { error };
-        if context.json || !std::io::stdin().is_terminal() {
+        let can_be_seen = std::io::stdout().is_terminal() || std::io::stderr().is_terminal();
+        if context.json || !std::io::stdin().is_terminal() || !can_be_seen {
             let status =
                 lifecycle.go_on(flags.accept_checks, &*observer, signals::flag()).map_err(name_the_way_on)?;
             return Ok(output(&status));

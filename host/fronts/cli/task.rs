@@ -47,7 +47,7 @@ pub enum TaskCommand {
     Resolve {
         #[command(flatten)]
         task: Named,
-        /// Try again what failed; allow a check to fail on the base, as the task is to mend it; or plan anew
+        /// Try again what failed, or ask for other options; allow a check to fail on the base, as the task is to mend it; or plan anew
         #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(ResolveChoice::WORDS))]
         choice: String,
         /// What the workers should know, or why you allow it

@@ -2,9 +2,9 @@
 
 use super::{Conversation, Turn};
 use crate::app::lifecycle::Flags;
-use crate::model::lifecycle::{Checks, ChecksNeed, CommandRole, ResolveChoice, TaskStatus};
+use crate::model::lifecycle::{Checks, ChecksNeed, ResolveChoice, TaskStatus};
 
-const EDIT: (&str, &str) = ("edit", "edit the commands");
+const EDIT: (&str, &str) = ("edit", "edit them for this project");
 const NONE: (&str, &str) = ("none", "go on with no checks");
 
 impl Conversation<'_> {
@@ -13,13 +13,13 @@ impl Conversation<'_> {
         let choices = match checks.needs {
             Some(ChecksNeed::Mending) => {
                 let mut choices = vec![("retry", "try again"), EDIT, ("base", "start from another commit")];
-                let is_set_up =
-                    checks.results.iter().all(|run| run.passed || run.of.role != CommandRole::Setup);
-                choices.extend(is_set_up.then_some(("allow", "allow it, as this task is to mend it")));
+                choices.extend(
+                    (!checks.has_failed_setup()).then_some(("allow", "allow it, as this task is to mend it")),
+                );
                 choices
             }
             Some(ChecksNeed::ConsentToNoSandbox) => vec![("yes", "run them unconfined"), NONE],
-            _ if checks.commands.is_empty() => vec![("edit", "enter the commands"), NONE],
+            _ if checks.commands.is_empty() => vec![("edit", "enter this project's commands"), NONE],
             _ => vec![("yes", "run these, also for this project's later tasks"), EDIT, NONE],
         };
         let flags = match self.choose(&choices)? {
@@ -31,7 +31,7 @@ impl Conversation<'_> {
             "edit" => Flags::confirming(self.edited(&checks.commands)?),
             "none" => Flags { no_checks: true, ..Flags::default() },
             "base" => Flags { base_ref: Some(self.text("A branch, a tag or a commit")?), ..Flags::default() },
-            _ => Flags::default(),
+            _ => return Ok(self.lifecycle.resolve(ResolveChoice::Retry, None).map(drop)?),
         };
         Ok(self.lifecycle.adjust(&flags).map(drop)?)
     }

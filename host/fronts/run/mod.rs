@@ -4,6 +4,8 @@ mod checks;
 mod plan;
 mod stops;
 
+use std::io::IsTerminal;
+
 use super::terminal::keyboard::Keyboard;
 use super::terminal::screen::Screen;
 use super::wording::lifecycle as wording;
@@ -40,7 +42,9 @@ pub fn converse(
     mut accepts_checks: bool,
     observer: &dyn Observer,
 ) -> Result<TaskStatus> {
-    let mut conversation = Conversation { lifecycle, screen: Screen::new(false), keyboard: Keyboard::new() };
+    // With `okstra run > FILE`, the prompts must still be seen.
+    let screen = Screen::new(!std::io::stdout().is_terminal());
+    let mut conversation = Conversation { lifecycle, screen, keyboard: Keyboard::new() };
     loop {
         let status = lifecycle.go_on(accepts_checks, observer, signals::flag())?;
         accepts_checks &= !status.checks.confirmed;

@@ -4,8 +4,8 @@ use super::{Conversation, Pause, Turn};
 use crate::app::lifecycle::Flags;
 use crate::base::error::Error;
 use crate::client::Rewrite;
+use crate::model::LinkState;
 use crate::model::lifecycle::{ResolveChoice, TaskStatus};
-use crate::model::{LinkState, TaskType};
 
 impl Conversation<'_> {
     pub(super) fn answer(&mut self, status: &TaskStatus) -> Turn {
@@ -20,8 +20,8 @@ impl Conversation<'_> {
     pub(super) fn selection(&mut self, status: &TaskStatus) -> Turn {
         let reply = self.text("The number of an option · o: ask for other options")?;
         if ["o", "other"].contains(&reply.to_lowercase().as_str()) {
-            let from = Some(TaskType::OptionSelection.to_string());
-            return Ok(self.lifecycle.adjust(&Flags { from, ..Flags::default() }).map(drop)?);
+            let wish = self.text("What is wrong with these, or what do you have in mind?")?;
+            return Ok(self.lifecycle.resolve(ResolveChoice::Retry, Some(&wish)).map(drop)?);
         }
         let number = reply
             .parse()

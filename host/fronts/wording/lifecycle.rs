@@ -112,6 +112,8 @@ fn checks(checks: &ChecksStatus) -> Vec<String> {
             );
             lines.extend(run.log_path.as_ref().map(|path| format!("  Its whole output: {path}")));
         }
+        let is_linked = |folder| format!("{folder} is linked from your checkout, and cannot be written.");
+        lines.extend(checks.links.iter().map(is_linked));
         return lines;
     }
     let commands = checks.commands.commands().map(|(role, command)| {

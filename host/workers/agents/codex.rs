@@ -67,7 +67,7 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
 
     let (users, private) = (users_home(context), context.scratch.join("codex"));
     fs::create_dir(&private)?;
-    fs::write(private.join("config.toml"), settings(&users, &context.places.project)?.to_string())?;
+    fs::write(private.join("config.toml"), settings(&users, &context.places.working_folder)?.to_string())?;
     copy_present(&users, &private, &[".env"])?;
     launch.lend_login(&users.join(LOGIN), &private)?;
     launch.set("CODEX_SQLITE_HOME", &private);

@@ -84,7 +84,7 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     let instruction = format!(
         "{}\n\nThe project is the folder {}. Give your tools absolute paths, and cite paths relative to it.\n",
         launch.input.trim_end(),
-        context.places.project.display()
+        context.places.working_folder.display()
     );
     launch.input = instruction.replace('@', r"\@");
     if launch.input != instruction {
@@ -99,7 +99,7 @@ fn users_home(context: &Context) -> PathBuf {
 
 /// `--include-directories` splits its value at commas, so a path with a comma is passed through a symlink.
 fn included_project(context: &Context) -> io::Result<PathBuf> {
-    let project = &context.places.project;
+    let project = &context.places.working_folder;
     if !project.to_string_lossy().contains(',') {
         return Ok(project.clone());
     }

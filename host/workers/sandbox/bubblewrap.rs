@@ -24,3 +24,9 @@ pub fn prefix(program: &Path, project: &Path, writable: &[PathBuf]) -> Vec<OsStr
     words.push("--".into());
     words
 }
+
+pub fn hide(prefix: &mut Vec<OsString>, files: &[PathBuf]) {
+    let end_of_options = prefix.len() - 1;
+    let covers = files.iter().flat_map(|file| ["--ro-bind".into(), "/dev/null".into(), file.into()]);
+    prefix.splice(end_of_options..end_of_options, covers);
+}

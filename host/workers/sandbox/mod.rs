@@ -99,11 +99,18 @@ impl Sandbox {
     /// The words that go before a worker's own. Start the whole with [`Self::spawn`].
     pub fn prefix(&self, places: &Places, writable: &[PathBuf]) -> Vec<OsString> {
         match self {
-            Self::Bubblewrap(program) => bubblewrap::prefix(program, &places.project, writable),
+            Self::Bubblewrap(program) => bubblewrap::prefix(program, &places.working_folder, writable),
             Self::Seatbelt => seatbelt::prefix(writable),
             #[cfg(target_os = "linux")]
             Self::Landlock => Vec::new(),
             Self::Absent => Vec::new(),
+        }
+    }
+
+    /// Adds to a [`Self::prefix`] that these files cannot be reached. Only bubblewrap can do that.
+    pub fn hide(&self, prefix: &mut Vec<OsString>, files: &[PathBuf]) {
+        if let Self::Bubblewrap(_) = self {
+            bubblewrap::hide(prefix, files);
         }
     }
 

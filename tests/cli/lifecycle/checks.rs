@@ -125,3 +125,46 @@ fn nothing_that_came_with_a_clone_runs_or_is_linked_until_it_is_confirmed_there(
     assert!(std::path::Path::new(status["worktree"].as_str().unwrap()).join("venv").is_symlink());
     assert_eq!(in_clone("plan approve limits-api")["waitsFor"], json!(null));
 }
+
+#[test]
+fn consent_does_not_pass_to_another_repository_in_the_same_place() {
+    let shop = Shop::planned();
+    shop.commit();
+    shop.git("clone -q . ../other");
+    fs::remove_dir_all(&shop.root).unwrap();
+    fs::rename(shop.root.with_file_name("other"), &shop.root).unwrap();
+    assert_eq!(shop.ok("run limits-docs")["checks"]["needs"], "confirmation");
+    assert_eq!(shop.ok("run limits-docs --accept-checks")["waitsFor"], "approval");
+}
+
+#[test]
+fn what_a_failed_check_leaves_does_not_make_it_pass_and_its_plan_cannot_be_approved() {
+    let shop = Shop::planned();
+    assert_eq!(run_with_check(&shop, "test -e made || { echo > made; false; }")["waitsFor"], "checks");
+    assert_eq!(shop.ok("run limits-api")["waitsFor"], "checks");
+    assert_eq!(shop.refused("plan approve limits-api"), "checks-fail");
+}
+
+#[test]
+fn a_change_that_the_setup_makes_is_named_and_kept_as_a_patch_that_applies() {
+    let shop = Shop::ready_to_run();
+    shop.git("config color.ui always");
+    let told =
+        shop.run("run limits-api --setup 'echo generated >> src/limit.py' --check true").exits(0).stderr;
+    let patch = told.split("is kept as ").nth(1).unwrap().lines().next().unwrap().trim_end_matches('.');
+    shop.git(&format!("apply {patch}"));
+    assert_has(&shop.read("src/limit.py"), &["generated"]);
+}
+
+#[test]
+fn under_bubblewrap_the_ssh_agents_socket_cannot_be_reached() {
+    let shop = Shop::ready_to_run();
+    shop.install("bwrap");
+    let socket = shop.outside.path().join("agent");
+    let _agent = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+    let mut command = shop.command("run limits-api --json --check '! test -S $HOME/agent'");
+    assert_eq!(
+        Ran::from(command.env("SSH_AUTH_SOCK", socket).output().unwrap()).json()["waitsFor"],
+        "approval"
+    );
+}

@@ -13,8 +13,9 @@ fn without_git_a_repository_or_a_commit_a_plan_is_made_and_the_user_is_told_what
     let remove_git = |shop: &Shop| fs::remove_file(shop.outside.path().join("bin/git")).unwrap();
     let remove_repository = |shop: &Shop| fs::remove_dir_all(shop.root.join(".git")).unwrap();
     let unborn = |shop: &Shop| drop(shop.git("checkout -q --orphan fresh"));
-    let cases: [(&dyn Fn(&Shop), _); 3] =
-        [(&remove_git, "Install git"), (&remove_repository, "git init"), (&unborn, "has no commit yet")];
+    type Arrange = fn(&Shop);
+    let cases: [(Arrange, _); 3] =
+        [(remove_git, "Install git"), (remove_repository, "git init"), (unborn, "has no commit yet")];
     for (arrange, told) in cases {
         let shop = Shop::ready_to_run();
         arrange(&shop);
@@ -164,4 +165,49 @@ fn on_a_branch_without_a_commit_a_named_base_gets_its_worktree_and_its_checks() 
         (&status["waitsFor"], &status["checks"]["results"][0]["passed"]),
         (&json!("approval"), &json!(true))
     );
+}
+
+#[test]
+fn another_base_moves_no_branch_of_the_users_and_drops_no_commit() {
+    let shop = Shop::planned();
+    shop.ok("plan approve limits-api");
+    let in_worktree = |line: &str| shop.git(&format!("-C {} {line}", shop.worktree().display()));
+    fs::write(shop.worktree().join("src/limit.py"), "LIMIT = 1 # mine").unwrap();
+    in_worktree("commit -qam mine");
+    let mine = shop.git("rev-parse feature/limits-api");
+    assert_eq!(shop.ok("run limits-api --base-ref feature/limits-api")["waitsFor"], "approval");
+    assert_eq!(shop.ok("run limits-api --base-ref main --lint true")["branch"], "feature/limits-api-2");
+    assert_eq!(shop.git("rev-parse feature/limits-api"), mine);
+    assert_has(&shop.run("plan show limits-api").stdout, &["`feature/limits-api-2`"]);
+
+    in_worktree("switch -qc develop");
+    shop.ok("run limits-api --base-ref feature/limits-api --lint 'true again'");
+    assert_eq!(shop.git("rev-parse develop"), shop.git("rev-parse main"));
+}
+
+#[test]
+fn a_file_that_was_committed_with_the_wrong_line_ends_is_no_change() {
+    let shop = Shop::ready_to_run();
+    shop.write("run.bat", "echo\r\n");
+    shop.commit();
+    shop.write(".gitattributes", "*.bat text eol=crlf\n");
+    shop.git("add .gitattributes");
+    shop.git("commit -qm attributes");
+    let status =
+        shop.ok("run limits-api --check 'true >> run.bat' --lint 'cat run.bat > copy; cat copy > run.bat'");
+    assert_eq!(
+        (&status["waitsFor"], &status["checks"]["results"][1]["leftovers"]),
+        (&json!("approval"), &json!(["copy"]))
+    );
+}
+
+#[test]
+fn two_checkouts_never_share_a_worktree() {
+    let shop = Shop::planned();
+    shop.commit();
+    shop.git("clone -q . ../second/shop");
+    let first = shop.worktree();
+    fs::remove_dir_all(&first).unwrap();
+    let second = shop.ok("run limits-api --check 'true' --project-root ../second/shop");
+    assert_eq!(second["worktree"], json!(first.with_file_name("limits-api-2")));
 }

@@ -166,10 +166,12 @@ fn the_planner_and_its_verifiers_get_the_rule_packs_and_doctor_checks_them() {
     let shop = Shop::ready_to_run();
     shop.write("rules/SKILL.md", "Never log a key.");
     shop.write(".env", "KEY=hunter2");
-    shop.set_in_project(json!({"reviewRulePacks": ["rules", "gone.md", ".env"]}));
+    shop.set_in_project(
+        json!({"reviewRulePacks": ["rules", "gone.md", ".env"], "worktreeSyncDirs": ["Venv"]}),
+    );
     assert_has(
         &shop.run("run limits-api --no-checks").exits(0).stderr,
-        &["gone.md is left out", ".env is left out"],
+        &["gone.md is left out", ".env is left out", "names Venv"],
     );
     for instruction in [shop.instruction("a", "plan"), shop.instruction("b", "verify")] {
         assert!(instruction.contains("> Never log a key.") && !instruction.contains("hunter2"));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::planners::verdict;
+use crate::planners::{option, verdict};
 use crate::support::{LIMIT_PY, Ran, Shop, assert_has, prints};
 
 /// Sends the signal once `is_waiting` holds.
@@ -111,4 +111,23 @@ fn two_commands_at_once_pay_for_each_call_once() {
         assert_eq!(ran.exits(0).json()["calls"], 5);
     }
     assert_eq!(shop.calls("a"), ["discover", "options", "plan"]);
+}
+
+#[test]
+fn the_same_command_line_with_from_resumes_and_other_options_can_be_asked_for() {
+    let shop = Shop::ready_to_run();
+    shop.planner("a", &[("options", prints(&json!({"options": [option("One"), option("Two")]})))]);
+    let line = "run limits-api --no-checks --from implementation-option-selection";
+    assert_eq!([shop.ok(line)["calls"].take(), shop.ok(line)["calls"].take()], [1, 1]);
+    for created in [true, false] {
+        assert_eq!(
+            shop.ok("task resolve limits-api --choice retry --text 'No new service'")["created"],
+            created
+        );
+    }
+    assert_eq!(shop.ok(line)["waitsFor"], "selection");
+    assert_has(&shop.instruction("a", "options"), &["No new service"]);
+    shop.ok("task select limits-api --option 2");
+    let status = shop.ok(line);
+    assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("approval"), &json!(5)));
 }

@@ -10,7 +10,7 @@ use crate::support::{Ran, Shop, assert_has, prints};
 
 /// `script` gives the command a terminal as its input. Its output is a pipe, so that it reads whole lines.
 fn in_terminal(shop: &Shop, line: &str, replies: &[&str]) -> String {
-    let command = format!("{} {line} 2>&1 | cat", env!("CARGO_BIN_EXE_okstra"));
+    let command = format!("{} {line} | cat", env!("CARGO_BIN_EXE_okstra"));
     let mut script = shop.program(which::which("script").expect("install util-linux for these tests"));
     script
         .args(["-qec", &command, "/dev/null"])

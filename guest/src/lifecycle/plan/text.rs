@@ -89,7 +89,10 @@ fn commands(state: &Lifecycle, plan: &Plan) -> Vec<String> {
         let label = role.label();
         let outcome = match results.iter().find(|run| run.of.command == *command).map(|run| run.passed) {
             Some(true) => "passes on the base",
-            Some(false) => "fails on the base, and must pass in the end",
+            Some(false) if state.allowed_checks.contains(command) => {
+                "fails on the base, and must pass in the end"
+            }
+            Some(false) => "fails on the base",
             None => "has not run on the base",
         };
         format!("{label}: {} ({outcome})", code(command))

@@ -42,8 +42,8 @@ fn apply(session: &mut Session, request: &Request) -> Result<Vec<String>> {
     if let Some(base) = request.base.as_ref().filter(|base| session.state.base.as_ref() != Some(base)) {
         session.add(USER, LifecycleEvent::Based(base.clone()));
     }
-    if let Some(phase) = reroute(&session.state, request.from)? {
-        session.add(USER, LifecycleEvent::Rerouted(Reroute { phase }));
+    if let Some(phase) = reroute(&session.state, request.from, &mut warnings)? {
+        session.add(USER, LifecycleEvent::Rerouted(Reroute { phase, text: None }));
     }
     checks::take_consent(session, request)?;
     session.catch_up()?;
@@ -55,19 +55,37 @@ fn apply(session: &mut Session, request: &Request) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
-/// None where the task is in that phase already and has no result of it, so that the same command line resumes.
-fn reroute(state: &Lifecycle, from: Option<TaskType>) -> Result<Option<TaskType>> {
-    let has_result = state.awaits_selection() || state.current_plan().is_some();
-    Ok(match from {
-        None => None,
-        Some(TaskType::Discussion) => {
-            let message = "A discussion is no phase of a task. To change what was settled, reopen it.";
-            return Err(Error::new("usage", message));
-        }
-        // No approval is ever skipped.
-        Some(later) if later > TaskType::Planning => {
-            (state.phase < TaskType::Planning).then_some(TaskType::Planning)
-        }
-        Some(phase) => (phase != state.phase || has_result).then_some(phase),
-    })
+/// People resume with the command line that they began with. So the same `--from` again goes back only once there is a
+/// plan, and until then repeats nothing.
+fn reroute(
+    state: &Lifecycle,
+    from: Option<TaskType>,
+    warnings: &mut Vec<String>,
+) -> Result<Option<TaskType>> {
+    let Some(phase) = from else { return Ok(None) };
+    if phase == TaskType::Discussion {
+        return Err(Error::new(
+            "usage",
+            "A discussion is no phase of a task. To change what was settled, reopen it.",
+        ));
+    }
+    // No approval is ever skipped.
+    if phase > TaskType::Planning {
+        return Ok((state.phase < TaskType::Planning).then_some(TaskType::Planning));
+    }
+    if state.current_plan().is_some() {
+        warnings.push(format!("The task goes back to {phase}, so its plan is made anew."));
+        return Ok(Some(phase));
+    }
+    if state.sent_to == Some(phase) && phase <= state.phase {
+        let has_gone_on = phase < state.phase || state.awaits_selection();
+        warnings.extend(
+            has_gone_on
+                .then(|| format!("The task has come from {phase} already, so it goes on where it is.")),
+        );
+        return Ok(None);
+    }
+    let is_under_way =
+        phase == state.phase && (state.open_run().is_some() || state.open_question().is_some());
+    Ok((!is_under_way).then_some(phase))
 }

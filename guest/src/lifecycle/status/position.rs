@@ -107,7 +107,7 @@ impl View<'_> {
             Stop::Selection => {
                 let offered = state.current_offer().map_or(0, |(_, offer)| offer.options.len());
                 let summary = format!("Choose the direction to plan: it has {}.", count(offered, "option"));
-                self.told(summary, &[("task select", "--option 1"), ("run", "--from implementation-option-selection")])
+                self.told(summary, &[("task select", "--option 1"), ("task resolve", "--choice retry --text 'WHAT TO OFFER INSTEAD'")])
             }
             Stop::Approval => {
                 let plan = state.current_plan().map(|planned| &planned.plan);

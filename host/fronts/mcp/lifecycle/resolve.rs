@@ -12,7 +12,7 @@ use crate::fronts::mcp::calls::{self, ToolCall, arguments};
 use crate::fronts::mcp::inputs::given;
 use crate::fronts::wording::changes::indented;
 use crate::fronts::wording::lifecycle as wording;
-use crate::model::lifecycle::{ChecksNeed, CommandRole, ResolveChoice};
+use crate::model::lifecycle::{ChecksNeed, ResolveChoice};
 
 arguments! {
     pub struct Resolve {
@@ -55,7 +55,7 @@ fn allowing(lifecycle: &Lifecycle, reason: Option<String>) -> Result<Terms> {
     if status.checks.needs != Some(ChecksNeed::Mending) {
         return refuse("Only a check that fails on the base can be allowed, and the task waits for none.");
     }
-    if status.checks.results.iter().any(|run| !run.passed && run.of.role == CommandRole::Setup) {
+    if status.checks.has_failed_setup() {
         return refuse(
             "The set-up has failed, and no check can run without it. confirm_checks takes another.",
         );

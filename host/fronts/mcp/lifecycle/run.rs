@@ -36,8 +36,6 @@ arguments! {
         critic: Option<String>,
         /// Sets or lowers the limit on the task's calls in all. Only raise_budget raises it.
         max_calls: Option<u32>,
-        /// The branch, tag or commit to start from, if the user names one.
-        base_ref: Option<String>,
         /// At the user's wish, skips to this phase or goes back to it, as for other options: requirements-discovery, error-analysis, implementation-option-selection or implementation-planning.
         from: Option<String>,
     }
@@ -62,7 +60,6 @@ impl Run {
             editor: owned(&self.editor),
             executor: owned(&self.executor),
             critic: owned(&self.critic),
-            base_ref: owned(&self.base_ref),
             from: owned(&self.from),
             ..Flags::default()
         };
