@@ -1,6 +1,6 @@
 //! The duties of a task's workers, and their replies as the ledgers keep them.
 
-use super::{Diagnosis, Direction, Discovery, Invalidation, Question, RejectedDirection, StageMap};
+use super::{Diagnosis, Direction, Discovery, ExecutorReply, Invalidation, Question, RejectedDirection, ReviewReply, StageMap};
 use crate::model::{Ballot, Finding, Grouping, Ledger, TaskKey, data, words};
 
 words!(Duty, "a duty" {
@@ -12,6 +12,8 @@ words!(Duty, "a duty" {
     Diagnose = "diagnose",
     Options = "options",
     Plan = "plan",
+    Implement = "implement",
+    Review = "review",
 });
 
 data! {
@@ -25,6 +27,8 @@ data! {
         Options { options: Vec<Direction>, rejected: Vec<RejectedDirection> },
         Plan { map: StageMap, note: Option<String> },
         DirectionInvalidated(Invalidation),
+        Implementation(ExecutorReply),
+        Review(ReviewReply),
     }
 
     pub struct CallList {

@@ -1,7 +1,7 @@
-//! What a host tells the component about its machine, and the work that the component gives it.
+//! What a host tells the component about its machine.
 
-use super::{Base, Checks, Command, Duty};
-use crate::model::{Name, OwedInvocation, TaskKey, data};
+use super::{Base, Checks, Commit, ForeignBranch};
+use crate::model::{TaskKey, data};
 
 data! {
     /// Facts that differ from clone to clone, and so are in no log. Every key may be left out. A host that gives
@@ -14,6 +14,15 @@ data! {
         /// The host can make a worktree although there is no `head`, as on a branch that has no commit yet.
         pub has_repository: bool,
         pub worktree: Option<Worktree>,
+        /// The task's branch, also where its worktree is gone.
+        pub branch: Option<Branch>,
+        /// Those of its stages, gates and verifications.
+        pub further_worktrees: Vec<FurtherWorktree>,
+        /// Tells this checkout from every other.
+        pub checkout: Option<String>,
+        pub focus: Option<Focus>,
+        /// What a reviewer is to see, for `begin-call`.
+        pub diff: Option<String>,
         pub has_sandbox: bool,
         pub permits: Permits,
         /// The project's `worktreeSyncDirs` that the checkout has.
@@ -26,10 +35,44 @@ data! {
         pub path: String,
         /// The commit that it was made from.
         pub base: String,
+        /// The later commit that it was last brought to.
+        #[serde(default)]
+        pub at: Option<String>,
         pub branch: Option<String>,
         pub linked: Vec<String>,
         /// The set-up that has passed in it.
         pub setup: Option<String>,
+    }
+
+    pub struct Branch {
+        pub name: String,
+        /// The base that it was made for.
+        pub base: String,
+        /// Where it is now, whoever has moved it.
+        pub head: Commit,
+    }
+
+    pub struct FurtherWorktree {
+        pub name: String,
+        /// Another each time that it is made.
+        pub id: String,
+        pub path: String,
+        pub branch: Option<String>,
+        /// What a disposable one holds. None after a command that failed or was interrupted.
+        pub tree: Option<String>,
+        pub linked: Vec<String>,
+        /// The set-up that has passed in it, and the tree on which it ran.
+        pub setup: Option<String>,
+        pub set_up_on: Option<String>,
+    }
+
+    /// The part of the task that a call is about. Without one it is about the whole.
+    pub enum Focus {
+        /// The building of one stage. A host has one stage in focus in one place at a time.
+        Stage(u32),
+        /// The verification of these stages, with all that they depend on.
+        Group(Vec<u32>),
+        Review(ForeignBranch),
     }
 
     /// What the user has allowed in one project on this machine. The host keeps it outside the project, because a log
@@ -51,30 +94,14 @@ data! {
         pub name: String,
         pub text: String,
     }
-
-    pub struct Topic {
-        pub subject: String,
-        pub description: String,
-    }
-}
-
-/// What the host must do before it calls `proceed` again.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
-pub enum Work {
-    /// Bring the task's worktree to this state. A branch whose name is taken gets a suffix.
-    Worktree { base: String, branch: Option<String>, linked: Vec<String> },
-    /// Run it in the worktree, and report with `record-command`.
-    Command { command: Command, confined: bool },
-    /// Make these calls, side by side. `topic` is for a worker that searches and reads no instruction.
-    Calls { calls: Vec<OwedInvocation<Duty>>, topic: Topic },
-    /// Call `complete-amendment` in this discussion, with the task as the follow-up's target.
-    CompleteAmendment { discussion: TaskKey, follow_up: Name },
 }
 
 impl Machine {
     pub fn has_git(&self) -> bool {
         self.head.is_some() || self.has_repository
+    }
+
+    pub fn further_worktree(&self, name: &str) -> Option<&FurtherWorktree> {
+        self.further_worktrees.iter().find(|worktree| worktree.name == name)
     }
 }

@@ -16,6 +16,9 @@ data! {
         pub is_amended: bool,
         /// What the planner says about the plan, or about the objections.
         pub note: Option<String>,
+        /// No planner wrote it: it is the last plan, with a stage that mends what final verification found.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub is_mending: bool,
     }
 
     #[derive(PartialEq)]

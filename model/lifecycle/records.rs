@@ -1,6 +1,6 @@
 //! The records of `lifecycle/records.jsonl`.
 
-use super::{Analysis, Diagnosis, Discovery, Duty, Options, Plan};
+use super::{Analysis, Changes, CommitAttempt, Diagnosis, Discovery, Duty, FixStart, ForeignBranch, GateFailure, GateRun, Handoff, Implementation, Merge, Options, Plan, Reverts, Review, Snapshot, StageEnd, StageStart, VerificationEnd, VerificationStart, Waiver};
 use crate::model::{BriefPin, HasFormat, Id, Member, TaskType, data, kinds, words};
 
 kinds!(LifecycleEvent in "lifecycle/records.jsonl" {
@@ -27,6 +27,23 @@ kinds!(LifecycleEvent in "lifecycle/records.jsonl" {
     DirectionInvalidated(Invalidation) = "DI" "direction-invalidated",
     Approved(Approval) = "AP" "approval",
     Rejected(Rejection) = "RJ" "rejection",
+    StageBegun(StageStart) = "SB" "stage-begun",
+    Implemented(Implementation) = "IM" "implementation",
+    ChangesListed(Changes) = "CH" "changes",
+    SnapshotTaken(Snapshot) = "SN" "snapshot",
+    GateRan(GateRun) = "GR" "gate-command",
+    Reviewed(Review) = "RV" "review",
+    CommitTried(CommitAttempt) = "CM" "commit",
+    GateFailed(GateFailure) = "GF" "gate-failure",
+    StageDone(StageEnd) = "SD" "stage-done",
+    Merged(Merge) = "MG" "merge",
+    ReviewAsked(ForeignBranch) = "RA" "review-asked",
+    VerificationBegun(VerificationStart) = "VB" "verification-begun",
+    RevertsTried(Reverts) = "RT" "reverts",
+    VerificationEnded(VerificationEnd) = "VE" "verification-ended",
+    Waived(Waiver) = "WV" "waiver",
+    HandedOff(Handoff) = "HO" "handoff",
+    FixOpened(FixStart) = "FC" "fix-cycle",
 });
 
 impl HasFormat for LifecycleEvent {
@@ -45,7 +62,7 @@ words!(Category, "a work category" {
 
 words!(ResolveChoice, "a choice" { Retry = "retry", Allow = "allow", Replan = "replan" });
 
-words!(CommandRole, "a kind of command" { Setup = "setup", Check = "check", Lint = "lint" });
+words!(CommandRole, "a kind of command" { Setup = "setup", Check = "check", Lint = "lint", Proof = "proof" });
 
 words!(ChecksSource, "a source of checks" {
     Named = "named",
@@ -150,7 +167,7 @@ data! {
         pub output: String,
         /// The whole output, which is not committed.
         pub log_path: Option<String>,
-        /// The files that it changed or made, and that git does not ignore.
+        /// The files that it changed or made, and that git does not ignore. A folder that it made ends in `/`.
         pub leftovers: Vec<String>,
         /// A sandbox's name, or `none`.
         pub protection: String,
@@ -202,6 +219,9 @@ data! {
         /// The checks that may fail on the base, because the task is to mend them.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub allowed: Vec<String>,
+        /// The blocked build or the rejected verification that it is about.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub of: Option<String>,
     }
 
     pub struct Question {
@@ -243,6 +263,7 @@ impl CommandRole {
             Self::Setup => "Set-up",
             Self::Check => "Check",
             Self::Lint => "Lint",
+            Self::Proof => "Proof",
         }
     }
 }

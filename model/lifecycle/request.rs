@@ -1,6 +1,6 @@
 //! What the user asks of `run`.
 
-use super::{Base, Category};
+use super::{Base, Category, ForeignBranch};
 use crate::model::{TaskType, WorkerChoice, data};
 
 /// In place of the critic's provider, it leaves the choice to okstra.
@@ -37,6 +37,10 @@ data! {
         /// False is the user's consent to running commands unconfined, and true takes it back.
         pub sandbox: Option<bool>,
         pub from: Option<TaskType>,
+        /// Enters a finished task again, for the bug in `about`.
+        pub fix_cycle: bool,
+        /// For `okstra review`.
+        pub review: Option<ForeignBranch>,
     }
 
     pub struct GivenBrief {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Base, CallFailure, Category, Checks, CommandRole, CommandRun, Direction, Permits, Plan, Question,
-    Requirement, Roster, Work,
+    Base, CallFailure, Category, Checks, CommandRole, CommandRun, Defect, Direction, Gate, GateFailure, Handoff, Merge, Permits, Plan, Question,
+    Requirement, RequirementVerdict, Roster, Scope, Verdict, Waiver, Work,
 };
 use crate::model::{Id, RecordedPlan, RunName, Standing, TaskKey, TaskType, data, words};
 
@@ -43,6 +43,8 @@ words!(StageState, "a stage's state" {
     Done = "done",
 });
 
+words!(FixState, "a fix cycle's state" { Open = "open", Closed = "closed" });
+
 words!(
     /// Why a task waits for `checks`.
     ChecksNeed, "a need" {
@@ -67,7 +69,7 @@ data! {
         /// The commit that the task's branch is at.
         pub head: Option<String>,
         /// Null until final verification.
-        pub verdict: Option<String>,
+        pub verdict: Option<Verdict>,
         pub requirements: Vec<RequirementRow>,
         /// Null until the hand-off.
         pub handoff: Option<Handoff>,
@@ -83,7 +85,7 @@ data! {
         pub subject: Option<String>,
         pub category: Option<Category>,
         pub roster: Option<Roster>,
-        /// With those so far, up to a plan that nobody objects to.
+        /// With those so far: up to a plan that nobody objects to, and once that is approved, up to the verdict.
         pub expected_calls: u32,
         pub max_calls: Option<u32>,
         pub base: Option<Base>,
@@ -95,6 +97,10 @@ data! {
         pub impact: Option<Standing>,
         pub plan: Option<PlanRow>,
         pub runs: Vec<RunRow>,
+        /// The one that `verdict` is of.
+        pub verification: Option<VerificationRow>,
+        /// The merge of stages that failed, while the task waits for that `decision`.
+        pub failed_merge: Option<Merge>,
     }
 
     pub struct Workflow {
@@ -134,28 +140,45 @@ data! {
         pub id: u32,
         pub title: String,
         pub state: StageState,
-        pub gate: Option<String>,
+        /// The gate that it is at, or that blocks it.
+        pub gate: Option<Gate>,
         pub worktree: Option<String>,
         pub branch: Option<String>,
         pub commit: Option<String>,
+        /// The last gate that it failed, until it is done.
+        pub failure: Option<GateFailure>,
+        /// How often a gate has failed.
+        pub failures: usize,
+        /// Whether `task resolve --choice allow` would end its block.
+        pub can_be_allowed: bool,
     }
 
     pub struct RequirementRow {
         #[serde(flatten)]
         pub requirement: Requirement,
         pub stages: Vec<u32>,
-        pub verdict: Option<String>,
+        pub verdict: Option<RequirementVerdict>,
+        /// Why it is not shown to be met, or why it is waived.
+        pub reasons: Vec<String>,
     }
 
-    pub struct Handoff {
-        pub action: String,
+    pub struct VerificationRow {
+        pub name: String,
+        pub scope: Scope,
         pub commit: String,
-        pub url: Option<String>,
+        pub stages: Vec<u32>,
+        pub commands: Vec<CommandRun>,
+        pub reviewers: Vec<String>,
+        /// The grounded ones that are not waived.
+        pub defects: Vec<Defect>,
+        pub waivers: Vec<Waiver>,
     }
 
     pub struct FixCycle {
+        /// Such as `FC-0001`.
         pub id: String,
-        pub state: String,
+        pub state: FixState,
+        pub about: String,
     }
 
     pub struct ChecksStatus {

@@ -1,0 +1,338 @@
+//! The nine gates. A stage is done when it has passed each, and the first that it has not passed says what is due.
+
+use super::build::Build;
+use super::commands::{Bench, NoResult};
+use crate::base::text::{self, code, count, one_line};
+use crate::engine::citation::is_grounded;
+use crate::lifecycle::status::View;
+use crate::model::lifecycle::{
+    ChangeKind, ChangedFile, Checks, Command, CommandRole, CommandRun, Gate, GateFailure, GateRun, Mixes,
+    RequirementVerdict, Review, StageEnd, Work,
+};
+
+/// A stage with more has committed something that a tool made.
+pub const MOST_CHANGES: usize = 5000;
+/// A hook that changes the files each time, as with a date, would otherwise never let a commit through.
+const MOST_COMMIT_ATTEMPTS: usize = 3;
+
+pub enum Step {
+    Work(Work),
+    Implement,
+    Review,
+    Fail(GateFailure),
+    Finish(StageEnd),
+}
+
+type Passage<T = ()> = Result<T, Box<Step>>;
+
+fn halt<T>(step: Step) -> Passage<T> {
+    Err(Box::new(step))
+}
+
+impl Gate {
+    /// A failing check or proof is never among them.
+    pub fn can_be_allowed(self) -> bool {
+        matches!(self, Self::OutOfPlan | Self::ProofBefore | Self::OldTests | Self::Review)
+    }
+}
+
+impl Review {
+    /// What keeps a stage from being done. Anything else in a review is advice.
+    pub fn objections(&self) -> Vec<String> {
+        let unmet = self.reply.requirements.iter().filter(|it| it.verdict == RequirementVerdict::Unmet);
+        let defects = self.reply.defects.iter().filter(|defect| is_grounded(&defect.evidence));
+        let unmet = unmet.map(|it| format!("{} is not met: {}", it.id, it.reason));
+        unmet.chain(defects.map(|defect| defect.with_its_place())).collect()
+    }
+}
+
+struct Gates<'a> {
+    view: View<'a>,
+    build: &'a Build,
+    checks: &'a Checks,
+    bench: Bench<'a>,
+}
+
+/// The gate that a stage is at, and what is due there.
+pub fn next(view: View, build: &Build) -> (Gate, Step) {
+    let none = Checks::default();
+    let checks = view.state.confirmed_checks().unwrap_or(&none);
+    let bench = Bench {
+        view,
+        owner: &build.begun.build,
+        worktree: build.gate_worktree(),
+        stage: Some(build.stage.id),
+        commit: &build.begun.start.commit,
+        setup: checks.setup.as_ref(),
+        runs: &build.runs,
+    };
+    match (Gates { view, build, checks, bench }).pass_all() {
+        Ok(end) => (Gate::Commit, Step::Finish(end)),
+        Err((gate, step)) => (gate, *step),
+    }
+}
+
+impl<'a> Gates<'a> {
+    fn pass_all(&self) -> Result<StageEnd, (Gate, Box<Step>)> {
+        let at = |gate: Gate| move |step| (gate, step);
+        let (files, trees) = self.work_of_the_executor().map_err(at(Gate::Executor))?;
+        self.executor().map_err(at(Gate::Executor))?;
+        self.no_change(trees).map_err(at(Gate::NoChange))?;
+        self.out_of_plan(files).map_err(at(Gate::OutOfPlan))?;
+        self.proof_before(trees).map_err(at(Gate::ProofBefore))?;
+        self.proof_after(trees).map_err(at(Gate::ProofAfter))?;
+        self.checks(trees).map_err(at(Gate::Checks))?;
+        self.old_tests(files, trees).map_err(at(Gate::OldTests))?;
+        self.review(trees).map_err(at(Gate::Review))?;
+        self.commit(trees).map_err(at(Gate::Commit))
+    }
+
+    fn failure(&self, gate: Gate, reason: impl Into<String>) -> GateFailure {
+        GateFailure {
+            build: self.build.begun.build.clone(),
+            gate,
+            reason: reason.into(),
+            items: Vec::new(),
+            output: String::new(),
+            log_path: None,
+            blocks: self.build.retries_left == 0,
+        }
+    }
+
+    fn failure_of(&self, gate: Gate, run: &CommandRun, on: &str) -> GateFailure {
+        let reason = format!("{} fails {on} ({}).", code(&run.of.command), run.ending);
+        GateFailure { output: run.output.clone(), log_path: run.log_path.clone(), ..self.failure(gate, reason) }
+    }
+
+    /// The executor can do nothing about a set-up that fails on manifests which it has not changed.
+    fn failed_setup<T>(&self, run: &CommandRun) -> Passage<T> {
+        let failure = self.failure_of(Gate::Checks, run, "as the set-up");
+        let is_its_own = self.manifests_of(&run.of.tree) != Some(&self.build.begun.start.tree);
+        halt(Step::Fail(GateFailure { blocks: failure.blocks || !is_its_own, ..failure }))
+    }
+
+    /// The worktree, the executor's reply, and then what it has really done.
+    fn work_of_the_executor(&self) -> Passage<(&'a [ChangedFile], &'a Mixes<String>)> {
+        let (build, begun) = (self.build, &self.build.begun);
+        let worktree = self.view.machine.map(|machine| machine.further_worktree(&begun.worktree));
+        let linked = self.view.linked_folders();
+        if worktree.is_some_and(|it| it.is_none_or(|it| it.branch.is_none() || it.linked != linked)) {
+            return halt(Step::Work(Work::StageWorktree {
+                worktree: begun.worktree.clone(),
+                stage: begun.stage,
+                start: begun.start.commit.clone(),
+                branch: format!("{}-s{}", self.view.branch_name(), begun.stage),
+                linked,
+                restore: self.view.state.last_tree_in(&begun.worktree).cloned(),
+            }));
+        }
+        let worktree = worktree.flatten();
+        if let Some(setup) = self.bench.setup.filter(|_| worktree.is_some_and(|it| it.setup.as_ref() != self.bench.setup)) {
+            self.set_up_for_the_executor(setup)?;
+        }
+        if build.reply.is_none() {
+            return halt(Step::Implement);
+        }
+        let (build_key, name, start) = (begun.build.clone(), begun.worktree.clone(), begun.start.commit.clone());
+        let listed = build.changes.as_ref().filter(|changes| worktree.is_none_or(|it| it.id == changes.seen_in));
+        let Some(changes) = listed else {
+            return halt(Step::Work(Work::ListChanges { build: build_key, worktree: name, start }));
+        };
+        if changes.count > MOST_CHANGES {
+            let reason = format!(
+                "{} files have changed, and a stage may change {MOST_CHANGES}. Delete what a tool has made, such as {}.",
+                changes.count,
+                changes.files.last().map(|file| code(&file.path)).unwrap_or_default()
+            );
+            return halt(Step::Fail(self.failure(Gate::OutOfPlan, reason)));
+        }
+        match build.trees() {
+            Some(trees) => Ok((&changes.files, trees)),
+            None => {
+                let paths = build.stage.mixes(&changes.files);
+                halt(Step::Work(Work::Snapshot { build: build_key, worktree: name, start, paths }))
+            }
+        }
+    }
+
+    /// The executor can then run the tests itself, and a hook finds its tools.
+    fn set_up_for_the_executor(&self, setup: &str) -> Passage {
+        let command = self.bench.command(CommandRole::Setup, setup, &self.build.begun.start.tree);
+        match self.bench.recorded(&command).filter(|run| !run.result.passed) {
+            // In a worktree that has been worked in, the gates will tell whose fault that is.
+            Some(_) if self.build.rounds > 0 => Ok(()),
+            Some(failed) => self.failed_setup(&failed.result),
+            None => halt(Step::Work(Work::Gate {
+                owner: self.build.begun.build.clone(),
+                worktree: self.build.begun.worktree.clone(),
+                command,
+                confined: self.view.is_confined(),
+                uses_build_cache: true,
+            })),
+        }
+    }
+
+    fn executor(&self) -> Passage {
+        let Some(reply) = self.build.reply.as_ref().filter(|reply| reply.is_blocked) else { return Ok(()) };
+        let reason = format!("The executor stopped: {}", one_line(reply.reason.as_ref().unwrap_or(&reply.summary)));
+        halt(Step::Fail(GateFailure { blocks: true, ..self.failure(Gate::Executor, reason) }))
+    }
+
+    fn no_change(&self, trees: &Mixes<String>) -> Passage {
+        if trees.new != self.build.begun.start.tree {
+            return Ok(());
+        }
+        halt(Step::Fail(self.failure(Gate::NoChange, "No file has changed, other than those that git ignores.")))
+    }
+
+    fn is_allowed(&self, gate: Gate, path: &String) -> bool {
+        self.build.hook_paths.contains(path) || self.build.allowed_at(gate).any(|it| it.failure.items.contains(path))
+    }
+
+    fn out_of_plan(&self, files: &[ChangedFile]) -> Passage {
+        let paths = files.iter().map(|file| file.path.clone());
+        let is_stray = |path: &String| !self.build.stage.plans(path, files) && !self.is_allowed(Gate::OutOfPlan, path);
+        let items: Vec<_> = paths.filter(is_stray).collect();
+        if items.is_empty() {
+            return Ok(());
+        }
+        let reason = format!("The stage has changed {} that its plan does not list.", count(items.len(), "file"));
+        halt(Step::Fail(GateFailure { items, ..self.failure(Gate::OutOfPlan, reason) }))
+    }
+
+    /// The tree that has only the manifests of this one.
+    fn manifests_of(&self, tree: &str) -> Option<&'a String> {
+        let start = &self.build.begun.start.tree;
+        let in_snapshot = |trees: &'a Mixes<String>| match tree {
+            _ if tree == trees.new || tree == trees.new_code_old_tests => Some(&trees.manifests),
+            _ => (tree == trees.old_code_new_tests).then_some(start),
+        };
+        (tree == start).then_some(start).or_else(|| self.build.snapshots.iter().find_map(in_snapshot))
+    }
+
+    fn run<T>(&self, command: Command, needs_its_own_setup: bool) -> Passage<T> {
+        let manifests = self.manifests_of(&command.tree);
+        match self.bench.towards(command, &|other| !needs_its_own_setup && self.manifests_of(other) == manifests) {
+            NoResult::Due(work) => halt(Step::Work(work)),
+            NoResult::FailedSetup(run) => self.failed_setup(run),
+        }
+    }
+
+    /// None for a stage without one. A set-up may build or copy the code, so a proof that goes the wrong way counts
+    /// only after a set-up on its own tree.
+    fn proof(&self, tree: &str, is_to_pass: bool) -> Passage<Option<&'a CommandRun>> {
+        let Some(proof) = &self.build.stage.proof else { return Ok(None) };
+        let command = self.bench.command(CommandRole::Proof, proof, tree);
+        let is_in_doubt = |run: &GateRun| {
+            run.result.passed != is_to_pass && run.set_up_on.as_ref().is_some_and(|other| other != tree)
+        };
+        match self.bench.recorded(&command) {
+            Some(run) if !is_in_doubt(run) => Ok(Some(&run.result)),
+            doubtful => self.run(command, doubtful.is_some()),
+        }
+    }
+
+    fn proof_before(&self, trees: &Mixes<String>) -> Passage {
+        let Some(run) = self.proof(&trees.old_code_new_tests, false)?.filter(|run| run.passed) else { return Ok(()) };
+        if self.build.allowed_at(Gate::ProofBefore).next().is_some() {
+            return Ok(());
+        }
+        let reason =
+            format!("{} passes on the old code with the new tests, so it proves nothing.", code(&run.of.command));
+        halt(Step::Fail(GateFailure { log_path: run.log_path.clone(), ..self.failure(Gate::ProofBefore, reason) }))
+    }
+
+    fn proof_after(&self, trees: &Mixes<String>) -> Passage {
+        match self.proof(&trees.new, true)?.filter(|run| !run.passed) {
+            Some(run) => halt(Step::Fail(self.failure_of(Gate::ProofAfter, run, "on the new code"))),
+            None => Ok(()),
+        }
+    }
+
+    /// The first of the project's commands that fails on this tree.
+    fn failing(&self, tree: &str, roles: &[CommandRole]) -> Passage<Option<&'a CommandRun>> {
+        let state = self.view.state;
+        // One that fails on the base has until final verification, which it may have failed by now.
+        let may_fail = |command: &String| state.allowed_checks.contains(command) && state.tip.is_none();
+        for (role, command) in self.checks.commands().filter(|(role, it)| roles.contains(role) && !may_fail(it)) {
+            let command = self.bench.command(role, command, tree);
+            match self.bench.recorded(&command) {
+                Some(run) if !run.result.passed => return Ok(Some(&run.result)),
+                None if !state.has_passed(&command) => return self.run(command, false),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn checks(&self, trees: &Mixes<String>) -> Passage {
+        match self.failing(&trees.new, &[CommandRole::Check, CommandRole::Lint])? {
+            Some(run) => halt(Step::Fail(self.failure_of(Gate::Checks, run, "on the new code"))),
+            None => Ok(()),
+        }
+    }
+
+    fn old_tests(&self, files: &[ChangedFile], trees: &Mixes<String>) -> Passage {
+        let stage = &self.build.stage;
+        let changed = files.iter().filter(|file| file.change != ChangeKind::Added && stage.has_as_a_test(&file.path));
+        let items: Vec<_> = changed.map(|file| file.path.clone()).collect();
+        if stage.changes_tests.is_some() || items.iter().all(|path| self.is_allowed(Gate::OldTests, path)) {
+            return Ok(());
+        }
+        let Some(run) = self.failing(&trees.new_code_old_tests, &[CommandRole::Check])? else { return Ok(()) };
+        let failure = self.failure_of(Gate::OldTests, run, "on the new code with the tests as they were");
+        halt(Step::Fail(GateFailure { items, ..failure }))
+    }
+
+    fn review(&self, trees: &Mixes<String>) -> Passage {
+        // What a hook has made of a reviewed tree goes through the commands again, and not through a model.
+        let reviewed = self.build.commit_attempts.first().map_or(&trees.new, |attempt| &attempt.asked);
+        let Some(review) = self.build.review_of(reviewed) else { return halt(Step::Review) };
+        let items = review.objections();
+        if items.is_empty() || self.build.allowed_at(Gate::Review).any(|it| it.tree.as_ref() == Some(reviewed)) {
+            return Ok(());
+        }
+        let reason = format!("The reviewer, {}, has {}.", review.reviewer, count(items.len(), "objection"));
+        halt(Step::Fail(GateFailure { items, ..self.failure(Gate::Review, reason) }))
+    }
+
+    fn commit(&self, trees: &Mixes<String>) -> Passage<StageEnd> {
+        let (build, begun) = (self.build, &self.build.begun);
+        let made = build.commit_attempts.iter().filter_map(|attempt| attempt.made.as_ref()).next_back();
+        if let Some(made) = made.filter(|made| made.tree == trees.new) {
+            let worktree = self.view.machine.and_then(|machine| machine.further_worktree(&begun.worktree));
+            let branch = worktree.and_then(|worktree| worktree.branch.clone());
+            return Ok(StageEnd { build: begun.build.clone(), made: made.clone(), branch });
+        }
+        let attempt = build.commit_attempts.iter().rfind(|attempt| attempt.asked == trees.new);
+        if let Some(refusal) = attempt.and_then(|attempt| attempt.refusal.as_ref()) {
+            let who = if refusal.is_about_the_files { "The pre-commit hook" } else { "git" };
+            let failure = self.failure(Gate::Commit, format!("{who} refused the commit ({}).", refusal.ending));
+            return halt(Step::Fail(GateFailure {
+                output: refusal.output.clone(),
+                log_path: refusal.log_path.clone(),
+                blocks: failure.blocks || !refusal.is_about_the_files,
+                ..failure
+            }));
+        }
+        if attempt.is_some() || build.commit_attempts.len() >= MOST_COMMIT_ATTEMPTS {
+            let failure = self.failure(Gate::Commit, "A hook changes the files each time that they are committed.");
+            return halt(Step::Fail(GateFailure { blocks: true, ..failure }));
+        }
+        halt(Step::Work(Work::Commit {
+            build: begun.build.clone(),
+            worktree: begun.worktree.clone(),
+            start: begun.start.commit.clone(),
+            tree: trees.new.clone(),
+            message: build.message.clone().unwrap_or_else(|| message(build)),
+            hooks_of: self.view.state.base_commit(),
+            replaces: build.own_commit.clone(),
+        }))
+    }
+}
+
+/// It has only words that the user has approved, and none of the executor's.
+fn message(build: &Build) -> String {
+    let covers = build.stage.covers.chunks(6).map(|ids| format!("\nRequirements: {}", ids.join(", ")));
+    format!("{}\n{}", one_line(&build.stage.title), text::join(covers, "")).trim_end().into()
+}
