@@ -1,6 +1,7 @@
 //! The real binary, driven as a user or a lead would drive it.
 
 mod briefs;
+mod builders;
 mod changes;
 mod confinement;
 mod discuss;

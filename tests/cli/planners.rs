@@ -9,7 +9,7 @@ pub const LOG: &str = ".okstra/tasks/main/limits-api/lifecycle/records.jsonl";
 /// It passes on the shop's first commit.
 pub const CHECK: &str = "grep -q LIMIT src/limit.py";
 /// The ids that the `api` follow-up has in any revision. Those that it does not have now are passed over.
-const IDS: [&str; 4] = ["N-0001", "N-0002", "N-0003", "N-0004"];
+pub const IDS: [&str; 4] = ["N-0001", "N-0002", "N-0003", "N-0004"];
 
 pub fn discovery() -> Value {
     json!({
