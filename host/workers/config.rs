@@ -56,11 +56,12 @@ pub struct Checks {
     pub timeout_seconds: NonZeroU32,
     /// Beside the worktree, a temporary folder and the package caches.
     pub writable: Vec<PathBuf>,
+    pub side_by_side: bool,
 }
 
 impl Default for Checks {
     fn default() -> Self {
-        Self { timeout_seconds: const { NonZeroU32::new(1800).unwrap() }, writable: Vec::new() }
+        Self { timeout_seconds: const { NonZeroU32::new(1800).unwrap() }, writable: Vec::new(), side_by_side: false }
     }
 }
 

@@ -60,6 +60,19 @@ pub struct Job<'a> {
     /// Attempts are numbered from 1.
     pub attempt: u32,
     pub instruction: &'a str,
+    /// For `OKSTRA_STAGE`.
+    pub stage: Option<u32>,
+    /// Without it, the worker only reads.
+    pub building: Option<Building<'a>>,
+}
+
+/// Makes a worker the executor, which edits files and runs commands.
+#[derive(Clone, Copy)]
+pub struct Building<'a> {
+    /// All of it can be written, also where the project is only one of its folders.
+    pub worktree: &'a Path,
+    /// False where the user has agreed to do without a sandbox.
+    pub confined: bool,
 }
 
 #[derive(Debug)]
@@ -110,6 +123,11 @@ impl Workers {
 
     pub fn rounds(&self) -> u32 {
         self.config.convergence.rounds
+    }
+
+    /// Whether the checks of several worktrees may run at once. Otherwise they take turns, since they may share a port.
+    pub fn checks_run_side_by_side(&self) -> bool {
+        self.config.checks.side_by_side
     }
 
     pub fn protection(&self, spec: &Spec) -> Protection {
