@@ -6,7 +6,7 @@ use clap::Command;
 type Group = (&'static str, &'static str);
 
 const TOP_LEVEL: [Group; 6] = [
-    ("Start here", "discuss run status discussion doctor"),
+    ("Start here", "discuss run review status discussion doctor"),
     ("From a coding agent", "install mcp wizard"),
     ("After a revision", "task plan validate-brief memory manager"),
     ("Look back", "runs usage-report replay"),

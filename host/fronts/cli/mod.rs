@@ -14,10 +14,12 @@ mod memory;
 mod plan;
 mod prepare;
 mod report;
+mod review;
 mod run;
 mod runs;
 mod status;
 mod task;
+mod task_flags;
 mod usage;
 mod wizard;
 mod worker;
@@ -52,8 +54,10 @@ struct Cli {
 enum Command {
     /// Hold a discussion in the terminal, from an idea to a revision and its briefs
     Discuss(discuss::Arguments),
-    /// Take a brief, or a description, to a plan that you approve
+    /// Plan a brief or a description, build the plan that you approve, and verify the result
     Run(run::Arguments),
+    /// Judge a branch that anybody wrote against a brief's requirements
+    Review(review::Arguments),
     /// Show every task of the project, and what waits for you
     Status(status::Arguments),
     /// Read or change a discussion, one step at a time
@@ -73,7 +77,7 @@ enum Command {
     Completions(completions::Arguments),
     /// Prepare a run of a discussion, or of a follow-up from its brief
     Prepare(prepare::Arguments),
-    /// Show where a task stands, or decide what it waits for
+    /// Show where a task stands, decide what it waits for, or hand it off
     #[command(subcommand)]
     Task(task::TaskCommand),
     /// Show, approve or reject a task's plan, or add your own
@@ -140,6 +144,7 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Completions(arguments) => Ok(arguments.run(Cli::command())),
         Command::Prepare(arguments) => arguments.run(&context),
         Command::Run(arguments) => arguments.run(&context),
+        Command::Review(arguments) => arguments.run(&context),
         Command::Task(command) => command.run(&context),
         Command::Plan(plan) => plan.run(&context),
         Command::ValidateBrief(arguments) => arguments.run(&context),

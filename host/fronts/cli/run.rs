@@ -1,42 +1,42 @@
 //! `okstra run`.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
 use super::arguments::Context;
 use super::task::output;
-use crate::app::lifecycle::{Flags, Lifecycle};
+use super::task_flags::TaskFlags;
+use crate::app::lifecycle::{Flags, Going, Lifecycle, StageChoice};
 use crate::base::error::{Error, Result};
 use crate::base::signals;
-use crate::fronts::run::converse;
+use crate::base::text::{join, same_name};
+use crate::fronts::run::{Ending, converse};
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::terminal::progress::Presentation;
 use crate::fronts::wording::lifecycle::{forecast, ways_on};
 use crate::model::TaskType;
-use crate::model::lifecycle::{ANY_CRITIC, Category};
+use crate::model::lifecycle::Category;
 
 #[derive(Args)]
 #[command(
-    after_help = "Run it again to go on after a stop, a Ctrl-C or a crash. The task remembers its flags.
+    after_help = "Run it again to go on after a stop, a Ctrl-C or a crash. The task remembers its workers and checks.
 
 Examples:
   okstra run limits-api
-  okstra run --about 'The export loses its last page' --check 'make test'"
+  okstra run limits-api --jobs 3
+  okstra run limits-api --from final-verification --stage 1
+  okstra run --about 'The export loses its last page' --check 'make test'
+  okstra run limits-api --fix-cycle yes --about 'The count survives a restart'"
 )]
 pub struct Arguments {
     /// A follow-up, or a name for a new task. Leave it out for the project's only one
     task: Option<String>,
-    /// The brief to start from. A follow-up finds its own
-    #[arg(long, value_name = "PATH", conflicts_with = "about")]
-    brief: Option<PathBuf>,
-    /// What to do, for work that has had no discussion
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    about: Option<String>,
-    /// Skip the phases before this one, or go back to it. No approval is skipped
+    #[command(flatten)]
+    flags: TaskFlags,
+    /// Skip the phases before this one, or go back to it. No approval, gate or verification is skipped
     #[arg(long, value_name = "PHASE", ignore_case = true, value_parser = PossibleValuesParser::new(&TaskType::WORDS[1..]))]
     from: Option<String>,
     /// The commit to start from; by default the one that is checked out
@@ -46,86 +46,97 @@ pub struct Arguments {
     #[arg(long, value_name = "CATEGORY", ignore_case = true, value_parser = PossibleValuesParser::new(Category::WORDS))]
     work_category: Option<String>,
 
-    /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
-    #[arg(long, value_name = "SPEC", help_heading = "Workers")]
-    worker: Vec<String>,
-    /// The worker that writes the options and the plan; by default the first analyser
-    #[arg(long, value_name = "SPEC", help_heading = "Workers")]
-    editor: Option<String>,
-    /// The worker that will build the stages; by default the first analyser
-    #[arg(long, value_name = "SPEC", help_heading = "Workers")]
-    executor: Option<String>,
-    /// Have a worker look for what the analysis has missed: the last analyser, SPEC, or none
-    #[arg(long, value_name = "SPEC", num_args = 0..=1, default_missing_value = ANY_CRITIC, help_heading = "Workers")]
-    critic: Option<String>,
-    /// Stop when the task has made this many calls in all
-    #[arg(long, value_name = "N", help_heading = "Workers")]
-    max_calls: Option<u32>,
+    /// Build only this stage, or the first that is ready. With --from final-verification, verify it and all that it depends on; give it again for a group
+    #[arg(long, value_name = "auto|N", value_parser = stage_choice, help_heading = "Building")]
+    stage: Vec<StageChoice>,
+    /// Build up to this many independent stages side by side
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..), help_heading = "Building")]
+    jobs: u16,
+    /// Whether to enter a task that is handed off again, for the bug in --about
+    #[arg(long, value_name = "yes|no", ignore_case = true, hide_possible_values = true, value_parser = ["yes", "no"], help_heading = "Building")]
+    fix_cycle: Option<String>,
+}
 
-    /// A command that runs the project's tests. Without one, discovery proposes them
-    #[arg(long, value_name = "CMD", help_heading = "Checks")]
-    check: Vec<String>,
-    /// A linter, a formatter's check or a coverage threshold. '' drops the task's lints
-    #[arg(long, value_name = "CMD", help_heading = "Checks")]
-    lint: Vec<String>,
-    /// The command that installs what the checks need into a fresh checkout. '' drops it
-    #[arg(long, value_name = "CMD", help_heading = "Checks")]
-    setup: Option<String>,
-    /// Agree to the proposed commands, for this project
-    #[arg(long, help_heading = "Checks")]
-    accept_checks: bool,
-    /// Agree to having no checks
-    #[arg(long, conflicts_with_all = ["check", "lint", "accept_checks"], help_heading = "Checks")]
-    no_checks: bool,
-    /// Agree to running this task's commands without a sandbox
-    #[arg(long, help_heading = "Checks")]
-    no_sandbox: bool,
-    /// Take --no-sandbox back
-    #[arg(long, conflicts_with = "no_sandbox", help_heading = "Checks")]
-    sandbox: bool,
+fn stage_choice(typed: &str) -> Result<StageChoice, &'static str> {
+    if same_name(typed, "auto") {
+        return Ok(StageChoice::Auto);
+    }
+    typed.parse().map(StageChoice::Id).map_err(|_| "give a stage's number, or auto")
+}
+
+/// What `--stage` asks for.
+#[derive(Default)]
+struct Stages {
+    built: Option<StageChoice>,
+    verified: Vec<u32>,
 }
 
 impl Arguments {
+    fn stages(&self) -> Result<Stages> {
+        if self.from.as_deref().map(str::parse).transpose()? == Some(TaskType::FinalVerification) {
+            let number = |choice: &StageChoice| match choice {
+                StageChoice::Id(id) => Ok(*id),
+                StageChoice::Auto => Err(Error::usage("--stage auto chooses a stage to build, and none to verify.")
+                    .hint("Give a stage's number, or leave --stage out to verify the whole task.")),
+            };
+            return Ok(Stages { built: None, verified: self.stage.iter().map(number).collect::<Result<_>>()? });
+        }
+        match self.stage[..] {
+            [] => Ok(Stages::default()),
+            [one] if self.jobs == 1 => Ok(Stages { built: Some(one), verified: Vec::new() }),
+            _ => Err(Error::usage("--stage builds one stage.")
+                .hint("To build several side by side, give --jobs without --stage.")),
+        }
+    }
+
+    /// The flags that the task does not remember, and that a resume therefore needs again.
+    fn flags_to_resume(&self, stages: &Stages) -> String {
+        let built = stages.built.map(|choice| match choice {
+            StageChoice::Auto => "--stage auto".into(),
+            StageChoice::Id(id) => format!("--stage {id}"),
+        });
+        let from = (!stages.verified.is_empty()).then(|| format!("--from {}", TaskType::FinalVerification));
+        let verified = stages.verified.iter().map(|id| format!("--stage {id}"));
+        let jobs = (self.jobs > 1).then(|| format!("--jobs {}", self.jobs));
+        join(built.into_iter().chain(from).chain(verified).chain(jobs), " ")
+    }
+
     pub fn run(self, context: &Context) -> Result<Output> {
+        let stages = self.stages()?;
+        let flags_to_resume = self.flags_to_resume(&stages);
         let flags = Flags {
-            brief: self.brief,
-            about: self.about,
-            workers: self.worker,
-            editor: self.editor,
-            executor: self.executor,
-            critic: self.critic,
             category: self.work_category,
-            max_calls: self.max_calls,
             base_ref: self.base_ref,
-            checks: self.check,
-            lints: self.lint,
-            setup: self.setup,
-            accept_checks: self.accept_checks,
-            no_checks: self.no_checks,
-            sandbox: (self.sandbox || self.no_sandbox).then_some(self.sandbox),
             from: self.from,
+            fix_cycle: self.fix_cycle.is_some_and(|answer| same_name(&answer, "yes")),
+            verified_stages: stages.verified,
+            ..self.flags.into()
         };
         let (lifecycle, started) =
             Lifecycle::start(&context.project()?, self.task.as_deref(), &flags, &messages::warn)?;
         forecast(&started).inspect(|forecast| messages::tell(forecast));
-        let (observer, resume) =
-            (Presentation::Live.observer(), started.task_key.lifecycle_command("run", ""));
-        let name_the_way_on =
-            |error: Error| if error.code == "interrupted" { error.hint(&resume) } else { error };
-        let can_be_seen = std::io::stdout().is_terminal() || std::io::stderr().is_terminal();
-        if context.json || !std::io::stdin().is_terminal() || !can_be_seen {
-            let status =
-                lifecycle.go_on(flags.accept_checks, &*observer, signals::flag()).map_err(name_the_way_on)?;
-            return Ok(output(&status));
-        }
-        let status = converse(&lifecycle, flags.accept_checks, &*observer).map_err(name_the_way_on)?;
-        // The user has just seen what the task waits for.
-        Ok(match status.waits_for {
-            Some(_) => Output::of(
+        let going = Going { accepts_checks: flags.accept_checks, jobs: self.jobs.into(), stage: stages.built };
+        let resume = started.task_key.lifecycle_command("run", flags_to_resume);
+        Ok(match go_on(&lifecycle, going, &resume, context)? {
+            Ending::Unasked(status) => output(&status),
+            Ending::Reached(status) => Output::of(&status, format!("\n{}", output(&status).text)),
+            // The user has just seen what the task waits for.
+            Ending::Left(status) => Output::of(
                 &status,
                 format!("\nThe task waits as it is. Go on with: {resume}\n\n{}", ways_on(&status)),
             ),
-            None => Output::of(&status, format!("\n{}", output(&status).text)),
         })
     }
+}
+
+/// Does all that it can, and asks at the stops where somebody is there to answer. An interruption names `resume`.
+pub fn go_on(lifecycle: &Lifecycle, going: Going, resume: &str, context: &Context) -> Result<Ending> {
+    let observer = Presentation::Live.observer();
+    let can_be_seen = std::io::stdout().is_terminal() || std::io::stderr().is_terminal();
+    let ending = if context.json || !std::io::stdin().is_terminal() || !can_be_seen {
+        lifecycle.go_on(&going, &*observer, signals::flag()).map(Ending::Unasked)
+    } else {
+        converse(lifecycle, going, &*observer)
+    };
+    ending.map_err(|error| if error.code == "interrupted" { error.hint(resume) } else { error })
 }

@@ -1,11 +1,12 @@
 //! `okstra task`: where a task stands, and the user's decisions at its stops.
 
-use clap::Subcommand;
+use clap::{ArgGroup, Subcommand};
 use clap::builder::PossibleValuesParser;
 
 use super::arguments::{Context, TextArg};
-use crate::app::lifecycle::Lifecycle;
+use crate::app::lifecycle::{Cleaned, Lifecycle};
 use crate::base::error::Result;
+use crate::base::text::{count, join, one_line};
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::wording::lifecycle as wording;
@@ -43,17 +44,41 @@ pub enum TaskCommand {
         option: u32,
     },
     /// Decide how a blocked task goes on
-    #[command(after_help = "Example:\n  okstra task resolve limits-api --choice retry")]
+    #[command(after_help = "Examples:
+  okstra task resolve limits-api --choice retry
+  okstra task resolve limits-api --stage 2 --choice allow --text 'The changelog belongs to it'")]
     Resolve {
         #[command(flatten)]
         task: Named,
-        /// Try again what failed, or ask for other options; allow a check to fail on the base, as the task is to mend it; or plan anew
+        /// The blocked stage, where there are several
+        #[arg(long, value_name = "N")]
+        stage: Option<u32>,
+        /// Try again what failed, ask for other options, or mend what a verdict rejects; allow what blocks a stage, or a check that fails on the base; or plan anew
         #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(ResolveChoice::WORDS))]
         choice: String,
-        /// What the workers should know, or why you allow it
+        /// What the workers should know, why you allow it, or a commit message in place of one that git refused
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
     },
+    /// Accept a requirement that is not shown to be met, or a defect
+    #[command(group(ArgGroup::new("waived").required(true).args(["requirement", "defect"])))]
+    #[command(after_help = "Examples:
+  okstra task waive limits-api --requirement N-0003 --reason 'I tried it on staging'
+  okstra task waive limits-api --defect D-0001 --reason 'That path is never reached'")]
+    Waive {
+        #[command(flatten)]
+        task: Named,
+        #[arg(long, value_name = "ID")]
+        requirement: Option<String>,
+        #[arg(long, value_name = "ID")]
+        defect: Option<String>,
+        /// Why you accept it. The pull request and the report show this
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Remove a task's worktrees, unless one has unsaved work. Its branches stay
+    #[command(after_help = "Example:\n  okstra task clean limits-api")]
+    Clean(Named),
 }
 
 pub fn output(status: &TaskStatus) -> Output {
@@ -65,6 +90,18 @@ pub fn decided(decided: &Decided, recorded: &str) -> Output {
     let mut output = output(&decided.status).with("created", decided.created);
     let resent = if decided.created { "" } else { " That was so already." };
     output.text = format!("{recorded}{resent}\n\n{}", output.text);
+    output
+}
+
+fn cleaned(Cleaned { status, removed }: &Cleaned) -> Output {
+    let said = if removed.is_empty() {
+        "The task has no worktree to remove.".into()
+    } else {
+        let paths = join(removed.iter().map(|path| format!("\n  {}", one_line(path))), "");
+        format!("Removed {}. The branches stay.{paths}", count(removed.len(), "worktree"))
+    };
+    let mut output = output(status).with("removed", removed);
+    output.text = format!("{said}\n\n{}", output.text);
     output
 }
 
@@ -84,10 +121,16 @@ impl TaskCommand {
             Self::Select { task, option } => {
                 decided(&task.open(context)?.select(option)?, &format!("Option {option} is selected."))
             }
-            Self::Resolve { task, choice, text } => {
-                let resolved = task.open(context)?.resolve(choice.parse()?, text.as_deref())?;
+            Self::Resolve { task, stage, choice, text } => {
+                let resolved = task.open(context)?.resolve(choice.parse()?, text.as_deref(), stage)?;
                 decided(&resolved, "Your choice is recorded.")
             }
+            Self::Waive { task, requirement, defect, reason } => {
+                let kind = if requirement.is_some() { "requirement" } else { "defect" };
+                let id = requirement.or(defect).unwrap_or_default();
+                decided(&task.open(context)?.waive(kind, &id, &reason)?, &format!("{id} is waived."))
+            }
+            Self::Clean(task) => cleaned(&task.open(context)?.clean()?),
         })
     }
 }

@@ -23,7 +23,7 @@ impl Conversation<'_> {
             _ => vec![("yes", "run these, also for this project's later tasks"), EDIT, NONE],
         };
         let flags = match self.choose(&choices)? {
-            "allow" => return Ok(self.lifecycle.resolve(ResolveChoice::Allow, None).map(drop)?),
+            "allow" => return Ok(self.lifecycle.resolve(ResolveChoice::Allow, None, None).map(drop)?),
             "yes" if checks.needs == Some(ChecksNeed::ConsentToNoSandbox) => {
                 Flags { sandbox: Some(false), ..Flags::default() }
             }
@@ -31,7 +31,7 @@ impl Conversation<'_> {
             "edit" => Flags::confirming(self.edited(&checks.commands)?),
             "none" => Flags { no_checks: true, ..Flags::default() },
             "base" => Flags { base_ref: Some(self.text("A branch, a tag or a commit")?), ..Flags::default() },
-            _ => return Ok(self.lifecycle.resolve(ResolveChoice::Retry, None).map(drop)?),
+            _ => return Ok(self.lifecycle.resolve(ResolveChoice::Retry, None, None).map(drop)?),
         };
         Ok(self.lifecycle.adjust(&flags).map(drop)?)
     }

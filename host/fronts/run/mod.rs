@@ -1,6 +1,8 @@
 //! `okstra run` in a terminal: it works, asks at each stop, and works on.
 
 mod checks;
+mod decision;
+mod handoff;
 mod plan;
 mod stops;
 
@@ -8,12 +10,13 @@ use std::io::IsTerminal;
 
 use super::terminal::keyboard::Keyboard;
 use super::terminal::screen::Screen;
+use super::wording::building::is_output;
 use super::wording::lifecycle as wording;
 use crate::app::dispatch::Observer;
-use crate::app::lifecycle::Lifecycle;
+use crate::app::lifecycle::{Going, Lifecycle};
 use crate::base::error::{Error, Result};
 use crate::base::signals;
-use crate::model::lifecycle::{TaskStatus, Wait};
+use crate::model::lifecycle::{Scope, TaskStatus, Wait};
 
 struct Conversation<'a> {
     lifecycle: &'a Lifecycle<'a>,
@@ -36,22 +39,36 @@ impl From<Error> for Pause {
 
 type Turn<T = ()> = Result<T, Pause>;
 
-/// Returns the status at which the user left, or at which nothing is left to ask.
-pub fn converse(
-    lifecycle: &Lifecycle,
-    mut accepts_checks: bool,
-    observer: &dyn Observer,
-) -> Result<TaskStatus> {
+/// Where a task stands when a command has done its work.
+pub enum Ending {
+    /// Nobody was there to be asked.
+    Unasked(TaskStatus),
+    /// Nothing is left to ask.
+    Reached(TaskStatus),
+    /// The user has left at a stop.
+    Left(TaskStatus),
+}
+
+/// The verdict on somebody else's branch is an answer, and no question.
+fn is_a_review(status: &TaskStatus) -> bool {
+    status.verdict.is_some() && status.verification.as_ref().is_some_and(|it| it.scope == Scope::Review)
+}
+
+pub fn converse(lifecycle: &Lifecycle, mut going: Going, observer: &dyn Observer) -> Result<Ending> {
     // With `okstra run > FILE`, the prompts must still be seen.
     let screen = Screen::new(!std::io::stdout().is_terminal());
     let mut conversation = Conversation { lifecycle, screen, keyboard: Keyboard::new() };
     loop {
-        let status = lifecycle.go_on(accepts_checks, observer, signals::flag())?;
-        accepts_checks &= !status.checks.confirmed;
-        let Some(wait) = status.waits_for else { return Ok(status) };
+        let status = lifecycle.go_on(&going, observer, signals::flag())?;
+        going.accepts_checks &= !status.checks.confirmed;
+        let Some(wait) = status.waits_for.filter(|_| !is_a_review(&status)) else {
+            return Ok(Ending::Reached(status));
+        };
         match conversation.ask(wait, &status) {
+            // A group of stages can be handed off again, so its stop would never end.
+            Ok(()) if wait == Wait::Handoff => return lifecycle.status().map(Ending::Reached),
             Ok(()) => {}
-            Err(Pause::Leave) => return lifecycle.status(),
+            Err(Pause::Leave) => return lifecycle.status().map(Ending::Left),
             // A refusal, such as of a misspelt worker, is no reason to end the conversation.
             Err(Pause::Failed(error)) if matches!(error.exit_status(), 1 | 2) => {
                 conversation.screen.trouble(&error.message);
@@ -76,14 +93,21 @@ impl Conversation<'_> {
             Wait::Recovery => self.recovery(),
             Wait::ImpactReview => self.impact_review(status),
             Wait::Budget => self.budget(status),
-            Wait::Decision | Wait::Handoff => Err(Pause::Leave),
+            Wait::Decision => self.decision(status),
+            Wait::Handoff => handoff::ask(self, status),
         }
     }
 
     /// Commands and their output are shown as they are, and prose is wrapped.
     fn show(&self, wait: Wait, details: &str) {
         for line in details.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)) {
-            if wait == Wait::Checks { self.screen.command(line) } else { self.screen.quote_indented(line) }
+            if line.is_empty() {
+                self.screen.gap();
+            } else if wait == Wait::Checks || is_output(line) {
+                self.screen.command(line);
+            } else {
+                self.screen.quote_indented(line);
+            }
         }
     }
 
@@ -109,6 +133,10 @@ impl Conversation<'_> {
                 return Ok(word);
             }
         }
+    }
+
+    fn optional_text(&mut self, asking_for: &str) -> Turn<Option<String>> {
+        Ok(Some(self.prompt(asking_for)?).filter(|reply| !reply.is_empty()))
     }
 
     /// Asks until there is a text.

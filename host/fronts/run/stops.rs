@@ -21,7 +21,7 @@ impl Conversation<'_> {
         let reply = self.text("The number of an option · o: ask for other options")?;
         if ["o", "other"].contains(&reply.to_lowercase().as_str()) {
             let wish = self.text("What is wrong with these, or what do you have in mind?")?;
-            return Ok(self.lifecycle.resolve(ResolveChoice::Retry, Some(&wish)).map(drop)?);
+            return Ok(self.lifecycle.resolve(ResolveChoice::Retry, Some(&wish), None).map(drop)?);
         }
         let number = reply
             .parse()
@@ -34,9 +34,13 @@ impl Conversation<'_> {
             ("retry", "try again"),
             ("workers", "name other analysers"),
             ("editor", "name another editor"),
+            ("builder", "name another executor to build the stages"),
         ])? {
-            "retry" => return Ok(self.lifecycle.resolve(ResolveChoice::Retry, None).map(drop)?),
+            "retry" => return Ok(self.lifecycle.resolve(ResolveChoice::Retry, None, None).map(drop)?),
             "editor" => Flags { editor: Some(self.text("The editor, as NAME[:MODEL]")?), ..Flags::default() },
+            "builder" => {
+                Flags { executor: Some(self.text("The executor, as NAME[:MODEL]")?), ..Flags::default() }
+            }
             _ => {
                 let typed = self.text("All the analysers, each as NAME[:MODEL]")?.replace(',', " ");
                 Flags { workers: typed.split_whitespace().map(String::from).collect(), ..Flags::default() }

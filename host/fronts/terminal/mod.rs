@@ -5,3 +5,4 @@ pub mod messages;
 pub mod output;
 pub mod progress;
 pub mod screen;
+mod stage_lines;

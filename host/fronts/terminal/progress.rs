@@ -1,4 +1,4 @@
-//! A live line for each worker, on stderr.
+//! A live line for each worker, command and stage, on stderr.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -8,8 +8,10 @@ use console::{Term, style};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::messages::warn;
+use super::stage_lines::StageLines;
 use crate::app::dispatch::Observer;
 use crate::base::text;
+use crate::model::lifecycle::StageRow;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Presentation {
@@ -42,11 +44,16 @@ impl Observer for Quiet {
 struct Live {
     bars: MultiProgress,
     lines: Mutex<BTreeMap<String, ProgressBar>>,
+    stages: Mutex<StageLines>,
 }
 
 impl Live {
     fn lines(&self) -> MutexGuard<'_, BTreeMap<String, ProgressBar>> {
         self.lines.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn stages(&self) -> MutexGuard<'_, StageLines> {
+        self.stages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn print(&self, line: String) {
@@ -85,7 +92,16 @@ impl Observer for Live {
         ));
     }
 
+    fn stage_moved(&self, row: &StageRow, doing: &str) {
+        let news = self.stages().show(&self.bars, row, doing);
+        if !news.is_empty() {
+            // In one piece, so that another stage's lines do not come between them.
+            self.print(news.join("\n"));
+        }
+    }
+
     fn all_finished(&self) {
+        self.stages().clear();
         std::mem::take(&mut *self.lines()).values().for_each(ProgressBar::finish_and_clear);
     }
 

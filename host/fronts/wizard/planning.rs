@@ -1,4 +1,4 @@
-//! The questions for a task that workers are to take up to a plan.
+//! The questions for a task that workers are to plan and build.
 
 use super::question::{Answers, Choice, Halt, WizardQuestion};
 use super::{CONTINUE, DIRECT, Offer, Wizard, workers_in};
@@ -23,7 +23,7 @@ impl Wizard {
         let mut flags = work(offer, task, is_started, answers)?;
         let roster = WizardQuestion {
             id: ROSTER_QUESTION,
-            prompt: "Who analyses and plans?",
+            prompt: "Who analyses, plans and builds?",
             ..self.roster_question(is_started)?
         };
         flags.workers = workers_in(&answers.last(roster)?);
@@ -38,7 +38,7 @@ fn work(offer: &Offer, task: &Task, is_started: bool, answers: &mut Answers) -> 
     let choices =
         continuing.into_iter().chain(offer.brief_choices()).chain([Choice::new(DIRECT, "a description")]);
     let own_brief = offer.brief_of(task).map(Brief::path);
-    let question = WizardQuestion::new("run-from", "What should the workers plan?", choices.collect())
+    let question = WizardQuestion::new("run-from", "What should the workers plan and build?", choices.collect())
         .or_typed("a brief's path")
         .preferring((!is_started).then(|| own_brief.unwrap_or(DIRECT.into())));
     Ok(match answers.to(question)?.as_str() {

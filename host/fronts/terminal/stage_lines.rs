@@ -1,0 +1,79 @@
+//! A live line for each stage that is being built, with the gate that it is at.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use console::style;
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use crate::base::text::{for_terminal, one_line};
+use crate::fronts::wording::building;
+use crate::model::lifecycle::{Gate, StageRow, StageState};
+
+#[derive(Default)]
+pub struct StageLines {
+    bars: BTreeMap<u32, ProgressBar>,
+    /// Each stage as it was last seen, so that only what is new is told.
+    seen: BTreeMap<u32, StageRow>,
+}
+
+fn plain(text: &str) -> String {
+    for_terminal(&one_line(text))
+}
+
+impl StageLines {
+    /// Redraws the stage's line, and returns the lines that are to stay on the screen.
+    pub fn show(&mut self, screen: &MultiProgress, row: &StageRow, doing: &str) -> Vec<String> {
+        let earlier = self.seen.insert(row.id, row.clone());
+        let has_moved = earlier.as_ref().is_none_or(|it| (it.state, it.gate) != (row.state, row.gate));
+        let has_failed = earlier.is_some_and(|earlier| earlier.failures < row.failures);
+        let mut news = if has_failed && row.state == StageState::Active { failure(row) } else { Vec::new() };
+        match row.gate.filter(|_| row.state == StageState::Active) {
+            Some(gate) if screen.is_hidden() => {
+                let step = format!("  - stage {} is at {gate}: {}", row.id, building::demand(gate));
+                news.extend((has_moved || has_failed).then_some(step));
+            }
+            Some(gate) => self.redraw(screen, row, gate, doing),
+            None => {
+                self.bars.remove(&row.id).inspect(ProgressBar::finish_and_clear);
+                news.extend(ending(row).filter(|_| has_moved || has_failed));
+            }
+        }
+        news
+    }
+
+    fn redraw(&mut self, screen: &MultiProgress, row: &StageRow, gate: Gate, doing: &str) {
+        let bar = self.bars.entry(row.id).or_insert_with(|| {
+            let look = ProgressStyle::with_template("  {spinner} {prefix:.bold} {wide_msg}")
+                .expect("the template is valid");
+            let bar = screen.add(ProgressBar::new_spinner().with_style(look));
+            bar.enable_steady_tick(Duration::from_millis(120));
+            bar
+        });
+        let doing = if doing.is_empty() { building::demand(gate) } else { doing };
+        bar.set_prefix(format!("stage {} {:<12}", row.id, gate.to_string()));
+        bar.set_message(plain(&format!("{} · {doing}", row.title)).replace('\t', " "));
+    }
+
+    pub fn clear(&mut self) {
+        std::mem::take(&mut self.bars).values().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// A gate that goes back to the executor. One that blocks is in the status that follows.
+fn failure(row: &StageRow) -> Vec<String> {
+    let Some(failure) = &row.failure else { return Vec::new() };
+    let mark = style("✗").red().for_stderr();
+    let head = format!("  {mark} stage {} failed at {}, and goes back to the executor", row.id, failure.gate);
+    let below = building::failure(failure).into_iter().map(|line| format!("      {}", plain(&line)));
+    [head].into_iter().chain(below).collect()
+}
+
+fn ending(row: &StageRow) -> Option<String> {
+    let (mark, told) = match row.state {
+        StageState::Done => (style("✓").green(), format!("is done ({})", building::short(row.commit.as_ref()?))),
+        StageState::Blocked => (style("✗").red(), format!("is blocked at {}", row.gate?)),
+        StageState::Waiting | StageState::Ready | StageState::Active => return None,
+    };
+    Some(format!("  {} stage {} {}", mark.for_stderr(), row.id, plain(&format!("{told}: {}", row.title))))
+}
