@@ -8,7 +8,7 @@ use console::{Term, style};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::messages::warn;
-use super::stage_lines::StageLines;
+use super::stage_lines::{StageLines, is_plain};
 use crate::app::dispatch::Observer;
 use crate::base::text;
 use crate::model::lifecycle::StageRow;
@@ -64,7 +64,7 @@ impl Live {
 impl Observer for Live {
     fn begin(&self, invocation: &str, worker: &str, duty: &str) {
         let label = format!("{:<20} {duty:<8}", text::for_terminal(worker));
-        if self.bars.is_hidden() {
+        if is_plain() {
             self.print(format!("  - {label} started"));
         }
         let look = ProgressStyle::with_template("  {spinner} {prefix} {elapsed:>3} {wide_msg:.dim}")
@@ -101,7 +101,7 @@ impl Observer for Live {
     }
 
     fn all_finished(&self) {
-        self.stages().clear();
+        self.stages().clear(&self.bars);
         std::mem::take(&mut *self.lines()).values().for_each(ProgressBar::finish_and_clear);
     }
 

@@ -1,35 +1,49 @@
 //! A live line for each stage that is being built, with the gate that it is at.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use console::style;
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::base::text::{for_terminal, one_line};
 use crate::fronts::wording::building;
 use crate::model::lifecycle::{Gate, StageRow, StageState};
+
+/// While a stage does one of these, git may ask for a passphrase on the terminal.
+const NEEDS_THE_TERMINAL: [&str; 2] = ["committing", "merging"];
 
 #[derive(Default)]
 pub struct StageLines {
     bars: BTreeMap<u32, ProgressBar>,
     /// Each stage as it was last seen, so that only what is new is told.
     seen: BTreeMap<u32, StageRow>,
+    /// Nothing is drawn while any stage is here, so that git's prompt is not written over.
+    with_the_terminal: BTreeSet<u32>,
 }
 
-fn plain(text: &str) -> String {
+/// Whether stderr is no terminal that lines can be redrawn on.
+pub fn is_plain() -> bool {
+    ProgressDrawTarget::stderr().is_hidden()
+}
+
+fn harmless(text: &str) -> String {
     for_terminal(&one_line(text))
 }
 
 impl StageLines {
     /// Redraws the stage's line, and returns the lines that are to stay on the screen.
     pub fn show(&mut self, screen: &MultiProgress, row: &StageRow, doing: &str) -> Vec<String> {
+        self.share_the_terminal(screen, |stages| {
+            stages.remove(&row.id);
+            stages.extend(NEEDS_THE_TERMINAL.contains(&doing).then_some(row.id));
+        });
         let earlier = self.seen.insert(row.id, row.clone());
         let has_moved = earlier.as_ref().is_none_or(|it| (it.state, it.gate) != (row.state, row.gate));
         let has_failed = earlier.is_some_and(|earlier| earlier.failures < row.failures);
         let mut news = if has_failed && row.state == StageState::Active { failure(row) } else { Vec::new() };
-        match row.gate.filter(|_| row.state == StageState::Active) {
-            Some(gate) if screen.is_hidden() => {
+        match row.gate.filter(|_| row.state == StageState::Active && !doing.is_empty()) {
+            Some(gate) if is_plain() => {
                 let step = format!("  - stage {} is at {gate}: {}", row.id, building::demand(gate));
                 news.extend((has_moved || has_failed).then_some(step));
             }
@@ -50,12 +64,25 @@ impl StageLines {
             bar.enable_steady_tick(Duration::from_millis(120));
             bar
         });
-        let doing = if doing.is_empty() { building::demand(gate) } else { doing };
         bar.set_prefix(format!("stage {} {:<12}", row.id, gate.to_string()));
-        bar.set_message(plain(&format!("{} · {doing}", row.title)).replace('\t', " "));
+        bar.set_message(harmless(&format!("{} · {doing}", row.title)).replace('\t', " "));
     }
 
-    pub fn clear(&mut self) {
+    fn share_the_terminal(&mut self, screen: &MultiProgress, change: impl FnOnce(&mut BTreeSet<u32>)) {
+        let was_free = self.with_the_terminal.is_empty();
+        change(&mut self.with_the_terminal);
+        match (was_free, self.with_the_terminal.is_empty()) {
+            (true, false) => {
+                let _ = screen.clear();
+                screen.set_draw_target(ProgressDrawTarget::hidden());
+            }
+            (false, true) => screen.set_draw_target(ProgressDrawTarget::stderr()),
+            _ => {}
+        }
+    }
+
+    pub fn clear(&mut self, screen: &MultiProgress) {
+        self.share_the_terminal(screen, BTreeSet::clear);
         std::mem::take(&mut self.bars).values().for_each(ProgressBar::finish_and_clear);
     }
 }
@@ -65,7 +92,7 @@ fn failure(row: &StageRow) -> Vec<String> {
     let Some(failure) = &row.failure else { return Vec::new() };
     let mark = style("✗").red().for_stderr();
     let head = format!("  {mark} stage {} failed at {}, and goes back to the executor", row.id, failure.gate);
-    let below = building::failure(failure).into_iter().map(|line| format!("      {}", plain(&line)));
+    let below = building::failure(failure).into_iter().map(|line| format!("      {}", harmless(&line)));
     [head].into_iter().chain(below).collect()
 }
 
@@ -75,5 +102,5 @@ fn ending(row: &StageRow) -> Option<String> {
         StageState::Blocked => (style("✗").red(), format!("is blocked at {}", row.gate?)),
         StageState::Waiting | StageState::Ready | StageState::Active => return None,
     };
-    Some(format!("  {} stage {} {}", mark.for_stderr(), row.id, plain(&format!("{told}: {}", row.title))))
+    Some(format!("  {} stage {} {}", mark.for_stderr(), row.id, harmless(&format!("{told}: {}", row.title))))
 }

@@ -30,7 +30,7 @@ fn adopting_amends_the_plan_and_its_approval_moves_the_brief() {
     assert_has(&shop.read(".okstra/briefs/main/limits-api.md"), &["revision-002"]);
     assert_eq!(shop.ok("discussion links limits")["links"][0]["state"], "current");
     shop.run("discussion check").exits(0);
-    let status = shop.ok("run limits-api");
+    let status = shop.ok("task status limits-api");
     assert_eq!((&status["waitsFor"], &status["calls"]), (&json!(null), &json!(8)));
 }
 

@@ -1,9 +1,14 @@
-//! `okstra run`, from a brief to an approved plan.
+//! `okstra run`, from a brief to a verdict.
 
+mod building;
 mod changes;
+mod cheats;
 mod checks;
 mod elsewhere;
+mod fixing;
 mod git;
 mod planning;
 mod resuming;
+mod reviewing;
 mod terminal;
+mod verifying;

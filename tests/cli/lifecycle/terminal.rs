@@ -5,14 +5,16 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::planners::{CHECK, discovery, option};
-use crate::support::{Ran, Shop, assert_has, prints};
+use crate::builders::{RUN_TESTS, all_met, gives_up, honest_work, honest_work_and, part, unmet, with_defect};
+use crate::planners::{CHECK, LOG, discovery, option, plan};
+use crate::support::{Ran, Shop, assert_has, column, prints};
 
 /// `script` gives the command a terminal as its input. Its output is a pipe, so that it reads whole lines.
-fn in_terminal(shop: &Shop, line: &str, replies: &[&str]) -> String {
+pub(super) fn in_terminal(shop: &Shop, line: &str, replies: &[&str]) -> String {
     let command = format!("{} {line} | cat", env!("CARGO_BIN_EXE_okstra"));
     let mut script = shop.program(which::which("script").expect("install util-linux for these tests"));
     script
+        .env("TERM", "xterm")
         .args(["-qec", &command, "/dev/null"])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -25,24 +27,25 @@ fn in_terminal(shop: &Shop, line: &str, replies: &[&str]) -> String {
 }
 
 #[test]
-fn one_command_goes_through_every_stop_to_an_approved_plan() {
-    let shop = Shop::ready_to_run();
+fn one_command_goes_through_every_stop_to_a_verdict() {
+    let shop = Shop::ready_to_build(&[part(1, &[])]);
     let mut discovery = discovery();
     discovery["questions"] = json!([{"text": "For each client?", "options": ["By key", "By address"]}]);
     let options = json!({"options": [option("A token bucket"), option("A sliding window")]});
-    shop.planner("a", &[("discover", prints(&discovery)), ("options", prints(&options))]);
-    let replies = ["", "y", "2", "9", "2", "s", "r", "Smaller, please", "9", "a"];
+    let planned = prints(&plan(&[part(1, &[])]));
+    shop.builder("a", &[("discover", prints(&discovery)), ("options", prints(&options)), ("plan", planned)]);
+    let replies = ["", "y", "2", "9", "2", "s", "r", "Smaller, please", "20", "a"];
     let shown = in_terminal(&shop, "run limits-api --max-calls 5", &replies);
     assert_has(
         &shown,
-        &[CHECK, "2. By address", "There is no option 9", "Keep a counter for each client", "A higher limit"],
+        &[CHECK, "2. By address", "There is no option 9", "Write part 1 and its test", "A higher limit"],
     );
     assert_has(
         &shop.instruction("a", "plan"),
         &["Answer: By address", "A sliding window", "Smaller, please"],
     );
     let status = shop.ok("task status limits-api");
-    assert_eq!((&status["plan"]["approved"], &status["calls"]), (&json!(true), &json!(8)), "{shown}");
+    assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("handoff"), &json!(13)), "{shown}");
 }
 
 #[test]
@@ -60,4 +63,66 @@ fn a_newer_revision_is_adopted_at_the_prompt() {
     shop.lower_the_limit();
     assert_has(&in_terminal(&shop, "run limits-api", &["a", "a"]), &["+ N-0004"]);
     assert_eq!(shop.ok("discussion links limits")["links"][0]["state"], "current");
+}
+
+#[test]
+fn a_stage_has_a_live_line_with_its_gate_and_leaves_one_line_when_it_is_done() {
+    let shop = Shop::approved(&[part(1, &[])]);
+    let shown = in_terminal(&shop, "run limits-api", &[]);
+    assert_has(&shown, &["stage 1 executor", "stage 1 is done", "N-0003  met"]);
+    assert!(!shown.contains("stage 1 is at"), "{shown}");
+}
+
+#[test]
+fn each_blocked_stage_is_asked_about_and_only_a_reason_allows_one() {
+    let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
+    shop.executes(1, &[&gives_up("The test needs a database"), &honest_work()]);
+    shop.executes(2, &[&honest_work_and("echo Limits > CHANGELOG")]);
+    // Enter chooses nothing, and the first stage cannot be allowed.
+    let replies = ["", "a", "r", "Use the fake one", "a", "", "The changelog belongs to it"];
+    let shown = in_terminal(&shop, "run limits-api", &replies);
+    assert_has(&shown, &["The test needs a database", "- CHANGELOG", "Why do you allow it?"]);
+    assert_eq!(shop.ok("task status limits-api")["verdict"], "accepted", "{shown}");
+    assert_has(&shop.rounds(1)[1], &["Use the fake one"]);
+    assert_has(&shop.read(LOG), &["The changelog belongs to it"]);
+}
+
+#[test]
+fn a_merge_that_fails_is_tried_again_or_planned_anew_at_the_prompt() {
+    let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
+    [1, 2].into_iter().for_each(|stage| shop.executes(stage, &[&honest_work_and("echo $OKSTRA_STAGE > NEWS")]));
+    let replies = ["a", "It is news", "a", "It is news", "r", "p", "One after the other"];
+    assert_has(&in_terminal(&shop, "run limits-api", &replies), &["conflict in:", "r: try the merge again"]);
+    assert_has(&shop.instruction("a", "plan"), &["One after the other", "NEWS"]);
+    assert_eq!(shop.ok("task status limits-api")["waitsFor"], "approval");
+}
+
+#[test]
+fn a_rejection_is_waived_and_mended_at_the_prompt() {
+    let shop = Shop::approved(&[part(1, &[])]);
+    shop.one_reviews("a", None, &[unmet("N-0003", "Internal callers are counted too")]);
+    shop.one_reviews("b", None, &[with_defect("The limit is never read"), all_met()]);
+    shop.executes(2, &["echo 'READS = True' >> src/part_1.py"]);
+    let replies = ["w", "N-0001", "w", "n-0003", "There are none yet", "r", "Read it at the start", "a"];
+    let shown = in_terminal(&shop, "run limits-api", &replies);
+    assert_has(&shown, &["D-0001  defect", "Type one of N-0003, D-0001.", "Why do you waive N-0003?"]);
+    let status = shop.ok("task status limits-api");
+    assert_eq!(
+        (&status["verdict"], column(&status["requirements"], "verdict")),
+        (&json!("accepted"), json!(["met", "waived"])),
+        "{shown}"
+    );
+    assert_has(&shop.rounds(2)[0], &["The limit is never read", "Read it at the start"]);
+}
+
+#[test]
+fn a_review_asks_for_its_checks_and_not_about_its_verdict() {
+    let shop = Shop::ready_to_build(&[part(1, &[])]);
+    shop.git("switch -qc mine");
+    shop.write("src/counter.py", "COUNTS = {}\n");
+    shop.commit_the_source();
+    shop.reviews(None, &[unmet("N-0003", "Internal callers are counted too")]);
+    let shown = in_terminal(&shop, "review limits-api --head mine", &["e", "", RUN_TESTS, "", ""]);
+    assert_has(&shown, &["Verdict   rejected", "N-0003  unmet"]);
+    assert!(!shown.contains("w: waive"), "{shown}");
 }
