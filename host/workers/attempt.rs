@@ -7,14 +7,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
+use super::access::{self, Access};
 use super::agents::{self, Transcript};
 use super::command::{self, CommandReader};
 use super::launch::{Context, Launch, Reader};
 use super::log::Log;
 use super::login::Login;
 use super::process::{self, OutputSink, Stream};
+use super::settings::Timeout;
+use super::space::SpaceWatch;
 use super::tree::Tree;
-use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers};
+use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers, credentials};
 
 /// How long an agent that has given its reply may take to exit.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
@@ -23,7 +26,7 @@ impl Workers {
     /// Returns once no process of the worker is left. Safe to call from several threads at once.
     pub fn run(&self, job: &Job, on_event: &(dyn Fn(&Event) + Sync), cancelled: &AtomicBool) -> Attempt {
         let started = Instant::now();
-        let protection = self.protection(job.spec);
+        let protection = self.protection_of(job);
         let (mut log, mut usage) = (Log::new(started), Usage::default());
         let mut emit = |event: &Event| {
             if let Event::Usage(reported) = event {
@@ -36,13 +39,19 @@ impl Workers {
             refuse_if_cancelled(cancelled)?;
             self.in_context(job, |context| {
                 let (launch, reader) = prepare(context)?;
-                let watch = Watch::new(reader, &mut emit, cancelled, context.settings.timeout());
+                let timeout = context.settings.timeout(context.is_executor());
+                let watch = Watch::new(reader, &mut emit, cancelled, timeout);
                 self.drive(launch, context, watch)
             })
         };
         let reply = match protection {
+            Protection::Audit if job.building.is_some() => {
+                Err(Failure::cannot_start("the sandbox has stopped working"))
+            }
             Protection::Audit => audited(&self.places.working_folder, execute),
-            Protection::Bubblewrap | Protection::Landlock | Protection::Seatbelt => execute(),
+            Protection::Bubblewrap | Protection::Landlock | Protection::Seatbelt | Protection::Unconfined => {
+                execute()
+            }
         };
         if let Err(failure) = &reply {
             log.record(&Event::Notice(format!("{}: {}", failure.cause.name(), failure.reason)));
@@ -61,8 +70,9 @@ impl Workers {
             settings: self.config.settings(&job.spec.name),
             places: &self.places,
             shared_login: &self.shared_login,
-            protection: self.protection(job.spec),
+            protection: self.protection_of(job),
             scratch: scratch.path(),
+            command_timeout: self.config.checks.timeout(),
         };
         fs::create_dir(context.temporary_folder()).map_err(Failure::cannot_start)?;
         work(&context)
@@ -74,6 +84,7 @@ impl Workers {
         context: &Context,
         mut watch: Watch,
     ) -> Result<String, Failure> {
+        watch.space = context.is_executor().then(|| self.watch_space(&launch.writable));
         let tree = self.start(&launch, context).map_err(Failure::cannot_start)?;
         watch.login = launch.login;
         let ending = process::converse(tree, launch.input.as_bytes(), &mut watch);
@@ -84,7 +95,8 @@ impl Workers {
             }
             other => other?,
         };
-        let reply = watch.reader.finish(status, watch.emit)?;
+        let full_disk = || watch.space.as_ref()?.full_disk().map(|disk| Failure::disk_full(&disk));
+        let reply = watch.reader.finish(status, watch.emit).map_err(|failure| full_disk().unwrap_or(failure))?;
         if reply.trim().is_empty() {
             return Err(Failure::empty_reply());
         }
@@ -92,10 +104,17 @@ impl Workers {
     }
 
     fn start(&self, launch: &Launch, context: &Context) -> io::Result<Tree> {
-        let sandbox = self.sandbox_of(context.job.spec);
+        let sandbox = self.sandbox_for(context.job);
         let mut words = sandbox.prefix(&self.places, &launch.writable);
+        if context.is_executor() {
+            sandbox.hide(&mut words, &credentials::sockets());
+        }
         words.extend_from_slice(&launch.words);
         let mut command = Tree::gated(&words);
+        if context.is_executor() {
+            access::withhold_variables(&mut command);
+        }
+        // This comes second, so that a worker that logs in with a forge's token can be given one.
         command.current_dir(&launch.folder).envs(&context.settings.env);
         for (name, value) in &launch.environment {
             match value {
@@ -130,6 +149,13 @@ fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
         }
         launch.writable.push(path);
     }
+    if let Some(building) = context.job.building {
+        let access = Access::to_build_in(building.worktree, context.places, context.protection)
+            .map_err(Failure::cannot_start)?;
+        launch.writable.extend(access.writable);
+        let caches = access.variables.into_iter().filter(|(name, _)| !context.settings.env.contains_key(*name));
+        caches.for_each(|(name, folder)| launch.set(name, folder));
+    }
     Ok((launch, reader))
 }
 
@@ -150,14 +176,16 @@ fn refuse_if_cancelled(cancelled: &AtomicBool) -> Result<(), Failure> {
     }
 }
 
-/// Reads a running worker's output, keeps its login up to date, and ends it on a timeout or a cancellation.
+/// Reads a running worker's output, keeps its login up to date, and ends it on a timeout, a full disk or a
+/// cancellation.
 pub struct Watch<'a> {
     reader: Box<dyn Reader>,
     emit: &'a mut dyn FnMut(&Event),
     cancelled: &'a AtomicBool,
-    timeout: Duration,
+    timeout: Timeout,
     deadline: Instant,
     login: Option<Arc<Login>>,
+    space: Option<SpaceWatch>,
 }
 
 impl<'a> Watch<'a> {
@@ -165,9 +193,10 @@ impl<'a> Watch<'a> {
         reader: Box<dyn Reader>,
         emit: &'a mut dyn FnMut(&Event),
         cancelled: &'a AtomicBool,
-        timeout: Duration,
+        timeout: Timeout,
     ) -> Self {
-        Self { reader, emit, cancelled, timeout, deadline: Instant::now() + timeout, login: None }
+        let deadline = Instant::now() + timeout.length;
+        Self { reader, emit, cancelled, timeout, deadline, login: None, space: None }
     }
 
     fn reconcile_login(&mut self) {
@@ -185,12 +214,15 @@ impl OutputSink for Watch<'_> {
     fn tick(&mut self) -> Result<(), Failure> {
         refuse_if_cancelled(self.cancelled)?;
         self.reconcile_login();
+        if let Some(disk) = self.space.as_mut().and_then(SpaceWatch::poll) {
+            return Err(Failure::disk_full(&disk));
+        }
         if self.reader.has_replied() {
             self.deadline = self.deadline.min(Instant::now() + EXIT_PATIENCE);
         }
         if Instant::now() > self.deadline {
-            let reason = format!("The worker timed out after {} s.", self.timeout.as_secs());
-            let remedy = "Retry, or raise the worker's `timeout-seconds` in config.toml.";
+            let reason = format!("The worker timed out after {} s.", self.timeout.length.as_secs());
+            let remedy = format!("Retry, or raise the worker's `{}` in config.toml.", self.timeout.key);
             return Err(Failure::new(Cause::Timeout, reason, remedy));
         }
         Ok(())

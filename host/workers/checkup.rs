@@ -11,10 +11,11 @@ use super::command::{self, CommandReader};
 use super::event::one_line;
 use super::launch::Context;
 use super::sandbox::Sandbox;
+use super::settings::Timeout;
 use super::spec::SCOUT;
 use super::{Cause, Failure, Job, Protection, Workers};
 
-const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
+const VERSION_TIMEOUT: Timeout = Timeout { length: Duration::from_secs(30), key: "timeout-seconds" };
 
 pub struct WorkerCheck {
     pub name: String,
@@ -51,7 +52,15 @@ impl Workers {
         let spec = self.config.spec_of(name);
         let settings = self.config.settings(name);
         let agent = agents::named(name).filter(|_| settings.command.is_none());
-        let job = Job { spec: &spec, worker_id: name, duty: "", attempt: 1, instruction: "" };
+        let job = Job {
+            spec: &spec,
+            worker_id: name,
+            duty: "",
+            attempt: 1,
+            instruction: "",
+            stage: None,
+            building: None,
+        };
         let found = self.in_context(&job, |context| {
             settings.writable.iter().try_for_each(|entry| self.places.writable(entry).map(drop))?;
             match agent {

@@ -40,7 +40,7 @@ pub struct CommandReader {
 impl CommandReader {
     pub fn new(protection: Protection) -> Self {
         Self {
-            sandboxed: protection != Protection::Audit,
+            sandboxed: protection.is_sandbox(),
             stdout: Vec::new(),
             stderr: Lines::cut_at(NOTICE_LIMIT),
             stderr_tail: StderrTail::default(),
@@ -51,8 +51,8 @@ impl CommandReader {
         let reason = self.stderr_tail.explain(status);
         let write_refused = ["Read-only file system", "Permission denied", "Operation not permitted"];
         if self.sandboxed && write_refused.iter().any(|words| reason.contains(words)) {
-            let remedy = "A worker writes only in its TMPDIR. If it keeps files of its own elsewhere, \
-                          list that folder under `writable` in config.toml.";
+            let remedy = "A worker writes only in its TMPDIR, and the executor also in its worktree. If it keeps \
+                          files of its own elsewhere, list that folder under `writable` in config.toml.";
             return Failure::new(Cause::Exit, reason, remedy);
         }
         Failure::new(Cause::Exit, reason, "Read the attempt's log and mend the worker's command, then retry.")

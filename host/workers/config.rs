@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -53,15 +54,28 @@ impl Default for Convergence {
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Checks {
-    pub timeout_seconds: NonZeroU32,
+    timeout_seconds: NonZeroU32,
     /// Beside the worktree, a temporary folder and the package caches.
     pub writable: Vec<PathBuf>,
     pub side_by_side: bool,
+    /// A command, or the executor, is ended when less is left on a disk that it writes.
+    pub keep_free_mib: u32,
 }
 
 impl Default for Checks {
     fn default() -> Self {
-        Self { timeout_seconds: const { NonZeroU32::new(1800).unwrap() }, writable: Vec::new(), side_by_side: false }
+        Self {
+            timeout_seconds: const { NonZeroU32::new(1800).unwrap() },
+            writable: Vec::new(),
+            side_by_side: false,
+            keep_free_mib: 1024,
+        }
+    }
+}
+
+impl Checks {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.get().into())
     }
 }
 
@@ -224,6 +238,9 @@ mod tests {
             ("[workers.claude]\nwritable = ['cache']", "must begin with `/` or `~/`"),
             ("[checks]\nwritable = ['cache']", "[checks] has `writable`"),
             ("[checks]\ntimeout-seconds = 0", "line 2: invalid value"),
+            ("[checks]\nside-by-side = 'yes'", "expected a boolean"),
+            ("[checks]\nkeep-free-mib = -1", "line 2: invalid value"),
+            ("[workers.claude]\nimplement-timeout-seconds = 0", "line 2: invalid value"),
             ("roster = []", "takes 1 to 5"),
             ("editor = 'nobody'", "`editor`: There is no worker `nobody`"),
             ("roster = ['nobody']", "`nobody`"),

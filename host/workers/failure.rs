@@ -22,6 +22,7 @@ pub enum Cause {
     Timeout,
     Exit,
     TooLarge,
+    DiskFull,
     ChangedFiles,
     Cancelled,
 }
@@ -41,6 +42,7 @@ impl Cause {
             Self::Timeout => "timeout",
             Self::Exit => "exit",
             Self::TooLarge => "too-large",
+            Self::DiskFull => "disk-full",
             Self::ChangedFiles => "changed-files",
             Self::Cancelled => "cancelled",
         }
@@ -71,6 +73,11 @@ impl Failure {
     pub(super) fn too_large() -> Self {
         let remedy = "Make the worker print only its reply on stdout, and its progress on stderr.";
         Self::new(Cause::TooLarge, "The reply is over the limit of 16 MiB.", remedy)
+    }
+
+    pub(super) fn disk_full(disk: &str) -> Self {
+        let remedy = "Look in the stage's worktree for what has grown, make room, then retry.";
+        Self::new(Cause::DiskFull, format!("The executor was stopped, because {disk} was nearly full."), remedy)
     }
 
     pub(super) fn empty_reply() -> Self {

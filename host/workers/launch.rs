@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::sync::Arc;
+use std::time::Duration;
 use std::{env, io};
 
 use super::login::{Login, SharedLogin};
@@ -22,9 +23,15 @@ pub struct Context<'a> {
     pub protection: Protection,
     /// A private folder that the worker may write to. It is removed after the attempt.
     pub scratch: &'a Path,
+    /// How long one of the project's checks may take, and so one of the executor's own commands.
+    pub command_timeout: Duration,
 }
 
 impl Context<'_> {
+    pub fn is_executor(&self) -> bool {
+        self.job.building.is_some()
+    }
+
     /// Reads a variable from this worker's `env` table, or else from okstra's own environment.
     pub fn variable(&self, name: &str) -> Option<OsString> {
         let value = self.settings.env.get(name).map(Into::into).or_else(|| env::var_os(name));
@@ -67,6 +74,7 @@ impl Launch {
                 ("OKSTRA_WORKER_DUTY", Some(job.duty.into())),
                 ("OKSTRA_WORKER_ATTEMPT", Some(job.attempt.to_string().into())),
                 ("OKSTRA_WORKER_MODEL", job.spec.model.as_ref().map(Into::into)),
+                ("OKSTRA_STAGE", job.stage.map(|stage| stage.to_string().into())),
             ],
             folder: context.places.working_folder.clone(),
             input: job.instruction.into(),
@@ -81,6 +89,11 @@ impl Launch {
 
     pub fn set(&mut self, variable: &'static str, value: impl Into<OsString>) {
         self.environment.push((variable, Some(value.into())));
+    }
+
+    /// Sets a variable that the user has not set.
+    pub fn set_default(&mut self, variable: &'static str, value: impl Into<OsString>, context: &Context) {
+        self.set(variable, context.variable(variable).unwrap_or_else(|| value.into()));
     }
 
     /// Keeps a copy of the login in `folder`, if there is a login.

@@ -4,6 +4,7 @@
 //! into an [`Attempt`]: a reply, or a [`Failure`] with its remedy. What the reply says, and whether to try
 //! again, is the caller's business. `docs/workers.md` states the guarantees and their limits.
 
+mod access;
 mod agents;
 mod attempt;
 mod audit;
@@ -25,12 +26,13 @@ mod sandbox;
 pub mod scout;
 mod settings;
 mod shell;
+mod space;
 mod spec;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -43,7 +45,10 @@ pub use self::{
     shell::ShellJob,
     spec::{SCOUT, Spec},
 };
-use self::{config::Config, login::SharedLogin, places::Places, sandbox::Sandbox, settings::SandboxChoice};
+use self::{
+    config::Config, login::SharedLogin, places::Places, sandbox::Sandbox, settings::SandboxChoice,
+    space::SpaceWatch,
+};
 use crate::base::error::{Error, Result};
 
 pub struct Workers {
@@ -110,7 +115,7 @@ impl Workers {
     }
 
     pub fn has_sandbox(&self) -> bool {
-        self.machine_sandbox().protection() != Protection::Audit
+        self.machine_sandbox().protection().is_sandbox()
     }
 
     fn machine_sandbox(&self) -> &Sandbox {
@@ -132,6 +137,33 @@ impl Workers {
 
     pub fn protection(&self, spec: &Spec) -> Protection {
         self.sandbox_of(spec).protection()
+    }
+
+    fn protection_of(&self, job: &Job) -> Protection {
+        match job.building {
+            Some(building) => self.building_protection(building.confined),
+            None => self.protection(job.spec),
+        }
+    }
+
+    fn building_protection(&self, confined: bool) -> Protection {
+        if confined { self.machine_sandbox().protection() } else { Protection::Unconfined }
+    }
+
+    /// A worker's `sandbox = "off"` does not count for the executor, since no audit stands in for the sandbox there.
+    fn sandbox_for(&self, job: &Job) -> &Sandbox {
+        match job.building {
+            Some(building) => self.building_sandbox(building.confined),
+            None => self.sandbox_of(job.spec),
+        }
+    }
+
+    fn building_sandbox(&self, confined: bool) -> &Sandbox {
+        if confined { self.machine_sandbox() } else { &Sandbox::Absent }
+    }
+
+    fn watch_space(&self, writable: &[PathBuf]) -> SpaceWatch {
+        SpaceWatch::start(writable, &self.places.home, u64::from(self.config.checks.keep_free_mib) << 20)
     }
 
     fn sandbox_of(&self, spec: &Spec) -> &Sandbox {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 
-use super::failure::Failure;
+use super::failure::{Cause, Failure};
 use super::tree::Tree;
 
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 25_000_000 };
@@ -40,6 +40,10 @@ pub trait OutputSink {
 pub fn converse(mut tree: Tree, input: &[u8], observer: &mut dyn OutputSink) -> Result<ExitStatus, Failure> {
     let mut pipes = Pipes::take(&mut tree, input).map_err(Failure::cannot_start)?;
     if let Err(failure) = pipes.pump_until_exit(&tree, observer) {
+        // In the time of grace, a command could write all that is left of the disk.
+        if failure.cause == Cause::DiskFull {
+            return Err(failure);
+        }
         tree.ask_to_stop();
         let asked = Instant::now();
         while !tree.has_exited() && asked.elapsed() < GRACE {

@@ -15,6 +15,7 @@ pub struct Settings {
     pub env: BTreeMap<String, String>,
     pub model: Option<String>,
     timeout_seconds: NonZeroU32,
+    implement_timeout_seconds: NonZeroU32,
     pub attempts: NonZeroU32,
     pub writable: Vec<PathBuf>,
     pub sandbox: SandboxChoice,
@@ -28,6 +29,7 @@ impl Default for Settings {
             env: BTreeMap::new(),
             model: None,
             timeout_seconds: const { NonZeroU32::new(900).unwrap() },
+            implement_timeout_seconds: const { NonZeroU32::new(3600).unwrap() },
             attempts: const { NonZeroU32::new(2).unwrap() },
             writable: Vec::new(),
             sandbox: SandboxChoice::Auto,
@@ -42,8 +44,20 @@ pub enum SandboxChoice {
     Off,
 }
 
+/// How long an attempt may take, and the key that says so.
+#[derive(Clone, Copy)]
+pub struct Timeout {
+    pub length: Duration,
+    pub key: &'static str,
+}
+
 impl Settings {
-    pub fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout_seconds.get().into())
+    pub fn timeout(&self, is_executor: bool) -> Timeout {
+        let (seconds, key) = if is_executor {
+            (self.implement_timeout_seconds, "implement-timeout-seconds")
+        } else {
+            (self.timeout_seconds, "timeout-seconds")
+        };
+        Timeout { length: Duration::from_secs(seconds.get().into()), key }
     }
 }

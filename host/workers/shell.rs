@@ -1,17 +1,20 @@
 //! Runs one of a project's own commands in a worktree: in the sandbox, without the user's git credentials, and within
-//! a deadline.
+//! limits on its time, its output and the disk.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::access::{self, Access};
 use super::event::one_line;
 use super::process::{self, OutputSink, Stream};
-use super::sandbox::Sandbox;
+use super::space::SpaceWatch;
 use super::tree::Tree;
-use super::{Cause, Failure, Protection, Workers, caches, credentials};
+use super::{Cause, Failure, Protection, Workers, credentials};
 use crate::base::error::{Error, Result};
 
 /// So much of the output's start is kept, and as much of its end.
@@ -40,57 +43,49 @@ impl Workers {
     /// Returns once no process of the command is left. A command that fails is no error.
     pub fn run_shell(&self, job: &ShellJob, on_line: &dyn Fn(&str), cancelled: &AtomicBool) -> Result<Ran> {
         let started = Instant::now();
-        let sandbox = if job.confined { self.machine_sandbox() } else { &Sandbox::Absent };
-        if job.confined && !self.has_sandbox() {
+        let protection = self.building_protection(job.confined);
+        if protection == Protection::Audit {
             return Err(Error::new("no-sandbox", "The sandbox has stopped working.").hint("okstra doctor"));
         }
-        let scratch = self.places.scratch().map_err(Error::io("run a command in", job.worktree))?;
-        let tree = self.start_shell(job, sandbox, scratch.path())?;
-        let timeout = Duration::from_secs(self.config.checks.timeout_seconds.get().into());
+        let cannot_run = || Error::io("run a command in", job.worktree);
+        let scratch = self.places.scratch().map_err(cannot_run())?;
+        let mut access = Access::to_build_in(job.worktree, &self.places, protection).map_err(cannot_run())?;
+        access.writable.push(scratch.path().into());
+        if job.confined {
+            access.writable.extend(self.further_writable()?);
+        }
         let mut output = Output {
             on_line,
             cancelled,
             started,
-            timeout,
+            timeout: self.config.checks.timeout(),
+            space: self.watch_space(&access.writable),
             start: Vec::new(),
             end: VecDeque::new(),
             bytes: 0,
         };
+        let tree = self.start_shell(job, access, scratch.path()).map_err(cannot_run())?;
         let (passed, ending) = match process::converse(tree, b"", &mut output) {
-            Ok(status) => (status.success(), status.to_string().replace(": ", " ")),
+            Ok(status) => (status.success(), output.ending_of(status)),
             Err(failure) if failure.cause == Cause::Cancelled => return Err(Error::interrupted()),
             Err(failure) => (false, failure.reason),
         };
-        let protection = if job.confined { sandbox.protection().name() } else { "none" };
-        Ok(Ran { passed, ending, output: output.into_text(), protection, elapsed: started.elapsed() })
+        let (output, protection) = (output.into_text(), protection.name());
+        Ok(Ran { passed, ending, output, protection, elapsed: started.elapsed() })
     }
 
-    fn start_shell(&self, job: &ShellJob, sandbox: &Sandbox, scratch: &Path) -> Result<Tree> {
-        let cannot_run = || Error::io("run a command in", job.worktree);
-        let mut writable = vec![job.worktree.to_path_buf(), scratch.into()];
-        let mut variables = vec![("TMPDIR", scratch.to_path_buf())];
-        if job.confined {
-            let caches = caches::of_this_machine(&self.places).map_err(cannot_run())?;
-            writable.extend(caches.writable.into_iter().chain(self.further_writable(sandbox)?));
-            variables.extend(caches.variables);
-        }
-        let mut words = sandbox.prefix(&self.places, &writable);
+    fn start_shell(&self, job: &ShellJob, access: Access, scratch: &Path) -> io::Result<Tree> {
+        let sandbox = self.building_sandbox(job.confined);
+        let mut words = sandbox.prefix(&self.places, &access.writable);
         sandbox.hide(&mut words, &credentials::sockets());
         words.extend(["/bin/sh", "-c", job.command].map(OsString::from));
         let mut command = Tree::gated(&words);
-        command.current_dir(&self.places.working_folder).envs(variables);
-        // A build folder outside the worktree cannot be written, and would mix this tree's artefacts with the user's.
-        command.env_remove("CARGO_TARGET_DIR");
-        for (name, _) in std::env::vars_os() {
-            if credentials::is_withheld(&name.to_string_lossy()) {
-                command.env_remove(name);
-            }
-        }
-        let child = sandbox.spawn(&mut command, &writable).map_err(cannot_run())?;
-        Tree::watch(child, [scratch].into_iter()).map_err(cannot_run())
+        command.current_dir(&self.places.working_folder).env("TMPDIR", scratch).envs(access.variables);
+        access::withhold_variables(&mut command);
+        Tree::watch(sandbox.spawn(&mut command, &access.writable)?, [scratch].into_iter())
     }
 
-    fn further_writable(&self, sandbox: &Sandbox) -> Result<Vec<PathBuf>> {
+    fn further_writable(&self) -> Result<Vec<PathBuf>> {
         let mut folders = Vec::new();
         for entry in &self.config.checks.writable {
             let refused =
@@ -98,10 +93,6 @@ impl Workers {
             let folder = self.places.writable(entry).map_err(refused)?;
             std::fs::create_dir_all(&folder).map_err(Error::io("make", &folder))?;
             folders.push(folder);
-        }
-        // Test runners share memory between their processes. bubblewrap gives them a folder of their own for that.
-        if sandbox.protection() == Protection::Landlock {
-            folders.extend(self.places.writable(Path::new("/dev/shm")).ok());
         }
         Ok(folders)
     }
@@ -112,12 +103,22 @@ struct Output<'a> {
     cancelled: &'a AtomicBool,
     started: Instant,
     timeout: Duration,
+    space: SpaceWatch,
     start: Vec<u8>,
     end: VecDeque<u8>,
     bytes: usize,
 }
 
 impl Output<'_> {
+    /// A command that has filled a disk may fail by itself before okstra sees that.
+    fn ending_of(&self, status: ExitStatus) -> String {
+        let ending = status.to_string().replace(": ", " ");
+        match self.space.full_disk() {
+            Some(disk) if !status.success() => format!("{ending}, and {disk} was nearly full"),
+            _ => ending,
+        }
+    }
+
     fn into_text(mut self) -> String {
         let left_out = self.bytes - self.start.len() - self.end.len();
         if left_out > 0 {
@@ -147,6 +148,9 @@ impl OutputSink for Output<'_> {
     fn tick(&mut self) -> Result<(), Failure> {
         if self.cancelled.load(Ordering::Relaxed) {
             return Err(Failure::new(Cause::Cancelled, "interrupted", ""));
+        }
+        if let Some(disk) = self.space.poll() {
+            return Err(Failure::new(Cause::DiskFull, format!("ended because {disk} was nearly full"), ""));
         }
         if self.started.elapsed() > self.timeout {
             let seconds = self.timeout.as_secs();

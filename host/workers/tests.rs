@@ -41,10 +41,25 @@ impl Bench {
         self.root.path().join(relative)
     }
 
-    /// The worker cancels its own attempt by saying so on stderr.
     fn run(&self, instruction: &str) -> Attempt {
+        self.run_as(None, instruction)
+    }
+
+    /// Runs the worker as the executor, in the project's folder of a worktree that lies in okstra's home.
+    fn build(self, confined: bool) -> (Self, Attempt) {
+        let (worktree, folder) = (self.path("home/worktree"), self.path("home/worktree/project"));
+        fs::create_dir_all(&folder).unwrap();
+        fs::copy(self.path("worker.sh"), worktree.join("worker.sh")).unwrap();
+        let bench = Self { workers: self.workers.working_in(&folder).unwrap(), root: self.root };
+        let attempt = bench.run_as(Some(Building { worktree: &worktree, confined }), "");
+        (bench, attempt)
+    }
+
+    /// The worker cancels its own attempt by saying so on stderr.
+    fn run_as(&self, building: Option<Building>, instruction: &str) -> Attempt {
         let spec = self.workers.spec("w:large").unwrap();
-        let job = Job { spec: &spec, worker_id: "w-analyser", duty: "verify", attempt: 2, instruction };
+        let (duty, stage) = if building.is_some() { ("implement", Some(3)) } else { ("verify", None) };
+        let job = Job { spec: &spec, worker_id: "w-analyser", duty, attempt: 2, instruction, stage, building };
         let cancelled = AtomicBool::new(false);
         let on_event = |event: &Event| {
             cancelled.fetch_or(*event == Event::Notice("cancel".into()), Ordering::Relaxed);
@@ -105,6 +120,39 @@ fn a_sandbox_refuses_the_write_that_the_audit_reports() {
             Err(failure) => assert_eq!(failure.reason, "Files changed during the attempt: new, source."),
         }
     }
+}
+
+const EXECUTOR: &str = "touch new ../beside ../../new '../../../my project/new'; echo \"stage $OKSTRA_STAGE\"";
+
+#[test]
+fn an_executor_writes_its_whole_worktree_and_does_not_start_without_a_sandbox() {
+    for bench in benches(EXECUTOR, "sandbox = 'off'") {
+        let (bench, attempt) = bench.build(true);
+        let written = ["home/worktree/project/new", "home/worktree/beside", "home/new", "my project/new"]
+            .map(|file| bench.path(file).exists());
+        if bench.workers.has_sandbox() {
+            assert_eq!((attempt.reply.unwrap().as_str(), written), ("stage 3\n", [true, true, false, false]));
+        } else {
+            assert_eq!((attempt.reply.unwrap_err().cause, written), (Cause::CannotStart, [false; 4]));
+        }
+    }
+}
+
+#[test]
+fn an_unconfined_executor_is_not_audited() {
+    for bench in benches(EXECUTOR, "") {
+        let (bench, attempt) = bench.build(false);
+        assert_eq!((attempt.reply.unwrap().as_str(), attempt.protection.name()), ("stage 3\n", "none"));
+        assert!(bench.path("my project/new").exists());
+    }
+}
+
+#[test]
+fn an_executor_has_a_deadline_of_its_own() {
+    let bench = benches("sleep 600", "implement-timeout-seconds = 1").remove(0);
+    let failure = bench.build(false).1.reply.unwrap_err();
+    assert_eq!(failure.reason, "The worker timed out after 1 s.");
+    assert!(failure.remedy.contains("`implement-timeout-seconds`"), "{failure:?}");
 }
 
 #[test]

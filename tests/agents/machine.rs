@@ -50,9 +50,9 @@ impl Machine {
         let machine = Self { root: tempfile::tempdir().unwrap(), model };
         fs::create_dir(machine.path("bin")).unwrap();
         let tools = ["node", "git"].into_iter().chain((sandbox == "bubblewrap").then_some("bwrap"));
-        let programs = tools.map(|name| (name, system_program(name)));
-        for (name, program) in programs.chain(AGENTS.map(|name| (name, pinned_agent(name)))) {
-            symlink(program, machine.path("bin").join(name)).unwrap();
+        tools.for_each(|name| machine.install(name));
+        for name in AGENTS {
+            symlink(pinned_agent(name), machine.path("bin").join(name)).unwrap();
         }
         machine.write("project/quota.py", SOURCE);
         machine.configure_codex("env_key = 'CODEX_API_KEY'");
@@ -60,6 +60,11 @@ impl Machine {
         machine.write("home/.gemini/settings.json", &format!("// The user's own.\n{gemini}"));
         machine.write("home/.gemini/.env", "GEMINI_API_KEY=dummy-key\n");
         machine
+    }
+
+    /// Puts one of the system's programs on the machine's `PATH`.
+    pub fn install(&self, name: &str) {
+        symlink(system_program(name), self.path("bin").join(name)).unwrap();
     }
 
     /// `rest` continues the table of the model's provider.

@@ -3,6 +3,7 @@
 //! `install.sh` installs the pinned versions. No test reaches a real model or sees a real login.
 #![cfg(target_os = "linux")]
 
+mod executor;
 mod lead;
 mod machine;
 mod model;

@@ -1,4 +1,5 @@
-//! Claude Code, with its three reading tools. It runs on the user's own settings, which it cannot write.
+//! Claude Code, with its three reading tools, and as the executor also those that edit and its shell. It runs on the
+//! user's own settings, which it cannot write.
 
 use std::io;
 use std::path::PathBuf;
@@ -28,10 +29,17 @@ pub const AGENT: Agent = Agent {
 
 const LOGIN: &str = ".credentials.json";
 const LOGIN_FOLDER_VARIABLE: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
+const READING_TOOLS: &str = "Read,Grep,Glob";
+const BUILDING_TOOLS: &str = "Read,Grep,Glob,Edit,Write,NotebookEdit,Bash";
 
 fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     launch.args(["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]);
-    launch.args(["--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"]);
+    launch.args(["--permission-mode", "dontAsk"]);
+    if context.is_executor() {
+        allow_building(launch, context);
+    } else {
+        launch.args(["--tools", READING_TOOLS]);
+    }
     // `--safe-mode` alone would still run the project's `apiKeyHelper`.
     launch.args([
         "--setting-sources",
@@ -43,14 +51,14 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     // Without this, an `@path` in quoted text would inline that file, even from outside the project.
     launch.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
     // Five retries take about 15 s in all, where Claude Code's default of ten takes three minutes.
-    launch.set("CLAUDE_CODE_MAX_RETRIES", context.variable("CLAUDE_CODE_MAX_RETRIES").unwrap_or("5".into()));
+    launch.set_default("CLAUDE_CODE_MAX_RETRIES", "5", context);
     launch.set("CLAUDE_CODE_TMPDIR", context.temporary_folder());
 
     // To refresh its login, Claude Code creates lock files beside it. That folder also holds the user's hooks and
     // must stay read-only, so the agent gets either those few files or a copy of the login elsewhere.
     let folder = login_folder(context);
     match context.protection {
-        Protection::Audit => {}
+        Protection::Audit | Protection::Unconfined => {}
         Protection::Seatbelt => {
             let beside = [LOGIN, ".oauth_refresh.lock", ".oauth_refresh.lock.owner", ".storage-write.lock"];
             launch.writable.extend(beside.map(|name| folder.join(name)));
@@ -65,6 +73,20 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The tools are allowed by name, because `bypassPermissions` is refused to root and by many organisations' settings.
+fn allow_building(launch: &mut Launch, context: &Context) {
+    launch.args(["--tools", BUILDING_TOOLS, "--allowedTools", BUILDING_TOOLS]);
+    if context.protection.is_sandbox() {
+        // The user may have turned on Claude Code's own sandbox, which cannot start inside every one of ours.
+        launch.args(["--settings", r#"{"sandbox": {"enabled": false}}"#]);
+    }
+    for variable in ["BASH_DEFAULT_TIMEOUT_MS", "BASH_MAX_TIMEOUT_MS"] {
+        launch.set_default(variable, context.command_timeout.as_millis().to_string(), context);
+    }
+    // The attempt ends with the model's turn, so it must not end that to wait for a command.
+    launch.set("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
 }
 
 fn login_folder(context: &Context) -> PathBuf {

@@ -56,7 +56,12 @@ exec "$0" exec --sandbox "$mode" "$@""#;
 const INERT_DOLLAR: &str = "$\u{2060}";
 
 fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
-    if context.protection == Protection::Audit {
+    if context.is_executor() {
+        // Codex's own sandbox would keep its shell from the package caches and the network, which the checks have.
+        launch.args(["exec", "--sandbox", "danger-full-access"]);
+        // A login shell would read the user's profile, and with it the credentials that were removed.
+        launch.args(["-c", "allow_login_shell=false", "--disable", "shell_snapshot"]);
+    } else if context.protection == Protection::Audit {
         launch.args(["exec", "--sandbox", "read-only"]);
     } else {
         launch.words.splice(..0, ["/bin/sh", "-c", NEST_IF_POSSIBLE].map(Into::into));
@@ -64,6 +69,9 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     }
     launch.args(["--json", "--skip-git-repo-check", "--ephemeral", "--ignore-rules"]);
     launch.input = launch.input.replace('$', INERT_DOLLAR);
+    if context.is_executor() && launch.input != context.job.instruction {
+        launch.input += "\nAn invisible U+2060 was put after each dollar sign above. Never copy it into a file or a command.\n";
+    }
 
     let (users, private) = (users_home(context), context.scratch.join("codex"));
     fs::create_dir(&private)?;
@@ -215,11 +223,14 @@ fn completion_event(item: Item) -> Option<Event> {
         Item::CommandExecution { exit_code, aggregated_output, .. } => {
             Some(Event::ToolResult { failed: exit_code.0 != Some(0), output: aggregated_output.0 })
         }
-        Item::FileChange { status: Lenient(Status::Completed), .. } | Item::Unknown => None,
-        Item::FileChange { changes, .. } => {
+        Item::FileChange { status, changes } => {
             let first: Change = lenient::read_list(&changes).next().unwrap_or_default();
-            Some(Event::Denial(format!("a change to {}", first.path.0)))
+            Some(match status.0 {
+                Status::Completed => Event::ToolCall { tool: "edit".into(), input: first.path.0 },
+                Status::Declined | Status::Other => Event::Denial(format!("a change to {}", first.path.0)),
+            })
         }
+        Item::Unknown => None,
         Item::Error { message } => Some(Event::Diagnostic(message.0)),
     }
 }

@@ -1,5 +1,6 @@
-//! Gemini CLI, with its four reading tools. It must write its home, so it gets a private one. It starts in
-//! an empty folder, because a project's `.gemini/.env` can redirect its requests even when untrusted.
+//! Gemini CLI, with its four reading tools, and as the executor also those that edit and its shell. It must write its
+//! home, so it gets a private one. It starts in an empty folder, because a project's `.gemini/.env` can redirect its
+//! requests even when untrusted.
 
 use std::path::PathBuf;
 use std::{fs, io};
@@ -45,6 +46,15 @@ decision = "allow"
 priority = 999
 "#;
 
+const EXECUTORS_POLICY: &str = r#"
+[[rule]]
+toolName = ["write_file", "replace", "run_shell_command"]
+decision = "allow"
+priority = 999
+allowRedirection = true
+allowCommandSubstitution = true
+"#;
+
 fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     let (users, private) = (users_home(context), context.scratch.join("gemini"));
     launch.folder = private.join("empty");
@@ -64,14 +74,20 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     let overrides = json!({
         "general": { "maxAttempts": 3, "enableAutoUpdate": false },
         "hooksConfig": { "enabled": false },
-        "tools": { "sandbox": false, "discoveryCommand": "" },
+        "tools": {
+            "sandbox": false,
+            "discoveryCommand": "",
+            "shell": { "inactivityTimeout": context.command_timeout.as_secs() },
+        },
     });
     fs::write(launch.folder.join(".gemini/settings.json"), overrides.to_string())?;
     let trusted = json!({ launch.folder.to_string_lossy(): "TRUST_FOLDER" });
     fs::write(private.join(".gemini/trustedFolders.json"), trusted.to_string())?;
-    fs::write(private.join("policy.toml"), POLICY)?;
+    // In any mode but `yolo`, a command outside the empty folder needs a confirmation whatever the policy says.
+    let (mode, further_rules) = if context.is_executor() { ("yolo", EXECUTORS_POLICY) } else { ("default", "") };
+    fs::write(private.join("policy.toml"), [POLICY, further_rules].concat())?;
 
-    launch.args(["--output-format", "stream-json", "--skip-trust", "--approval-mode", "default"]);
+    launch.args(["--output-format", "stream-json", "--skip-trust", "--approval-mode", mode]);
     launch.args(["--extensions", "none", "--allowed-mcp-server-names", "none"]);
     launch.args(["--admin-policy".into(), private.join("policy.toml")]);
     launch.args(["--include-directories".into(), included_project(context)?]);
@@ -81,11 +97,14 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
         launch.environment.push((inherited, None));
     }
 
-    let instruction = format!(
+    let mut instruction = format!(
         "{}\n\nThe project is the folder {}. Give your tools absolute paths, and cite paths relative to it.\n",
         launch.input.trim_end(),
         context.places.working_folder.display()
     );
+    if context.is_executor() {
+        instruction += "Your shell starts elsewhere, so give every command that folder as its `dir_path`.\n";
+    }
     launch.input = instruction.replace('@', r"\@");
     if launch.input != instruction {
         launch.input += "A backslash was put before each at sign above. It is no part of the text.\n";
@@ -99,9 +118,9 @@ fn users_home(context: &Context) -> PathBuf {
 
 /// `--include-directories` splits its value at commas, so a path with a comma is passed through a symlink.
 fn included_project(context: &Context) -> io::Result<PathBuf> {
-    let project = &context.places.working_folder;
+    let project = context.job.building.map_or(context.places.working_folder.as_path(), |it| it.worktree);
     if !project.to_string_lossy().contains(',') {
-        return Ok(project.clone());
+        return Ok(project.into());
     }
     let link = context.scratch.join("project");
     std::os::unix::fs::symlink(project, &link).map(|()| link)

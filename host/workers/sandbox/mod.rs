@@ -23,6 +23,8 @@ pub enum Protection {
     Seatbelt,
     /// Nothing stops a write; a change fails the attempt afterwards.
     Audit,
+    /// The user has agreed that a task is built without a sandbox.
+    Unconfined,
 }
 
 impl Protection {
@@ -32,7 +34,12 @@ impl Protection {
             Self::Landlock => "landlock",
             Self::Seatbelt => "sandbox-exec",
             Self::Audit => "audit",
+            Self::Unconfined => "none",
         }
+    }
+
+    pub fn is_sandbox(self) -> bool {
+        matches!(self, Self::Bubblewrap | Self::Landlock | Self::Seatbelt)
     }
 }
 

@@ -6,7 +6,7 @@
 mod files;
 mod power_cut;
 mod races;
-mod small_disk;
+pub mod small_disk;
 mod trace;
 mod trial;
 

@@ -4,6 +4,8 @@ mod building;
 mod changes;
 mod cheats;
 mod checks;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod elsewhere;
 mod fixing;
 mod git;
