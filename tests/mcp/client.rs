@@ -111,6 +111,26 @@ impl Client {
         answer(self.call(tool, arguments))
     }
 
+    /// Sends a call, and leaves its outcome to be read later.
+    pub fn begin(&mut self, tool: &str, arguments: Value) {
+        self.peer.send(json!({"do": "callTool", "name": tool, "arguments": arguments}));
+    }
+
+    /// Calls `run`, and follows the work to its end.
+    #[track_caller]
+    pub fn run(&mut self, arguments: Value) -> Value {
+        let standing = self.ok("run", arguments);
+        self.follow(standing)
+    }
+
+    #[track_caller]
+    pub fn follow(&mut self, mut standing: Value) -> Value {
+        while standing["working"] == true {
+            standing = self.ok("run", standing["nextArguments"].take());
+        }
+        standing
+    }
+
     #[track_caller]
     pub fn reply(&mut self, reply: Value) -> Value {
         self.order(json!({"do": "reply", "reply": reply}))

@@ -8,7 +8,7 @@ use crate::planners::{self, CHECK, TASK_FOLDER};
 use crate::support::{Ran, Shop, assert_has, column, prints};
 use crate::{accepted, text};
 
-fn records(shop: &Shop) -> String {
+pub fn records(shop: &Shop) -> String {
     shop.read(&format!("{TASK_FOLDER}/lifecycle/records.jsonl"))
 }
 
@@ -23,14 +23,14 @@ fn at_the_checks() -> Shop {
 }
 
 /// As the user would, in a terminal of their own that is in another folder.
-fn paste(shop: &Shop, command: &Value) -> Ran {
+pub fn paste(shop: &Shop, command: &Value) -> Ran {
     let script = format!("cd /; okstra() {{ \"$0\" \"$@\"; }}; {}", text(command));
     shop.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_okstra")]).output().unwrap().into()
 }
 
 /// No reply but a yes, and no client without forms, records anything. Returns what the latter is given for the user.
 #[track_caller]
-fn withhold(shop: &Shop, tool: &str, arguments: &Value) -> Value {
+pub fn withhold(shop: &Shop, tool: &str, arguments: &Value) -> Value {
     let (before, mut handed) = (records(shop), Value::Null);
     for protocol in PROTOCOLS {
         let mut lead = Client::connect(shop, protocol, true);

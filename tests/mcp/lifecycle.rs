@@ -13,7 +13,7 @@ pub fn api() -> Value {
 }
 
 #[track_caller]
-fn assert_stop(standing: &Value, wait: &str, tool: &str) {
+pub fn assert_stop(standing: &Value, wait: &str, tool: &str) {
     assert_eq!([&standing["waitsFor"], &standing["nextTool"]], [wait, tool], "{standing:#}");
     assert!(!standing.to_string().contains("okstra run"), "{standing:#}");
 }
@@ -80,6 +80,7 @@ fn a_description_becomes_an_approved_plan() {
         let approved =
             agree(&mut lead, "approve_plan", json!({"digest": plan["digest"]}), &[text(&overview).trim()]);
         assert_eq!((&approved["plan"]["approved"], &approved["waitsFor"]), (&json!(true), &Value::Null));
+        assert_eq!(approved["nextTool"], "run");
         assert_eq!(shop.ok("plan show")["approved"], true);
     }
 }
@@ -112,7 +113,7 @@ fn a_brief_must_lie_inside_the_project() {
 }
 
 #[test]
-fn cancelling_ends_the_workers_and_the_next_run_repeats_no_finished_call() {
+fn stopping_ends_the_workers_and_the_next_run_repeats_no_finished_call() {
     for protocol in PROTOCOLS {
         let shop = with_a_slow_worker();
         shop.planner("quick", &[]);
@@ -127,6 +128,7 @@ fn cancelling_ends_the_workers_and_the_next_run_repeats_no_finished_call() {
             text(&lead.order(json!({"do": "cancel"}))["error"]["message"]),
             &["the test cancelled it"],
         );
+        assert_eq!(lead.ok("stop", json!({}))["working"], false);
         wait_for_end(alive);
 
         shop.planner("slow", &[]);

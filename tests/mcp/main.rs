@@ -1,10 +1,16 @@
 //! `okstra mcp`, driven by the official TypeScript client. `install.sh` installs the pinned version.
 
+#[allow(dead_code, reason = "the command line's tests use the rest")]
+#[path = "../cli/builders.rs"]
+mod builders;
+mod building;
 mod client;
 mod confirmation;
 mod consent;
 mod editor;
+mod handoff;
 mod lifecycle;
+mod long_work;
 #[path = "../cli/model_written.rs"]
 mod model_written;
 #[allow(dead_code, reason = "the command line's tests use the rest")]

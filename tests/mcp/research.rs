@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -18,9 +19,12 @@ fn finds() -> (&'static str, String) {
 pub fn with_a_slow_worker() -> Shop {
     let shop = Shop::new();
     shop.worker("slow", &[("research", "exec sleep 3600 > \"$dir/alive\"".into())]);
-    let mut mkfifo = shop.program(which::which("mkfifo").unwrap());
-    assert!(mkfifo.arg(shop.worker_folder("slow").join("alive")).status().unwrap().success());
+    named_pipe(&shop, &shop.worker_folder("slow").join("alive"));
     shop
+}
+
+pub fn named_pipe(shop: &Shop, path: &Path) {
+    assert!(shop.program(which::which("mkfifo").unwrap()).arg(path).status().unwrap().success());
 }
 
 pub fn wait_for_start(shop: &Shop) -> File {

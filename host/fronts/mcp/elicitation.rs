@@ -111,7 +111,7 @@ async fn ask_during_the_call(form: &dyn Form, request: &Request) -> FormReply {
 /// Answers a tool whose arguments only say what the user is to be asked.
 pub async fn ask<Arguments: DeserializeOwned + Send + 'static, Proposed: Form + 'static>(
     call: ToolCall<'_>,
-    propose: fn(Arguments, &Project) -> Result<Proposed>,
+    propose: impl FnOnce(Arguments, &Project) -> Result<Proposed> + Send + 'static,
 ) -> Result<CallToolResponse> {
     let (server, request) = (call.service, &call.request_context);
     let (form, reply) = if let Some(handle) = &call.request_state {

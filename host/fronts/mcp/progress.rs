@@ -58,7 +58,7 @@ impl Observer for Relay {
     }
 }
 
-/// Ends the workers however the call ends: cancelled, or dropped with the server.
+/// Tells the work that its call has ended, whether it was cancelled or dropped with the server.
 #[derive(Default)]
 struct CancelOnDrop(Arc<AtomicBool>);
 
@@ -71,7 +71,7 @@ impl Drop for CancelOnDrop {
 /// The work's answer, and the notes for the user that came up on the way.
 pub async fn with_progress<Arguments: DeserializeOwned + Send + 'static, Answer: Send + 'static>(
     call: ToolCall<'_>,
-    work: fn(Arguments, &Project, &Relay, &AtomicBool) -> Result<Answer>,
+    work: impl FnOnce(Arguments, &Project, &Relay, &AtomicBool) -> Result<Answer> + Send + 'static,
 ) -> Result<(Answer, Vec<String>)> {
     let (arguments, cancel) = (calls::read(&call)?, CancelOnDrop::default());
     let ((sender, events), cancelled) = (mpsc::unbounded_channel(), cancel.0.clone());

@@ -6,6 +6,7 @@
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
+use super::fitting::fitted;
 use crate::base::error::Error;
 
 enum Remedy {
@@ -54,7 +55,17 @@ fn remedy_in_task(code: &str) -> Remedy {
         }
         "not-started" => Remedy::Tool("Call run."),
         "unknown-record" | "no-options" | "no-such-option" | "no-plan" | "nothing-to-resolve"
-        | "impact-review" => Remedy::Tool("Call task_status, and follow its nextTool."),
+        | "impact-review" | "nothing-to-waive" | "no-such-stage" => {
+            Remedy::Tool("Call task_status, and follow its nextTool.")
+        }
+        "at-work" => Remedy::Tool("Call run with only the task to follow that work, or stop to end it."),
+        "ambiguous-stage" => Remedy::Tool("Ask the user about each, and call resolve with its stage."),
+        "cannot-allow" => Remedy::Tool("Ask the user whether to retry or to replan, and call resolve."),
+        "not-accepted" | "branch-moved" => {
+            Remedy::Tool("Call run, with the same stages if you named any, and follow its nextTool.")
+        }
+        "review-not-agreed" => Remedy::Tool("Call review_branch."),
+        "interrupted" => Remedy::Tool("If the user wants to go on, call run."),
         "already-answered" => {
             Remedy::Tool("If the user wants another answer, give it to reject_plan once there is a plan.")
         }
@@ -92,7 +103,7 @@ pub fn refused(error: Error) -> CallToolResponse {
 }
 
 pub fn refused_in_task(error: Error) -> CallToolResponse {
-    tool_error(worded_by(remedy_in_task, error))
+    tool_error(fitted(worded_by(remedy_in_task, error)))
 }
 
 /// It is sent as text alone, because some clients check even an error's structured content against the output schema.

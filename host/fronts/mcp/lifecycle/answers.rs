@@ -1,23 +1,31 @@
 //! What a task's tools answer: of its status, only what the present stop needs.
 
+use rmcp::model::CallToolResponse;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 
+use super::background::Course;
+use super::onward::{NextArguments, Onward};
 use crate::fronts::mcp::answers::{Question, answers};
-use crate::fronts::wording::lifecycle as wording;
-use crate::model::LinkState;
-use crate::model::lifecycle::{CallFailure, ChecksNeed, OpenQuestion, OptionRow, TaskStatus, Wait};
+use crate::fronts::mcp::{calls, fitting};
+use crate::fronts::wording::{lifecycle as wording, verdict};
+use crate::model::lifecycle::{CallFailure, OpenQuestion, OptionRow, StageRow, StageState, TaskStatus, Wait};
 
-const DETAIL_CHARACTERS: usize = 16_000;
+const WORKING: &str = "The work goes on. Call run again to follow it, or stop to end it.";
 
 answers! {
     pub struct Standing {
         pub task_key: String,
-        /// checks, answer, selection, approval, recovery, impact-review or budget. Null where the user has nothing to decide.
+        /// The work goes on in the server.
+        pub working: bool,
+        /// The workers and commands that run now.
+        pub doing: Vec<String>,
+        /// checks, answer, selection, approval, decision, recovery, impact-review, budget or handoff. Null where the user has nothing to decide.
         pub waits_for: Option<String>,
         /// Where the task stands, to tell the user.
         pub summary: String,
-        /// To show the user: the proposed commands, a failed command's output, or what a newer revision changes.
+        /// To show the user: proposed commands, what failed and why, a verdict's findings, or what a revision changes.
         pub details: Option<String>,
         /// The one question to put to the user now.
         pub next_question: Option<Question>,
@@ -25,15 +33,23 @@ answers! {
         pub options: Vec<Direction>,
         pub failures: Vec<FailedCall>,
         pub plan: Option<PlanSummary>,
+        pub stages: Vec<Stage>,
+        pub branch: Option<String>,
+        /// accepted or rejected, of the stages or the branch that run last named, or else of the task.
+        pub verdict: Option<String>,
+        /// What was kept or sent, with the pull request's address.
+        pub handoff: Option<String>,
         /// The calls to models so far.
         pub calls: u32,
-        /// With those so far, up to a plan that nobody objects to.
+        /// With those so far, up to a plan, and after its approval up to the verdict.
         pub expected_calls: u32,
         pub max_calls: Option<u32>,
         /// Warnings to pass on to the user. Run nothing that they name.
         pub notes: Vec<String>,
-        /// Null where no tool goes on, as after the approval.
+        /// Null where no tool goes on, as after the hand-off.
         pub next_tool: Option<String>,
+        /// Pass these to nextTool.
+        pub next_arguments: Option<NextArguments>,
         /// Where only the user can go on: the command for them, and never you, to run.
         pub for_user: Option<String>,
     }
@@ -63,7 +79,22 @@ answers! {
         pub open_objections: u32,
     }
 
+    pub struct Stage {
+        pub id: u32,
+        pub title: String,
+        pub state: String,
+        pub gate: Option<String>,
+        pub commit: Option<String>,
+    }
+
     pub struct Decision {
+        #[serde(flatten)]
+        pub said: Said,
+        #[serde(flatten)]
+        pub standing: Standing,
+    }
+
+    pub struct Said {
         /// False when the user did not agree, or could not be asked.
         pub recorded: bool,
         /// What happened, and what to tell the user.
@@ -72,8 +103,6 @@ answers! {
         pub review: Option<String>,
         /// When the user could not be asked: the command for them, and never you, to run.
         pub command: Option<String>,
-        #[serde(flatten)]
-        pub standing: Standing,
     }
 
     pub struct PlanText {
@@ -86,9 +115,21 @@ answers! {
         pub text: String,
         pub next_tool: Option<String>,
     }
+
+    pub struct ReportText {
+        pub task_key: String,
+        /// The page for the user to open, from the project's root.
+        pub path: String,
+        /// In Markdown. A very long report is cut, and then says so.
+        pub text: String,
+    }
 }
 
-/// Clients cut or refuse a long answer. `rest` says where the remainder is.
+pub fn answered(answer: impl Serialize) -> CallToolResponse {
+    calls::answered(fitting::fitted(json!(answer)))
+}
+
+/// For a text whose end matters least. `rest` says where the remainder is.
 pub fn cut(text: String, most_characters: usize, rest: &str) -> String {
     match text.char_indices().nth(most_characters) {
         Some((end, _)) => format!("{}\n\nThe rest is left out for length. {rest}", &text[..end]),
@@ -96,36 +137,26 @@ pub fn cut(text: String, most_characters: usize, rest: &str) -> String {
     }
 }
 
-pub fn next_tool(status: &TaskStatus) -> Option<String> {
-    let can_be_reviewed = status.impact.as_ref().is_some_and(|it| it.state == LinkState::NeedsImpactReview);
-    let tool = match status.waits_for {
-        Some(Wait::Checks) if status.checks.needs == Some(ChecksNeed::Mending) => "resolve",
-        Some(Wait::Checks) => "confirm_checks",
-        Some(Wait::Answer) => "answer_task",
-        Some(Wait::Selection) => "select_option",
-        Some(Wait::Approval) => "approve_plan",
-        Some(Wait::Recovery | Wait::Decision) => "resolve",
-        Some(Wait::ImpactReview) if can_be_reviewed => "review_impact",
-        Some(Wait::Budget) => "raise_budget",
-        None if status.has_work => "run",
-        Some(Wait::ImpactReview | Wait::Handoff) | None => return None,
-    };
-    Some(tool.into())
+/// The other stops have keys of their own.
+fn has_details(status: &TaskStatus) -> bool {
+    matches!(status.waits_for, Some(Wait::Checks | Wait::ImpactReview | Wait::Decision))
+        || status.verdict.is_some()
+        || status.stages.iter().any(|stage| stage.state == StageState::Blocked)
 }
 
-impl From<TaskStatus> for Standing {
-    fn from(status: TaskStatus) -> Self {
-        let (wait, next_tool) = (status.waits_for, next_tool(&status));
-        let details =
-            matches!(wait, Some(Wait::Checks | Wait::ImpactReview)).then(|| wording::details(&status));
+impl Standing {
+    pub fn of(status: TaskStatus, course: &Course, is_working: bool) -> Self {
+        let (wait, job) = (status.waits_for.filter(|_| !is_working), course.job.as_deref());
+        let Onward { next_tool, next_arguments } = Onward::of(&status, course, is_working);
+        let details = has_details(&status).then(|| wording::details(&status));
         let options = if wait == Some(Wait::Selection) { status.options } else { Vec::new() };
         Self {
             task_key: status.task_key.to_string(),
+            working: is_working,
+            doing: job.map(|job| job.doing()).unwrap_or_default(),
             waits_for: wait.map(|wait| wait.to_string()),
-            summary: status.workflow.next_recommended_phase.rationale,
-            details: details.filter(|details| !details.is_empty()).map(|details| {
-                cut(details, DETAIL_CHARACTERS, "The task's status in a terminal has all of it.")
-            }),
+            summary: if is_working { WORKING.into() } else { status.workflow.next_recommended_phase.rationale },
+            details: details.filter(|details| !details.is_empty()),
             next_question: status.next_question.map(question),
             options: options.into_iter().map(direction).collect(),
             failures: status.failures.into_iter().map(failed_call).collect(),
@@ -135,12 +166,17 @@ impl From<TaskStatus> for Standing {
                 approved: plan.approved,
                 open_objections: plan.objections as u32,
             }),
+            stages: status.stages.into_iter().map(stage).collect(),
+            branch: status.branch,
+            verdict: status.verdict.map(|verdict| verdict.to_string()),
+            handoff: status.handoff.as_ref().map(verdict::handoff),
             calls: status.calls,
             expected_calls: status.expected_calls,
             max_calls: status.max_calls,
-            notes: Vec::new(),
+            notes: job.map(|job| job.take_notes()).unwrap_or_default(),
             for_user: (wait.is_some() && next_tool.is_none()).then_some(status.next),
-            next_tool,
+            next_tool: next_tool.map(String::from),
+            next_arguments,
         }
     }
 }
@@ -170,18 +206,16 @@ fn failed_call(CallFailure { worker, reason, remedy, .. }: CallFailure) -> Faile
     FailedCall { worker, reason, remedy: format!("Tell the user, and run nothing yourself: {remedy}") }
 }
 
-impl Decision {
-    pub fn recorded(message: &str, status: TaskStatus) -> Self {
-        Self { recorded: true, ..Self::not_recorded(message, status) }
+fn stage(StageRow { id, title, state, gate, commit, .. }: StageRow) -> Stage {
+    Stage { id, title, state: state.to_string(), gate: gate.map(|gate| gate.to_string()), commit }
+}
+
+impl Said {
+    pub fn recorded(message: &str) -> Self {
+        Self { recorded: true, ..Self::not_recorded(message) }
     }
 
-    pub fn not_recorded(message: &str, status: TaskStatus) -> Self {
-        Self {
-            recorded: false,
-            message: message.into(),
-            review: None,
-            command: None,
-            standing: status.into(),
-        }
+    pub fn not_recorded(message: &str) -> Self {
+        Self { recorded: false, message: message.into(), review: None, command: None }
     }
 }

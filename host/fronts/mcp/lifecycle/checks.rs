@@ -78,7 +78,7 @@ fn having_none(status: &TaskStatus) -> Terms {
         agreement: "Go on with no checks",
         verb: "run",
         flags: "--no-checks".into(),
-        grant: Box::new(move |lifecycle| Ok(lifecycle.adjust(&flags)?.status)),
+        grant: Box::new(move |lifecycle, _| lifecycle.adjust(&flags).map(drop)),
     }
 }
 
@@ -101,7 +101,7 @@ fn running(commands: Checks, status: &TaskStatus) -> Terms {
             each("lint", &flags.lints),
             if is_confined { "--sandbox" } else { "--no-sandbox" }
         ),
-        grant: Box::new(move |lifecycle| Ok(lifecycle.adjust(&flags)?.status)),
+        grant: Box::new(move |lifecycle, _| lifecycle.adjust(&flags).map(drop)),
     }
 }
 

@@ -1,11 +1,11 @@
 //! The decisions that a lead passes on from the user, as it does their answers in a discussion.
 
-use super::answers::Decision;
-use super::opening::{TaskName, deciding};
+use super::answers::{Decision, Said};
+use super::background::at_work;
+use super::opening::{TaskName, Tasks, Which};
 use crate::base::error::{Error, Result};
-use crate::base::text::same_name;
+use crate::base::text::{count, same_name};
 use crate::client::Rewrite;
-use crate::client::project::Project;
 use crate::fronts::mcp::calls::arguments;
 use crate::fronts::mcp::inputs::given;
 use crate::model::LinkState;
@@ -47,14 +47,15 @@ arguments! {
 }
 
 impl Answer {
-    pub fn run(self, project: &Project) -> Result<Decision> {
-        deciding(project, self.task.typed(), |lifecycle| {
+    pub fn run(self, tasks: &Tasks) -> Result<Decision> {
+        tasks.deciding(self.task.typed(), |lifecycle| {
             let text = match (given(&self.text), self.option) {
                 (Some(text), None) => text.into(),
                 (None, Some(number)) => self.text_of_option(number, lifecycle.status()?)?,
                 _ => return Err(Error::usage("Give exactly one of text and option.")),
             };
-            Ok(Decision::recorded("The answer is recorded.", lifecycle.answer(&self.question, &text)?.status))
+            lifecycle.answer(&self.question, &text)?;
+            Ok(Said::recorded("The answer is recorded."))
         })
     }
 
@@ -69,24 +70,26 @@ impl Answer {
 }
 
 impl Select {
-    pub fn run(self, project: &Project) -> Result<Decision> {
-        deciding(project, self.task.typed(), |lifecycle| {
-            Ok(Decision::recorded("The option is selected.", lifecycle.select(self.option)?.status))
+    pub fn run(self, tasks: &Tasks) -> Result<Decision> {
+        tasks.deciding(self.task.typed(), |lifecycle| {
+            lifecycle.select(self.option)?;
+            Ok(Said::recorded("The option is selected."))
         })
     }
 }
 
 impl Reject {
-    pub fn run(self, project: &Project) -> Result<Decision> {
-        deciding(project, self.task.typed(), |lifecycle| {
-            Ok(Decision::recorded("The plan is rejected.", lifecycle.reject(&self.text)?.status))
+    pub fn run(self, tasks: &Tasks) -> Result<Decision> {
+        tasks.deciding(self.task.typed(), |lifecycle| {
+            lifecycle.reject(&self.text)?;
+            Ok(Said::recorded("The plan is rejected."))
         })
     }
 }
 
 impl ReviewImpact {
-    pub fn run(self, project: &Project) -> Result<Decision> {
-        deciding(project, self.task.typed(), |lifecycle| {
+    pub fn run(self, tasks: &Tasks) -> Result<Decision> {
+        tasks.deciding(self.task.typed(), |lifecycle| {
             let impact = lifecycle.status()?.impact.filter(|it| it.state == LinkState::NeedsImpactReview);
             let (label, step) =
                 impact.as_ref().and_then(|it| it.follow_up.as_ref().zip(it.next_steps.first())).ok_or_else(
@@ -94,7 +97,17 @@ impl ReviewImpact {
                 )?;
             let (discussion, which) = lifecycle.follow_up_in(&step.task, label)?;
             discussion.apply(&which, self.choice.parse()?, &Rewrite::PLAIN)?;
-            Ok(Decision::recorded("The choice is recorded.", lifecycle.status()?))
+            Ok(Said::recorded("The choice is recorded."))
         })
     }
+}
+
+pub fn clean(Which { task }: Which, tasks: &Tasks) -> Result<Decision> {
+    tasks.deciding(task.typed(), |lifecycle| {
+        if tasks.background.course_of(&lifecycle.task).is_working() {
+            return Err(at_work(&lifecycle.task));
+        }
+        let removed = count(lifecycle.clean()?.removed.len(), "worktree");
+        Ok(Said::recorded(&format!("Removed {removed}. The branches stay.")))
+    })
 }

@@ -50,7 +50,7 @@ impl Wish for Approve {
             agreement: "Approve this plan, with the commands shown",
             verb: "plan approve",
             flags: format!("--digest {}", shell_word(&shown.digest)),
-            grant: Box::new(move |lifecycle| Ok(lifecycle.approve(Some(&shown.digest))?.decided.status)),
+            grant: Box::new(move |lifecycle, _| lifecycle.approve(Some(&shown.digest)).map(drop)),
         })
     }
 }
@@ -69,8 +69,8 @@ impl Wish for RaiseBudget {
         let flags = Flags { max_calls: Some(wanted), ..Flags::default() };
         Ok(Terms {
             review: format!(
-                "Raise the limit of {} from {limit} to {wanted} calls?\n\nIt has made {}, and expects {} in all up to \
-                 a plan that nobody objects to. Each call spends model tokens.",
+                "Raise the limit of {} from {limit} to {wanted} calls?\n\nIt has made {}, and expects {} in all. \
+                 Each call spends model tokens.",
                 status.task_key.shown(),
                 count(status.calls as usize, "call"),
                 status.expected_calls
@@ -78,7 +78,7 @@ impl Wish for RaiseBudget {
             agreement: "Raise the limit",
             verb: "run",
             flags: format!("--max-calls {wanted}"),
-            grant: Box::new(move |lifecycle| Ok(lifecycle.adjust(&flags)?.status)),
+            grant: Box::new(move |lifecycle, _| lifecycle.adjust(&flags).map(drop)),
         })
     }
 }
