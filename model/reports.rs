@@ -19,6 +19,9 @@ words!(RunProblemKind, "a kind of problem" {
     CycleUnfinished = "cycle-unfinished",
     DetailedPlan = "implementation-plan",
     PinNotCurrent = "pin-not-current",
+    RecordsInvalid = "records-invalid",
+    RunUnfinished = "run-unfinished",
+    WorkRejected = "work-rejected",
 });
 
 words!(TaskState, "a task's progress" {

@@ -66,6 +66,13 @@ pub fn spans(text: &str) -> Vec<Span<'_>> {
     spans
 }
 
+/// Sets one line as code, whatever backticks it holds. Nothing for no code.
+pub fn code_span(code: &str) -> String {
+    let longest_run = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    if code.is_empty() { String::new() } else { format!("{fence}{padding}{code}{padding}{fence}") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Span::{Code, Words};

@@ -1,7 +1,8 @@
 //! Reports, the validation of a run, and a task's progress.
 
-use super::task::{Task, call};
+use super::task::{Task, call, to_json};
 use crate::base::error::Result;
+use crate::model::lifecycle::{FinalizedRun, Machine, TaskReport};
 use crate::model::{ChildProgress, FinalizedReport, Page, RunValidation, Standing, TaskProgress};
 use crate::runtime::bindings::exported::reports::ChildLink;
 
@@ -12,6 +13,15 @@ impl Task {
 
     pub fn finalize_report(&self) -> Result<FinalizedReport> {
         call!(self.write().with_linked_projects()?, reports.call_finalize_report())
+    }
+
+    pub fn task_report(&self, machine: &Machine) -> Result<TaskReport> {
+        call!(self.read(), lifecycle.call_task_report(&to_json(machine)))
+    }
+
+    /// For a task that `run` has begun.
+    pub fn finalize_phase_run(&self) -> Result<FinalizedRun> {
+        call!(self.write(), reports.call_finalize_report())
     }
 
     pub fn validate_run(&self) -> Result<RunValidation> {

@@ -1,12 +1,20 @@
 //! The HTML report in Chromium and Firefox. Screenshots and PDFs are left in `report/` below Cargo's `target/tmp`.
 
 mod base64;
+#[allow(dead_code, reason = "the command-line tests use the rest")]
+#[path = "../cli/builders.rs"]
+mod builders;
 mod chromium;
 mod discussions;
+#[path = "../cli/eventful.rs"]
+mod eventful;
 mod firefox;
 #[path = "../cli/model_written.rs"]
 mod model_written;
 mod navigation;
+#[allow(dead_code, reason = "the command-line tests use the rest")]
+#[path = "../cli/planners.rs"]
+mod planners;
 mod printing;
 mod reading;
 #[allow(dead_code, reason = "the tests of the release use the rest")]
@@ -15,6 +23,7 @@ mod release;
 #[allow(dead_code, reason = "the command-line tests use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
+mod tasks;
 
 use std::path::{Path, PathBuf};
 
@@ -70,6 +79,22 @@ fn luminance(colour: &Value) -> f64 {
 
 fn is_dark(tab: &mut Tab) -> bool {
     luminance(&tab.evaluate("getComputedStyle(document.documentElement).backgroundColor")) < 0.5
+}
+
+/// It leaves a screenshot of each, and the page in the light one.
+fn assert_contrast_in_both_schemes(tab: &mut Tab, name: &str) {
+    let colours = "{ let back = it; \
+        while (getComputedStyle(back).backgroundColor == 'rgba(0, 0, 0, 0)') back = back.parentElement; \
+        return [getComputedStyle(it).color, getComputedStyle(back).backgroundColor] }";
+    for scheme in ["dark", "light"] {
+        tab.emulate("screen", scheme);
+        assert_eq!(is_dark(tab), scheme == "dark");
+        for pair in tab.each("body *", colours).as_array().unwrap() {
+            let (ink, back) = (luminance(&pair[0]) + 0.05, luminance(&pair[1]) + 0.05);
+            assert!(ink.max(back) / ink.min(back) >= 4.5, "{pair} in {scheme}");
+        }
+        keep(&format!("{name}{scheme}.png"), tab.screenshot("footer"));
+    }
 }
 
 #[test]
@@ -135,18 +160,7 @@ fn the_page_reads_without_scripts_and_leads_with_the_decision() {
 #[test]
 fn every_text_has_contrast_in_light_and_dark_and_fits_a_phone() {
     let (_shop, mut tab) = realistic_page();
-    let colours = "{ let back = it; \
-        while (getComputedStyle(back).backgroundColor == 'rgba(0, 0, 0, 0)') back = back.parentElement; \
-        return [getComputedStyle(it).color, getComputedStyle(back).backgroundColor] }";
-    for scheme in ["dark", "light"] {
-        tab.emulate("screen", scheme);
-        assert_eq!(is_dark(&mut tab), scheme == "dark");
-        for pair in tab.each("body *", colours).as_array().unwrap() {
-            let (ink, back) = (luminance(&pair[0]) + 0.05, luminance(&pair[1]) + 0.05);
-            assert!(ink.max(back) / ink.min(back) >= 4.5, "{pair} in {scheme}");
-        }
-        keep(&format!("{scheme}.png"), tab.screenshot("footer"));
-    }
+    assert_contrast_in_both_schemes(&mut tab, "");
     keep("top.png", tab.screenshot("#requirements .card"));
     for width in [768, 320, 375] {
         assert_fits(&mut tab, width);

@@ -7,11 +7,11 @@ use crate::support::{Ran, Shop};
 use crate::{discussions, keep, opened};
 
 /// A line may break anywhere, so texts are compared by their letters and digits.
-fn letters(text: &str) -> String {
+pub fn letters(text: &str) -> String {
     text.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
-fn pages(name: &str, pdf: Vec<u8>) -> Vec<String> {
+pub fn pages(name: &str, pdf: Vec<u8>) -> Vec<String> {
     let read = Command::new("pdftotext").arg("-raw").arg(keep(name, pdf)).arg("-").output();
     let text = Ran::from(read.expect("pdftotext is not on PATH. scripts/setup installs it.")).exits(0).stdout;
     text.split_terminator('\x0c').map(letters).collect()

@@ -1,6 +1,9 @@
 //! `discussion report`, `report finalize` and `validate-run`. How the page looks is tested in `tests/browser/`.
 
+mod gfm;
 mod markdown;
+mod phase_runs;
+mod task;
 
 use serde_json::{Value, json};
 

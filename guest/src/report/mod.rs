@@ -3,10 +3,14 @@
 pub mod assembly;
 mod detailed_plan;
 mod former;
+mod history;
 mod open_points;
 mod outcome;
 pub mod overview;
 pub mod page;
+mod phase_run;
+mod problems;
 pub mod progress;
+pub mod task;
 mod timeline;
 pub mod validation;

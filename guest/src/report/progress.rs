@@ -8,6 +8,7 @@ use crate::base::wit::{Call, ChildLink};
 use crate::engine::runs;
 use crate::followup::brief::validate;
 use crate::lifecycle::session::{is_started, status_in};
+use crate::model::lifecycle::PhaseState;
 use crate::model::{
     BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, TaskProgress,
     TaskState, TaskType,
@@ -71,12 +72,15 @@ pub fn of_child(
     let unusable = task.brief_path.as_ref().zip(task.brief.as_ref()).filter(|(_, brief)| !brief.ok);
     let brief_problem =
         unusable.map(|(path, brief)| format!("{path} is not a usable brief. {}", brief.problems.join(" ")));
+    let handoff = task.workflow.as_ref().and_then(|workflow| workflow.phase_states.get(&TaskType::Handoff));
+    let is_handed_off = handoff == Some(&PhaseState::Completed);
     let (state, reason) = match task.progress {
         // A discussion settles what to build, so it is never done work, however complete it is.
         TaskState::Discussion => (ChildState::Discussion, None),
-        // okstra does not see the work itself, so only the user's `retire` says that it is over.
+        // Where the work is done elsewhere, only the user's `retire` says that it is over.
         _ if link_state == Some(LinkState::Retired) => (ChildState::Done, link_reason),
         _ if brief_problem.is_some() => (ChildState::Unknown, brief_problem.clone()),
+        _ if is_handed_off && link_state != Some(LinkState::Unknown) => (ChildState::Done, Some("It is handed off.".into())),
         _ if link_state == Some(LinkState::Unknown) => (ChildState::Unknown, link_reason),
         TaskState::NotStarted => (ChildState::NotStarted, None),
         TaskState::InProgress => (ChildState::InProgress, None),

@@ -1,45 +1,22 @@
-//! `validate-run`. A problem's kind decides whether it fails the run; its wording never does.
+//! `validate-run`, for a discussion's run, a follow-up's, and that of a lifecycle's phase.
 
 use super::outcome::{FinalReport, report_file};
-use super::{detailed_plan, progress};
+use super::{detailed_plan, phase_run, progress};
 use crate::base::error::Result;
 use crate::base::text;
 use crate::base::wit::Call;
 use crate::discussion::research::work;
 use crate::discussion::session::{self, Session};
 use crate::engine::ledger::LedgerOf;
+use crate::engine::runs;
 use crate::followup::prepare;
+use crate::lifecycle;
 use crate::model::{
-    AttemptStatus, Duty, Manifest, NextStep, ReportedOutcome, RunProblem, RunProblemKind, RunValidation,
+    AttemptStatus, Duty, Manifest, ReportedOutcome, RunProblem, RunProblemKind, RunValidation,
     Step, WorkerReply,
 };
 use crate::store::io::{Folder, Host};
 use crate::store::tasks::task_folder;
-
-impl RunProblemKind {
-    /// A run fails when its reader is left with nothing to rely on. A changed revision file is only an advisory, because
-    /// every command that reads that file refuses it anyway.
-    fn fails_the_run(self) -> bool {
-        match self {
-            Self::ReportMissing | Self::ReportInvalid | Self::PinMismatch | Self::PlanChanged => true,
-            Self::RevisionMismatch
-            | Self::ReportStale
-            | Self::NarrativeMissing
-            | Self::CycleUnfinished
-            | Self::DetailedPlan
-            | Self::PinNotCurrent => false,
-        }
-    }
-
-    fn found(self, message: impl Into<String>, next_step: Option<NextStep>) -> RunProblem {
-        RunProblem {
-            code: self,
-            message: message.into(),
-            next: next_step.as_ref().map(NextStep::command),
-            next_step,
-        }
-    }
-}
 
 pub fn validate(host: &dyn Host, call: &Call) -> Result<RunValidation> {
     let (task, folder) = task_folder(host, call)?;
@@ -51,9 +28,13 @@ pub fn validate(host: &dyn Host, call: &Call) -> Result<RunValidation> {
             (run, problems)
         }
         Err(refusal) if ["no-run", "wrong-run"].contains(&refusal.code.as_str()) => {
-            let run = progress::follow_up_runs(&folder)?.into_iter().rfind(is_named).ok_or(refusal)?;
-            let problems = of_follow_up(host, call, &folder, &run);
-            (run, problems)
+            if let Some(validated) = of_a_phase(host, call)? {
+                validated
+            } else {
+                let run = progress::follow_up_runs(&folder)?.into_iter().rfind(is_named).ok_or(refusal)?;
+                let problems = of_follow_up(host, call, &folder, &run);
+                (run, problems)
+            }
         }
         Err(error) => return Err(error),
     };
@@ -74,12 +55,12 @@ fn of_discussion(session: &Session, run: &Manifest) -> Result<Vec<RunProblem>> {
             .iter()
             .any(|attempt| attempt.status == AttemptStatus::Completed && attempt.run == run.path())
     };
-    let runs = work::run_folder(&session.folder);
-    for ledger in runs.ledgers::<Duty>()?.iter().filter(is_of_run) {
+    let run_folder = work::run_folder(&session.folder);
+    for ledger in run_folder.ledgers::<Duty>()?.iter().filter(is_of_run) {
         if let Some(why) = ledger.reply.as_ref().and_then(|reply| detailed_plan::recognise(&own_words(reply)))
         {
             let (worker, duty) = (&ledger.worker.id, ledger.duty);
-            let path = runs.ledger_path(&ledger.invocation);
+            let path = run_folder.ledger_path(&ledger.invocation);
             let message = format!(
                 "The {duty} reply of {worker} reads as a detailed implementation plan: {why}. See {path}."
             );
@@ -146,6 +127,23 @@ fn own_words(reply: &WorkerReply) -> String {
             text::join(texts, "\n")
         }
     }
+}
+
+/// None where the run that is meant is not in a lifecycle's log, as that of a plan from `plan add` is not.
+fn of_a_phase(host: &dyn Host, call: &Call) -> Result<Option<(Manifest, Vec<RunProblem>)>> {
+    let session = lifecycle::session::Session::as_logged(host, call, None)?;
+    let Some(run) = phase_run::named_or_latest(&session.state, call) else { return Ok(None) };
+    let logged = run.manifest(&session.state.task);
+    // Only the stored manifest names a plan's file.
+    let stored = runs::at_path(&session.folder, &logged.task_key, logged.task_type, &logged.path())?;
+    let manifest = stored.unwrap_or(logged);
+    let mut problems = of_follow_up(host, call, &session.folder, &manifest);
+    // The log's own check would find a changed plan a second time.
+    if problems.iter().all(|problem| problem.code != RunProblemKind::PlanChanged) {
+        problems.extend(phase_run::problems_of_the_log(&session)?);
+    }
+    problems.extend(phase_run::problems(&session, run)?);
+    Ok(Some((manifest, problems)))
 }
 
 fn of_follow_up(host: &dyn Host, call: &Call, folder: &Folder, run: &Manifest) -> Vec<RunProblem> {

@@ -2,22 +2,26 @@
 
 mod html;
 pub mod markdown;
+mod summary;
+pub mod task;
 
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+pub use self::task::{Format, of_task};
 use super::dispatch::installed::Installed;
 use super::dispatch::{Dispatcher, Observer};
 use super::runs;
 use crate::base::error::{Error, Result, Warn};
 use crate::client::Work;
 use crate::client::task::Task;
-use crate::model::{Duty, FinalizedReport, OwedInvocation, Page, RunValidation, StoredReport};
+use crate::model::{Duty, FinalizedReport, OwedInvocation, Page, RunProblemKind, RunValidation, StoredReport};
 use crate::runtime::folder::STORE;
 use crate::runtime::store::PROJECT_FILE;
 
 const MARKDOWN_FILE: &str = "discussion/report.md";
+const TASK_MARKDOWN_FILE: &str = "lifecycle/report.md";
 
 fn keep(task: &Task, file: &str, page: &Page) -> Result<()> {
     task.files()?.replace(file, html::render(page)?.as_bytes(), false)
@@ -56,7 +60,9 @@ fn write_file(task: &Task, path: &Path, text: &str) -> Result<String> {
 /// A report may replace the file that the user names, but never records or a brief, which nothing could bring back.
 fn refuse_a_file_of_the_store(path: &Path) -> Result<()> {
     let Ok(file) = path.canonicalize() else { return Ok(()) };
-    let is_a_report = file.extension().is_some_and(|it| it == "html") || file.ends_with(MARKDOWN_FILE);
+    let is_a_report = file.extension().is_some_and(|it| it == "html")
+        || file.ends_with(MARKDOWN_FILE)
+        || file.ends_with(TASK_MARKDOWN_FILE);
     let store = file.ancestors().find(|folder| folder.ends_with(STORE));
     if store.is_some_and(|store| store.join(PROJECT_FILE).exists()) && !is_a_report {
         let message =
@@ -99,5 +105,11 @@ pub fn assemble(task: &Task) -> Result<StoredReport> {
 }
 
 pub fn validate(task: &Task, warn: Warn) -> Result<RunValidation> {
-    task.validate_run().inspect(|validation| runs::note_end(task, &validation.run, validation.ok, warn))
+    let validation = task.validate_run()?;
+    // A phase that has no result is not completed by being found sound.
+    let is_unfinished = validation.advisories.iter().any(|it| it.code == RunProblemKind::RunUnfinished);
+    if !(validation.ok && is_unfinished) {
+        runs::note_end(task, &validation.run, validation.ok, warn);
+    }
+    Ok(validation)
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::arguments::{Context, TaskArg};
 use crate::app::dispatch::native;
+use crate::app::lifecycle::Lifecycle;
 use crate::app::report;
 use crate::base::error::{Error, Result};
 use crate::base::{signals, text};
@@ -15,7 +16,8 @@ use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::terminal::progress::Presentation;
 use crate::fronts::wording::changes::{indented, short_revision};
-use crate::model::{NextStep, ReportedOutcome, RunProblem, RunValidation};
+use crate::model::lifecycle::{FinalizedRun, Request};
+use crate::model::{ReportedOutcome, RunProblem, RunValidation};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  okstra discussion report limits --output limits.html\n  \
@@ -32,10 +34,36 @@ pub struct PageCommand {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+pub enum Format {
     #[default]
     Html,
     Markdown,
+}
+
+impl From<Format> for report::Format {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Html => Self::Html,
+            Format::Markdown => Self::Markdown,
+        }
+    }
+}
+
+/// The command that opens a page in the browser.
+pub fn opening(page: &Path) -> String {
+    let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    format!("{opener} {}", text::shell_word(&page.to_string_lossy()))
+}
+
+/// Without a name, the project's only discussion. A project that has none may still have one task that `run` began.
+pub fn task_with_runs(context: &Context, named: &TaskArg) -> Result<Task> {
+    context.task(named).or_else(|refusal| {
+        if named.task.is_some() || refusal.code != "unknown-task" {
+            return Err(refusal);
+        }
+        let only = context.project()?.task_to_run(None, &Request::default()).map_err(|_| refusal)?;
+        context.task(&TaskArg { task: Some(only.key.to_string()) })
+    })
 }
 
 fn describe(outcome: &ReportedOutcome) -> &str {
@@ -68,11 +96,9 @@ impl PageCommand {
         }
         let page = report::write_page(task, self.output.as_deref())?;
         let (path, of) = (&page.path, describe(&page.discussion));
-        let opener = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
         let file = self.output.unwrap_or_else(|| task.project.root.join(path));
         let answer = json!({"taskKey": task.key, "path": path, "discussion": page.discussion});
-        Ok(Output::new(answer, format!("Wrote the report of {of} to {path}"))
-            .next(format!("{opener} {}", text::shell_word(&file.to_string_lossy()))))
+        Ok(Output::new(answer, format!("Wrote the report of {of} to {path}")).next(opening(&file)))
     }
 
     fn markdown(self, context: &Context, task: &Task) -> Result<Output> {
@@ -94,7 +120,7 @@ impl PageCommand {
 
 #[derive(Subcommand)]
 pub enum Report {
-    /// Have the narrative written, and store the report with its reference to the revision or the draft
+    /// Store a run's report: a discussion's with its narrative, or that of a task's phase
     #[command(after_help = "Example:\n  okstra report finalize limits")]
     Finalize {
         #[command(flatten)]
@@ -107,7 +133,10 @@ pub enum Report {
 impl Report {
     pub fn run(self, context: &Context) -> Result<Output> {
         let Self::Finalize { task, presentation } = self;
-        let task = context.task(&task)?;
+        let task = task_with_runs(context, &task)?;
+        if report::task::has_phases(&task)? {
+            return finalize_phase_run(task);
+        }
         let native_sessions = report::write_narrative(&task, &*presentation.observer(), signals::flag())?;
         let report = report::assemble(&task)?;
         let narrative = match &report.narrative_by {
@@ -122,6 +151,18 @@ impl Report {
             .map_or(report.next.clone(), |first| native::next_step(&task, first).into());
         Ok(Output::of(&report, text).with("nativeSessions", native_sessions).next_step(&next))
     }
+}
+
+/// It answers with the keys that a discussion's run has too, although a phase has no narrative.
+fn finalize_phase_run(task: Task) -> Result<Output> {
+    let finalized = report::task::finalize(&Lifecycle::of(task, &messages::warn)?)?;
+    let FinalizedRun { run, data_path, html_path, next, .. } = &finalized;
+    let text = format!(
+        "Finalized the report of the {} run {}.\n  Data  {data_path}\n  Page  {html_path}",
+        run.task_type, run.sequence
+    );
+    let output = Output::of(&finalized, text).with("narrativeBy", json!(null)).with("nativeSessions", json!([]));
+    Ok(output.next_step(next))
 }
 
 pub fn validate_run(task: &Task) -> Result<Output> {
@@ -139,8 +180,8 @@ pub fn validate_run(task: &Task) -> Result<Output> {
         .into_iter()
         .chain(failures.iter().map(|it| line("failure", it)))
         .chain(advisories.iter().map(|it| line("advisory", it)));
-    let next = failures.iter().chain(advisories).find_map(|it| it.next_step.as_ref());
+    let next = failures.iter().chain(advisories).find_map(|it| it.next.as_deref());
     Ok(Output::of(&validation, text::join(lines, "\n"))
-        .next(next.map_or("okstra runs".into(), NextStep::command))
+        .next(next.unwrap_or("okstra runs"))
         .failing_if(!ok))
 }

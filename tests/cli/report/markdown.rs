@@ -1,44 +1,22 @@
 //! `discussion report --format markdown`, read with cmark-gfm, which is GitHub's own parser.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
+use super::gfm::{self, GITHUBS_LIMIT, HOSTILE, LIVE, shown, structure, without};
 use crate::model_written;
-use crate::support::{KEY, RECORDS, Ran, Shop, assert_has, prints};
+use crate::support::{KEY, RECORDS, Shop, assert_has, prints};
 
 const MARKDOWN: &str = "discussion report --format markdown";
-const GITHUBS_LIMIT: usize = 65_536;
 
 fn markdown(shop: &Shop) -> String {
     shop.run(&format!("{MARKDOWN} --output -")).exits(0).stdout
 }
 
-/// The report as GitHub parses it, except that HTML in it is let through.
 fn parsed(shop: &Shop) -> String {
-    let file = shop.outside.path().join("report.md");
-    std::fs::write(&file, markdown(shop)).unwrap();
-    let extensions = ["table", "strikethrough", "autolink", "tasklist", "footnotes"].map(|name| ["-e", name]);
-    let ran = Command::new("cmark-gfm").arg("--unsafe").args(extensions.concat()).arg(file).output();
-    Ran::from(ran.expect("cmark-gfm is not on PATH. scripts/setup installs it.")).exits(0).stdout
-}
-
-fn without(pattern: &str, html: &str) -> String {
-    Regex::new(pattern).unwrap().replace_all(html, "").into()
-}
-
-/// What a reader sees.
-fn shown(html: &str) -> String {
-    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
-    entities.iter().fold(without("<[^>]*>", html), |text, (entity, mark)| text.replace(entity, mark))
-}
-
-/// The tags in their order, without those of code.
-fn structure(html: &str) -> Vec<String> {
-    let tag = Regex::new("<[^>]*>").unwrap();
-    tag.find_iter(&without("</?code>", html)).map(|it| it.as_str().into()).collect()
+    gfm::parsed(shop, &markdown(shop))
 }
 
 /// A second revision with `text` in every place that the Markdown shows, and `more` further items of each kind.
@@ -127,17 +105,8 @@ fn a_model_written_discussion_fits_two_screens_with_every_requirement_whole() {
 #[test]
 fn no_text_becomes_markup_a_mention_or_a_link() {
     let plain = structure(&parsed(&with_text_everywhere("Plain", 0)));
-    // GitHub finds these in the parsed text, anywhere but in code.
-    let live = Regex::new(r"@|#\d|GH-\d|://|www\.|:smile:|\$|deadbeef1").unwrap();
-    for text in [
-        "<img src=x> <!-- <details> &amp; &#64; </ul> <https://example.invalid>",
-        "@alice (@org/team), fixes #123 and a/b#4, GH-5 deadbeef1 me@example.invalid :smile: $x$",
-        "[a](https://example.invalid) ![b](c.png) [^1] www.example.invalid http://example.invalid/a_b_",
-        "# One\n## Two\n\n| a | b |\n|---|---|\n| c | d |\n===\n> quote  \r\n    code\\\n- [ ] task #",
-        "1. **bold** _slanted_ ~~struck~~ \\*a\\* \\",
-        "- - -",
-        "[x]: y",
-    ] {
+    let live = Regex::new(LIVE).unwrap();
+    for text in HOSTILE {
         let html = parsed(&with_text_everywhere(text, 0));
         assert_eq!(structure(&html), plain, "{html}");
         assert!(!live.is_match(&shown(&without("<code>[^<]*</code>", &html))), "{html}");

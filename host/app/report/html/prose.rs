@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::markdown::{self, Span};
 use crate::base::text;
 use crate::model::Page;
+use crate::model::lifecycle::TaskReport;
 
 pub struct Prose {
     /// The ids that have a place on the page. Any other may be a ticket's number, and stays text.
@@ -18,6 +19,11 @@ impl Prose {
             .chain(page.results.iter().map(|result| result.id.into()))
             .chain(page.former_records.iter().map(|record| record.id));
         Self { anchors: ids.map(|id| id.to_string()).collect() }
+    }
+
+    pub fn of_task(report: &TaskReport) -> Self {
+        let requirements = report.requirements.iter().map(|it| &it.requirement.id);
+        Self { anchors: requirements.chain(report.fixes.iter().map(|fix| &fix.id)).cloned().collect() }
     }
 
     pub fn html(&self, text: &str) -> String {

@@ -1,6 +1,7 @@
 //! Keeps texts and lists short, and shows where something is left out.
 
 use super::quoting::quote;
+use crate::base::markdown::code_span;
 use crate::base::text;
 
 #[derive(Clone, Copy)]
@@ -22,6 +23,15 @@ impl Limits {
                 let last_space = line[..end].rfind(' ').filter(|at| *at > end / 2);
                 quote(&format!("{} …", &line[..last_space.unwrap_or(end)]))
             }
+        }
+    }
+
+    /// A command, a path or a name on one line, cut and set as code.
+    pub fn code(self, code: &str) -> String {
+        let line = text::for_terminal(code).replace('\n', " ");
+        match line.char_indices().nth(self.characters) {
+            None => code_span(&line),
+            Some((end, _)) => format!("{} …", code_span(&line[..end])),
         }
     }
 

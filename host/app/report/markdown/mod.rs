@@ -2,11 +2,12 @@
 
 mod limits;
 mod quoting;
+pub mod task;
 
 use std::collections::BTreeSet;
 
 use self::limits::Limits;
-use self::quoting::code_span;
+use crate::base::markdown::code_span;
 use crate::base::text;
 use crate::model::{Answer, Basis, Exchange, Item, MaterialKind, OpenPoint, Page, Remark, ScopeKind, USER};
 

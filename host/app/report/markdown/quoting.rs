@@ -1,6 +1,6 @@
 //! Writes a user's or a worker's words so that GitHub shows them as they were written. Only their code stays code.
 
-use crate::base::markdown::{self, Span};
+use crate::base::markdown::{self, Span, code_span};
 
 /// Each of these can begin or end markup in the middle of a line.
 const MARKS: &str = "\\`*_~[]<>&|#";
@@ -21,13 +21,6 @@ pub fn quote(line: &str) -> String {
         }
     }
     without_list_mark(quoted + &code_span(&code))
-}
-
-/// Nothing for no code.
-pub fn code_span(code: &str) -> String {
-    let longest_run = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    if code.is_empty() { String::new() } else { format!("{fence}{padding}{code}{padding}{fence}") }
 }
 
 fn with_live_words_as_code(span: Span<'_>) -> Vec<Span<'_>> {
