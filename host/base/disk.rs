@@ -77,11 +77,16 @@ pub fn sync_folders_above(path: &Path) -> io::Result<()> {
 
 /// Locks `path`, creating it. The lock ends with the returned file, or with the process.
 pub fn lock(path: &Path) -> Result<File> {
+    wait_for_lock(open_lock(path)?, &path.display().to_string())
+}
+
+/// Creates the file if need be, and does not lock it yet.
+pub fn open_lock(path: &Path) -> Result<File> {
     let open = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         File::options().create(true).append(true).open(path)
     };
-    wait_for_lock(open().map_err(Error::io("lock", path))?, &path.display().to_string())
+    open().map_err(Error::io("lock", path))
 }
 
 /// Locks `file`. If another command holds the lock, this waits for it, and gives up after `LOCK_PATIENCE`.

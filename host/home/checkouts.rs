@@ -39,23 +39,73 @@ pub struct Known {
 #[serde(rename_all = "camelCase")]
 pub struct KnownWorktree {
     pub task: TaskKey,
+    #[serde(default)]
+    pub purpose: Purpose,
+    /// Another each time that it is made.
+    #[serde(default)]
+    pub id: String,
     pub folder: PathBuf,
-    /// The folder that git keeps for it. None until the worktree is complete.
+    /// The folder that git keeps for it. None until the worktree is complete, and while it is being removed.
     pub git_folder: Option<PathBuf>,
     pub base: String,
+    /// The later commit that the task's own worktree was last brought to.
+    pub at: Option<String>,
     /// The branch that the task has made, or is about to make.
     pub branch: Option<String>,
+    /// The base that `branch` was made for.
+    pub branch_base: Option<String>,
+    /// `branch` exists and is this base's. The task's own worktree may still be detached beside it.
     pub is_on_its_branch: bool,
+    /// The task has put finished work on `branch`.
+    #[serde(default)]
+    pub has_advanced: bool,
+    /// What a disposable worktree holds.
+    pub tree: Option<String>,
     pub linked: Vec<String>,
-    /// The set-up that has passed in it.
+    /// The set-up that has passed in it, and the tree on which it ran.
     pub setup: Option<String>,
+    pub set_up_on: Option<String>,
     /// A command was begun in it and not seen to end, so changes to tracked files are that command's.
     pub has_open_command: bool,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Purpose {
+    #[default]
+    Task,
+    Stage { name: String, stage: u32 },
+    /// For gates, a merge or a verification. Nobody works in it.
+    Disposable { name: String, stage: Option<u32> },
+}
+
+impl Purpose {
+    /// None for the task's own worktree.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Task => None,
+            Self::Stage { name, .. } | Self::Disposable { name, .. } => Some(name),
+        }
+    }
+
+    pub fn is_disposable(&self) -> bool {
+        matches!(self, Self::Disposable { .. })
+    }
+}
+
+impl KnownWorktree {
+    fn is(&self, task: &TaskKey, name: Option<&str>) -> bool {
+        self.task.has_place_of(task) && self.purpose.name() == name
+    }
+}
+
 impl Known {
-    pub fn worktree_of(&self, task: &TaskKey) -> Option<&KnownWorktree> {
-        self.worktrees.iter().find(|worktree| worktree.task.has_place_of(task))
+    pub fn worktree(&self, task: &TaskKey, name: Option<&str>) -> Option<&KnownWorktree> {
+        self.worktrees.iter().find(|worktree| worktree.is(task, name))
+    }
+
+    pub fn worktrees_of<'a>(&'a self, task: &'a TaskKey) -> impl Iterator<Item = &'a KnownWorktree> {
+        self.worktrees.iter().filter(|worktree| worktree.task.has_place_of(task))
     }
 }
 
@@ -107,13 +157,23 @@ impl CheckoutFile {
         Ok(())
     }
 
-    /// The worktrees' folders of every checkout on this machine, less that of this checkout's `task`.
-    pub fn folders_of_other_tasks(&self, task: &TaskKey) -> Result<Vec<PathBuf>> {
+    /// Tells this checkout from every other. None without a repository, and until [`Self::change`] has run once.
+    pub fn digest(&self) -> Option<String> {
+        Some(format!("{:.16x}", Sha256::digest(std::fs::read(self.id_file.as_ref()?).ok()?)))
+    }
+
+    /// A file or folder in the home that belongs to this checkout.
+    pub fn beside(&self, extension: &str) -> PathBuf {
+        self.path.with_extension(extension)
+    }
+
+    /// The worktrees' folders of every checkout on this machine, less that of this one worktree.
+    pub fn folders_of_others(&self, task: &TaskKey, name: Option<&str>) -> Result<Vec<PathBuf>> {
         let mut worktrees = self.read()?.worktrees;
-        worktrees.retain(|worktree| !worktree.task.has_place_of(task));
+        worktrees.retain(|worktree| !worktree.is(task, name));
         let files =
             self.path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-        let others = files.map(|file| file.path()).filter(|path| *path != self.path);
+        let others = files.map(|file| file.path()).filter(|path| *path != self.path && path.extension() == self.path.extension());
         let others =
             others.filter_map(|path| serde_json::from_slice::<Known>(&std::fs::read(path).ok()?).ok());
         worktrees.extend(others.flat_map(|known| known.worktrees));
@@ -121,7 +181,7 @@ impl CheckoutFile {
     }
 
     pub fn change<T>(&self, change: impl FnOnce(&mut Known) -> Result<T>) -> Result<T> {
-        let _lock = disk::lock(&self.path.with_extension("lock"))?;
+        let _lock = disk::lock(&self.beside("lock"))?;
         let mut known = self.read()?;
         let result = change(&mut known)?;
         self.identify(&mut known)?;
@@ -133,8 +193,15 @@ impl CheckoutFile {
 
     pub fn put(&self, worktree: &KnownWorktree) -> Result<()> {
         self.change(|known| {
-            known.worktrees.retain(|other| !other.task.has_place_of(&worktree.task));
+            known.worktrees.retain(|other| !other.is(&worktree.task, worktree.purpose.name()));
             known.worktrees.push(worktree.clone());
+            Ok(())
+        })
+    }
+
+    pub fn forget(&self, worktree: &KnownWorktree) -> Result<()> {
+        self.change(|known| {
+            known.worktrees.retain(|other| !other.is(&worktree.task, worktree.purpose.name()));
             Ok(())
         })
     }

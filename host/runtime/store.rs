@@ -35,7 +35,7 @@ const LOCAL_RULES: &str = "tasks/.gitignore";
 const LOCAL_HEAD: &str = "# Never committed, so that it holds on every branch.\n/.gitignore\n";
 
 /// What is derived or one person's, from `tasks/`.
-const PRIVATE: [&str; 17] = [
+const PRIVATE: [&str; 19] = [
     ".*.tmp",
     "*.before-repair-*",
     "/*/*/discussion/.lock",
@@ -48,7 +48,9 @@ const PRIVATE: [&str; 17] = [
     "/*/*/discussion/revisions/*.changed-*",
     "/*/*/lifecycle/.run.lock",
     "/*/*/lifecycle/*.torn-*",
+    "/*/*/lifecycle/locks/",
     "/*/*/lifecycle/logs/",
+    "/*/*/lifecycle/report.*",
     "/*/*/runs/*/.dispatch.lock",
     "/*/*/runs/*/prompts/",
     "/*/*/runs/*/logs/",

@@ -42,7 +42,7 @@ pub use self::{
     event::{Event, Usage},
     failure::{Cause, Failure},
     sandbox::Protection,
-    shell::ShellJob,
+    shell::{Ran, ShellJob},
     spec::{SCOUT, Spec},
 };
 use self::{
@@ -133,6 +133,11 @@ impl Workers {
     /// Whether the checks of several worktrees may run at once. Otherwise they take turns, since they may share a port.
     pub fn checks_run_side_by_side(&self) -> bool {
         self.config.checks.side_by_side
+    }
+
+    /// How long one of the project's commands may take.
+    pub fn check_timeout(&self) -> Duration {
+        Duration::from_secs(self.config.checks.timeout_seconds.get().into())
     }
 
     pub fn protection(&self, spec: &Spec) -> Protection {

@@ -12,12 +12,19 @@ use crate::base::error::Result;
 use crate::client::task::Task;
 use crate::client::{AttemptEnd, AttemptFailure, pure};
 use crate::model::{BegunAttempt, Duty, Member};
-use crate::workers::{Event, Failure, Job, Protection, SCOUT, Spec, Workers};
+use crate::workers::{Building, Event, Failure, Job, Protection, SCOUT, Spec, Workers};
 
 pub const AUDIT_NOTICE: &str = "Nothing stops it from changing files. If any file of the project changes while it \
     works, even by your own editing, its attempt fails, and nothing is reverted.";
 
 pub struct Installed(pub Workers);
+
+/// What a task's call has beside its instruction. A discussion's has none of it.
+#[derive(Clone, Copy, Default)]
+pub struct Placement<'a> {
+    pub stage: Option<u32>,
+    pub building: Option<Building<'a>>,
+}
 
 impl Installed {
     pub fn load(task: &Task) -> Result<Self> {
@@ -29,6 +36,7 @@ impl Installed {
         &self,
         task: &Task,
         begun: &BegunAttempt<impl Display + Sync>,
+        placement: Placement,
         logs: &str,
         observer: &dyn Observer,
         cancelled: &AtomicBool,
@@ -40,6 +48,8 @@ impl Installed {
             duty: &duty,
             attempt: begun.attempt,
             instruction: &begun.instruction,
+            stage: placement.stage,
+            building: placement.building,
         };
         let show = |event: &Event| {
             event.progress().inspect(|line| observer.update(&begun.invocation, line));
@@ -71,7 +81,7 @@ impl Crew for Installed {
         cancelled: &AtomicBool,
     ) -> AttemptEnd {
         if begun.worker.provider != SCOUT {
-            return self.run_process(task, begun, LOGS, observer, cancelled);
+            return self.run_process(task, begun, Placement::default(), LOGS, observer, cancelled);
         }
         let end = run_scout(task, || scouting::reply(task, begun));
         if let Ok(reply) = &end.reply {

@@ -13,6 +13,7 @@ use crate::base::disk;
 use crate::base::error::Result;
 use crate::client::task::Task;
 use crate::client::{AttemptEnd, AttemptFailure, Work};
+use crate::model::lifecycle::StageRow;
 use crate::model::{
     Action, Advanced, BegunAttempt, Duty, EndedAttempt, Member, Owed, OwedInvocation, Proposed, Runner,
 };
@@ -43,6 +44,9 @@ pub trait Observer: Sync {
     fn begin(&self, _invocation: &str, _worker: &str, _duty: &str) {}
     fn update(&self, _invocation: &str, _activity: &str) {}
     fn end(&self, _invocation: &str, _outcome: &str, _succeeded: bool) {}
+    /// A stage's state or gate has changed. `doing` is a few words, such as the command that runs, and is empty once
+    /// this command has left the stage. Each stage is reported from a thread of its own.
+    fn stage_moved(&self, _row: &StageRow, _doing: &str) {}
     /// No worker runs any more.
     fn all_finished(&self) {}
     /// Something that the user must know, however quiet the presentation.

@@ -1,5 +1,6 @@
-//! Runs a set-up or a check on the base, and leaves the worktree's tracked files as the base has them.
+//! Runs the project's own commands: on the base, and as the gates of a stage or a verification.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
@@ -7,70 +8,63 @@ use jiff::Timestamp;
 use super::Lifecycle;
 use crate::app::dispatch::Observer;
 use crate::app::dispatch::installed::keep_transcript;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text;
 use crate::home::checkouts::KnownWorktree;
 use crate::model::lifecycle::{Command, CommandRole, CommandRun, Machine};
-use crate::workers::ShellJob;
+use crate::workers::{Ran, ShellJob};
 
 const LOGS: &str = "lifecycle/logs";
 /// The component keeps the last lines of this.
 const REPORTED_BYTES: usize = 32 << 10;
 const LABEL_WIDTH: usize = 40;
 
+/// How a command is run.
+pub struct Shell<'a> {
+    pub confined: bool,
+    pub observer: &'a dyn Observer,
+    pub cancelled: &'a AtomicBool,
+}
+
+/// What is reported of an output, and where all of it is.
+pub struct Logged {
+    pub end: String,
+    pub path: String,
+}
+
 impl Lifecycle<'_> {
-    pub(super) fn run_command(
-        &self,
-        command: Command,
-        confined: bool,
-        machine: &Machine,
-        observer: &dyn Observer,
-        cancelled: &AtomicBool,
-    ) -> Result<()> {
-        let (mut worktree, is_setup) = (self.worktree_at_the_base()?, command.role == CommandRole::Setup);
-        let stem = log_stem(&command.role.to_string());
-        let before = worktree.changes()?.untracked;
+    /// It leaves the tracked files of the task's worktree as the base has them.
+    pub(super) fn run_on_the_base(&self, command: &Command, shell: &Shell, machine: &Machine) -> Result<()> {
+        let (mut worktree, is_setup) = (self.untouched_worktree()?, command.role == CommandRole::Setup);
+        let (stem, before) = (log_stem(None, &command.role.to_string()), worktree.changes()?);
         worktree.has_open_command = true;
         if is_setup {
             worktree.setup = None;
         }
         self.file.put(&worktree)?;
 
-        let label = label(&command.command);
-        observer.begin(&stem, &label, &command.role.to_string());
-        let job = ShellJob { command: &command.command, worktree: &worktree.folder, confined };
-        let ran = self.workers(machine)?.run_shell(&job, &|line| observer.update(&stem, line), cancelled)?;
-        observer.end(&stem, if ran.passed { "passed" } else { &ran.ending }, ran.passed);
-        keep_transcript(&self.task, &format!("{stem}.log"), &ran.output, observer);
-
+        let run = || self.run_shell(&worktree, command.role, &command.command, shell);
+        let ran = self.worktrees()?.with_build_cache(&worktree, run)?;
         let after = worktree.changes()?;
-        let patch = self.undo_changes(&worktree, &stem)?;
-        if let Some((patch, first)) = patch.zip(after.tracked.first()).filter(|_| is_setup) {
-            observer.note(&format!(
-                "The set-up changed {}, such as {first}. The checks run on the base without that change, which is kept as {patch}.",
-                text::count(after.tracked.len(), "tracked file")
-            ));
-        }
+        let leftovers = worktree.leftovers(&before, &after)?;
         // What a failed check has left must not make it pass the next time. What a passing one has, the next may need.
         if !ran.passed && !is_setup {
-            worktree.remove_untracked(after.untracked.difference(&before));
+            worktree.remove_untracked(after.untracked.difference(&before.untracked));
+        }
+        worktree.note_leftovers_of_the_base(&leftovers)?;
+        let patch = self.undo_changes(&worktree, &stem)?;
+        if let Some((patch, first)) = patch.zip(after.tracked.first()).filter(|_| is_setup) {
+            shell.observer.note(&format!(
+                "The set-up changed {}, such as {}. The checks run on the base without that change, which is kept as {patch}.",
+                text::count(after.tracked.len(), "tracked file"),
+                first.display()
+            ));
         }
         if ran.passed && is_setup {
             worktree.setup = Some(command.command.clone());
         }
         worktree.has_open_command = false;
-        let run = CommandRun {
-            of: command,
-            passed: ran.passed,
-            ending: ran.ending,
-            output: ran.output
-                [ran.output.ceil_char_boundary(ran.output.len().saturating_sub(REPORTED_BYTES))..]
-                .into(),
-            log_path: Some(self.task.key.path(&format!("{stem}.log"))),
-            leftovers: after.tracked.iter().chain(after.untracked.difference(&before)).cloned().collect(),
-            protection: ran.protection.into(),
-            elapsed_ms: ran.elapsed.as_millis() as u64,
-        };
+        let run = self.run_of(command, ran, &leftovers, &stem, shell.observer)?;
         let recorded = self.task.record_command(&run, machine);
         self.file.put(&worktree)?;
         match recorded {
@@ -80,13 +74,84 @@ impl Lifecycle<'_> {
         }
     }
 
-    /// Whatever reads or runs in the worktree is to see the base, and nothing else.
-    pub(super) fn worktree_at_the_base(&self) -> Result<KnownWorktree> {
-        let known = self.file.read()?.worktree_of(&self.task.key).cloned();
-        let mut worktree =
-            known.ok_or_else(|| Error::new("component", "Work is due, and there is no worktree."))?;
+    /// In an executor's worktree, all that the command does stays.
+    pub(super) fn run_gate(&self, name: &str, command: &Command, shell: &Shell, uses_build_cache: bool) -> Result<CommandRun> {
+        let (worktrees, is_setup) = (self.worktrees()?, command.role == CommandRole::Setup);
+        let mut worktree = worktrees.named(Some(name))?;
+        let (is_disposable, tree) = (worktree.purpose.is_disposable(), worktree.tree.take());
+        if is_setup {
+            (worktree.setup, worktree.set_up_on) = (None, None);
+        }
+        self.file.put(&worktree)?;
+        if is_setup && is_disposable {
+            worktrees.forget_setup(&worktree)?;
+        }
+        let (commit, before) = (worktrees.last_commit(&worktree)?, worktree.changes()?);
+
+        let run = || self.run_shell(&worktree, command.role, &command.command, shell);
+        let ran = if uses_build_cache { worktrees.with_build_cache(&worktree, run) } else { run() }?;
+        let after = worktree.changes()?;
+        let leftovers = worktree.leftovers(&before, &after)?;
+        // This comes before anything is written, since the command may have filled the disk.
+        if is_disposable && !ran.passed {
+            worktrees.sweep(&worktree)?;
+        }
+        worktree.mend_git_file()?;
+        if is_disposable && (!after.tracked.is_empty() || worktrees.last_commit(&worktree)? != commit) {
+            worktrees.reset(&worktree, &commit)?;
+        }
+        if is_setup && ran.passed {
+            if is_disposable {
+                worktrees.keep_what_the_setup_made(&worktree)?;
+            }
+            (worktree.setup, worktree.set_up_on) = (Some(command.command.clone()), Some(command.tree.clone()));
+        }
+        worktree.tree = tree.filter(|_| ran.passed);
+        self.file.put(&worktree)?;
+        self.run_of(command, ran, &leftovers, &log_stem(Some(name), &command.role.to_string()), shell.observer)
+    }
+
+    pub(super) fn run_shell(&self, worktree: &KnownWorktree, role: CommandRole, command: &str, shell: &Shell) -> Result<Ran> {
+        let Shell { confined, observer, cancelled } = *shell;
+        let workers = self.workers_in(&self.repository()?.project_in(&worktree.folder))?;
+        let id = log_stem(worktree.purpose.name(), &role.to_string());
+        observer.begin(&id, &label(command), &role.to_string());
+        let takes_turns = role != CommandRole::Setup && !workers.checks_run_side_by_side();
+        let wait = || self.wait_for_other_checks(&|| observer.update(&id, "waiting for its turn"), cancelled);
+        let _turn = takes_turns.then(wait).transpose()?;
+        observer.update(&id, "");
+        let job = ShellJob { command, worktree: &worktree.folder, confined };
+        let ran = workers.run_shell(&job, &|line| observer.update(&id, line), cancelled)?;
+        observer.end(&id, if ran.passed { "passed" } else { &ran.ending }, ran.passed);
+        Ok(ran)
+    }
+
+    fn run_of(&self, command: &Command, ran: Ran, leftovers: &[PathBuf], stem: &str, observer: &dyn Observer) -> Result<CommandRun> {
+        let (repository, logged) = (self.repository()?, self.keep_log(stem, &ran.output, observer));
+        Ok(CommandRun {
+            of: command.clone(),
+            passed: ran.passed,
+            ending: ran.ending,
+            output: logged.end,
+            log_path: Some(logged.path),
+            leftovers: leftovers.iter().map(|path| repository.in_project(path)).collect(),
+            protection: ran.protection.into(),
+            elapsed_ms: ran.elapsed.as_millis() as u64,
+        })
+    }
+
+    pub(super) fn keep_log(&self, stem: &str, output: &str, observer: &dyn Observer) -> Logged {
+        let file = format!("{stem}.log");
+        keep_transcript(&self.task, &file, output, observer);
+        let end = output[output.ceil_char_boundary(output.len().saturating_sub(REPORTED_BYTES))..].into();
+        Logged { end, path: self.task.key.path(&file) }
+    }
+
+    /// Whatever reads or runs in the task's worktree is to see its commit, and nothing else.
+    pub(super) fn untouched_worktree(&self) -> Result<KnownWorktree> {
+        let mut worktree = self.worktrees()?.named(None)?;
         if worktree.has_open_command {
-            self.undo_changes(&worktree, &log_stem("interrupted"))?;
+            self.undo_changes(&worktree, &log_stem(None, "interrupted"))?;
             worktree.has_open_command = false;
             self.file.put(&worktree)?;
         }
@@ -104,11 +169,13 @@ impl Lifecycle<'_> {
     }
 }
 
-fn log_stem(name: &str) -> String {
-    format!("{LOGS}/{}-{name}", Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f"))
+/// The worktree's name keeps apart the logs of stages that run side by side.
+pub fn log_stem(worktree: Option<&str>, what: &str) -> String {
+    let place = worktree.map(|name| format!("{name}-")).unwrap_or_default();
+    format!("{LOGS}/{}-{place}{what}", Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f"))
 }
 
-fn label(command: &str) -> String {
+pub fn label(command: &str) -> String {
     match command.char_indices().nth(LABEL_WIDTH) {
         Some((end, _)) => format!("{}…", &command[..end]),
         None => command.into(),

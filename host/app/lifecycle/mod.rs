@@ -1,17 +1,27 @@
 //! Does for a task what the component says is due, and carries the user's decisions to it. Every front uses it.
 
 mod calls;
+mod cleaning;
 mod commands;
+mod commits;
+mod handoff;
+mod lanes;
+mod locks;
+mod machine;
 pub mod project_settings;
+mod relay;
+mod repeats;
 mod request;
 mod work;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 
 use self::project_settings::ProjectSettings;
 pub use self::request::Flags;
-use super::runs;
+pub use self::work::{Going, StageChoice};
+use super::runs::{self, NotedPhases};
+use super::worktree::Worktrees;
 use super::worktree::repository::Repository;
 use crate::base::disk;
 use crate::base::error::{Result, Warn};
@@ -19,9 +29,8 @@ use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::home::checkouts::CheckoutFile;
 use crate::model::lifecycle::{
-    ApprovedPlan, Base, Decided, Machine, Request, ResolveChoice, TaskStatus, Work, Worktree,
+    ApprovedPlan, Base, Decided, Focus, ForeignBranch, Machine, Request, ResolveChoice, TaskStatus, Work,
 };
-use crate::workers::Workers;
 
 /// One task on this machine.
 pub struct Lifecycle<'a> {
@@ -34,6 +43,8 @@ pub struct Lifecycle<'a> {
     head: Result<Base>,
     settings: ProjectSettings,
     has_sandbox: OnceCell<bool>,
+    focus: Option<Focus>,
+    noted_phases: RefCell<NotedPhases>,
 }
 
 impl<'a> Lifecycle<'a> {
@@ -52,12 +63,19 @@ impl<'a> Lifecycle<'a> {
             repository,
             settings: ProjectSettings::read(root),
             has_sandbox: OnceCell::new(),
+            focus: None,
+            noted_phases: RefCell::default(),
             home,
             task,
         })
     }
 
-    /// Starts a task or takes new flags for one. It makes no call.
+    /// Every later call is about this part of the task.
+    pub fn focused(self, focus: Focus) -> Self {
+        Self { focus: Some(focus), ..self }
+    }
+
+    /// Starts a task or takes new flags for one. It makes no call. The flags may put a review or a group in focus.
     pub fn start(
         project: &Project,
         typed: Option<&str>,
@@ -65,8 +83,10 @@ impl<'a> Lifecycle<'a> {
         warn: Warn<'a>,
     ) -> Result<(Self, TaskStatus)> {
         let request = flags.request(project)?;
+        let group = (!flags.verified_stages.is_empty()).then(|| Focus::Group(flags.verified_stages.clone()));
+        let focus = request.review.clone().map(Focus::Review).or(group);
         let (lifecycle, status) = loop {
-            let lifecycle = Self::of(project.task_to_run(typed, &request)?, warn)?;
+            let lifecycle = Self { focus: focus.clone(), ..Self::of(project.task_to_run(typed, &request)?, warn)? };
             match lifecycle.decide(|machine| lifecycle.task.start(&request, machine)) {
                 // Another command has just taken the name that was chosen for the description.
                 Err(error) if error.code == "task-taken" && typed.is_none() && request.about.is_some() => {
@@ -78,9 +98,8 @@ impl<'a> Lifecycle<'a> {
             }
         };
         lifecycle.settings.problems.iter().chain(&lifecycle.settings.notes).for_each(|told| warn(told));
-        if let Some(error) =
-            lifecycle.head.as_ref().err().filter(|_| status.base.is_none() || lifecycle.repository.is_err())
-        {
+        let has_no_commit = request.review.is_none() && (status.base.is_none() || lifecycle.repository.is_err());
+        if let Some(error) = lifecycle.head.as_ref().err().filter(|_| has_no_commit) {
             warn(&format!(
                 "{error} So workers read your own files, no check runs, and a plan can be made but not built. {}",
                 error.hints.join(" ")
@@ -91,33 +110,29 @@ impl<'a> Lifecycle<'a> {
 
     /// Takes further flags for this task, as a prompt gives them.
     pub fn adjust(&self, flags: &Flags) -> Result<Decided> {
-        let request = flags.request(&self.task.project)?;
+        let mut request = flags.request(&self.task.project)?;
+        if let Some(Focus::Review(branch)) = &self.focus {
+            request.review.get_or_insert(branch.clone());
+        }
         self.decide(|machine| self.task.start(&request, machine))
     }
 
-    fn machine(&self) -> Result<Machine> {
-        let known = self.file.read()?;
-        let worktree =
-            known.worktree_of(&self.task.key).filter(|it| it.is_usable()).zip(self.repository.as_ref().ok());
-        let worktree = worktree.map(|(it, repository)| Worktree {
-            path: it.folder.join(&repository.prefix).to_string_lossy().trim_end_matches('/').into(),
-            base: it.base.clone(),
-            branch: it.branch.clone().filter(|_| it.is_on_its_branch),
-            linked: it.linked.clone(),
-            setup: it.setup.clone(),
-        });
-        // The sandbox does not depend on config.toml, and a mistake there must not hide a task's status.
-        let probe =
-            || Workers::unconfigured(&self.home, &self.task.project.root).is_ok_and(|it| it.has_sandbox());
-        Ok(Machine {
-            head: self.head.clone().ok(),
-            has_repository: self.repository.is_ok(),
-            worktree,
-            has_sandbox: *self.has_sandbox.get_or_init(probe),
-            permits: known.permits,
-            sync_folders: self.settings.sync_folders.clone(),
-            rule_packs: self.settings.rule_packs.clone(),
-        })
+    fn repository(&self) -> Result<&Repository> {
+        self.repository.as_ref().map_err(Clone::clone)
+    }
+
+    fn worktrees(&self) -> Result<Worktrees<'_>> {
+        let (task, repository) = (&self.task.key, self.repository()?);
+        Ok(Worktrees { task, repository, file: &self.file, home: &self.home, warn: self.warn })
+    }
+
+    fn note_phases(&self, status: &TaskStatus) {
+        self.noted_phases.borrow_mut().note(&self.task, &status.runs, self.warn);
+    }
+
+    /// What a review with these flags would judge. It records nothing.
+    pub fn foreign_branch(&self, head: &str, base_ref: Option<&str>) -> Result<ForeignBranch> {
+        self.repository()?.foreign_branch(head, base_ref)
     }
 
     /// Makes a call that records what the user says, and stores the permits that it answers.
@@ -144,12 +159,16 @@ impl<'a> Lifecycle<'a> {
             })?;
         }
         decided.warnings.iter().for_each(|warning| (self.warn)(warning));
-        runs::note_phases(&self.task, &decided.status.runs, self.warn);
+        self.note_phases(&decided.status);
         Ok(answer)
     }
 
     pub fn status(&self) -> Result<TaskStatus> {
         self.task.task_status(&self.machine()?)
+    }
+
+    pub fn report(&self) -> Result<crate::model::lifecycle::TaskReport> {
+        self.task.task_report(&self.machine()?)
     }
 
     pub fn answer(&self, question: &str, text: &str) -> Result<Decided> {
@@ -164,8 +183,13 @@ impl<'a> Lifecycle<'a> {
         self.decide(|machine| self.task.reject(text, machine))
     }
 
-    pub fn resolve(&self, choice: ResolveChoice, text: Option<&str>) -> Result<Decided> {
-        self.decide(|machine| self.task.resolve(choice, text, machine))
+    pub fn resolve(&self, choice: ResolveChoice, text: Option<&str>, stage: Option<u32>) -> Result<Decided> {
+        self.decide(|machine| self.task.resolve(choice, text, stage, machine))
+    }
+
+    /// `kind` is `requirement` or `defect`.
+    pub fn waive(&self, kind: &str, id: &str, reason: &str) -> Result<Decided> {
+        self.decide(|machine| self.task.waive(kind, id, reason, machine))
     }
 
     /// `digest` is that of the plan which the user was shown. The approval of an amended plan also moves the brief.

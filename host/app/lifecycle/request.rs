@@ -13,7 +13,7 @@ use crate::model::lifecycle::{ANY_CRITIC, Checks, Request};
 use crate::workers::{Spec, Workers};
 
 /// Each choice that is left out stays as the task has it.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Flags {
     pub brief: Option<PathBuf>,
     pub about: Option<String>,
@@ -31,6 +31,11 @@ pub struct Flags {
     pub no_checks: bool,
     pub sandbox: Option<bool>,
     pub from: Option<String>,
+    pub fix_cycle: bool,
+    /// The branch that `okstra review` judges. `base_ref` then says where it forked, and is not the task's base.
+    pub review_head: Option<String>,
+    /// The group of stages to verify.
+    pub verified_stages: Vec<u32>,
 }
 
 fn choice(spec: Spec) -> WorkerChoice {
@@ -58,6 +63,7 @@ impl Flags {
             if same_name(typed, ANY_CRITIC) { Ok(any) } else { named_or_none(typed) }
         };
         let base = |revision: &String| Repository::around(&project.root)?.base(revision);
+        let review = |head: &String| Repository::around(&project.root)?.foreign_branch(head, self.base_ref.as_deref());
         Ok(Request {
             brief: self.brief.as_ref().map(|path| read_brief(project, path)).transpose()?,
             about: self.about.clone(),
@@ -70,7 +76,7 @@ impl Flags {
             rounds: Some(known.rounds()),
             category: self.category.as_deref().map(str::parse).transpose()?,
             max_calls: self.max_calls,
-            base: self.base_ref.as_ref().map(base).transpose()?,
+            base: self.base_ref.as_ref().filter(|_| self.review_head.is_none()).map(base).transpose()?,
             checks: self.checks.clone(),
             lints: self.lints.clone(),
             setup: self.setup.clone(),
@@ -78,6 +84,8 @@ impl Flags {
             no_checks: self.no_checks,
             sandbox: self.sandbox,
             from: self.from.as_deref().map(str::parse).transpose()?,
+            fix_cycle: self.fix_cycle,
+            review: self.review_head.as_ref().map(review).transpose()?,
         })
     }
 }

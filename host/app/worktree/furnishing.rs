@@ -1,7 +1,7 @@
 //! What a fresh worktree lacks beside its tracked files: submodules, ignored files, and linked folders.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
@@ -15,7 +15,7 @@ use crate::base::git::is_checkout;
 const INCLUDE_FILE: &str = ".worktreeinclude";
 
 /// A write through it stays inside, wherever the commit's symlinks point.
-fn confined(folder: &Path) -> Result<Dir> {
+pub fn confined(folder: &Path) -> Result<Dir> {
     Dir::open_ambient_dir(folder, ambient_authority()).map_err(Error::io("open", folder))
 }
 
@@ -40,8 +40,28 @@ pub fn require_lfs(repository: &Repository, commit: &str) -> Result<()> {
     Ok(())
 }
 
-/// Each submodule is cloned from the user's own copy, so no network is needed and their configuration stays as it is.
+pub struct Submodule {
+    pub path: String,
+    /// The one that the worktree's index names.
+    pub commit: String,
+    /// Where the git folder of its clone belongs.
+    pub git_folder: PathBuf,
+}
+
 /// `git_folders` is where the clones' git folders go, out of a sandboxed command's reach.
+pub fn submodules(git: &Git, worktree: &Path, git_folders: &Path) -> Result<Vec<Submodule>> {
+    if !worktree.join(".gitmodules").exists() {
+        return Ok(Vec::new());
+    }
+    let submodule = |entry: &String| {
+        let (commit, path) = entry.strip_prefix("160000 ")?.split_once(" 0\t")?;
+        let name = format!("{:.16x}", Sha256::digest(worktree.join(path).as_os_str().as_encoded_bytes()));
+        Some(Submodule { path: path.into(), commit: commit.into(), git_folder: git_folders.join(name) })
+    };
+    Ok(git.entries(&[&"ls-files", &"--stage", &"-z"])?.iter().filter_map(submodule).collect())
+}
+
+/// Each submodule is cloned from the user's own copy, so no network is needed and their configuration stays as it is.
 pub fn check_out_submodules(
     git: &Git,
     checkout: &Path,
@@ -49,18 +69,9 @@ pub fn check_out_submodules(
     git_folders: &Path,
     warn: Warn,
 ) -> Result<()> {
-    if !worktree.join(".gitmodules").exists() {
-        return Ok(());
-    }
-    for entry in git.entries(&[&"ls-files", &"--stage", &"-z"])? {
-        let Some((commit, path)) = entry.strip_prefix("160000 ").and_then(|rest| rest.split_once(" 0\t"))
-        else {
-            continue;
-        };
-        let (original, copy) = (checkout.join(path), worktree.join(path));
-        if !is_checkout(&original)
-            || Git::trusting(&original).object(&format!("{commit}^{{commit}}")).is_none()
-        {
+    for Submodule { path, commit, git_folder } in submodules(git, worktree, git_folders)? {
+        let (original, copy) = (checkout.join(&path), worktree.join(&path));
+        if !is_checkout(&original) || Git::trusting(&original).commit_at(&commit).is_none() {
             warn(&format!(
                 "The submodule {path} is empty in the task's worktree, because your checkout lacks its commit. \
                  Run `git submodule update --init --recursive`, and delete {} to have it made anew.",
@@ -68,11 +79,9 @@ pub fn check_out_submodules(
             ));
             continue;
         }
-        let git_folder =
-            git_folders.join(format!("{:.16x}", Sha256::digest(copy.as_os_str().as_encoded_bytes())));
         if !git_folder.exists() {
             std::fs::create_dir_all(git_folders).map_err(Error::io("make", git_folders))?;
-            Git::trusting(checkout).bytes(&[
+            Git::trusting(checkout).run(&[
                 &"clone",
                 &"--quiet",
                 &"--shared",
@@ -85,14 +94,15 @@ pub fn check_out_submodules(
             ])?;
         }
         let submodule = Git::of_worktree(&copy, &git_folder);
-        submodule.bytes(&[&"checkout", &"--quiet", &"--detach", &commit])?;
+        submodule.run(&[&"checkout", &"--quiet", &"--detach", &commit])?;
         check_out_submodules(&submodule, &original, &copy, git_folders, warn)?;
     }
     Ok(())
 }
 
-/// Copies the files that git ignores and `.worktreeinclude` names, such as `.env`.
-pub fn copy_included(repository: &Repository, worktree: &Path) -> Result<()> {
+/// Copies the files that git ignores and `.worktreeinclude` names, such as `.env`, and returns their paths.
+pub fn copy_included(repository: &Repository, worktree: &Path) -> Result<Vec<PathBuf>> {
+    let mut copied = Vec::new();
     let folders = BTreeSet::from([repository.top.clone(), repository.top.join(&repository.prefix)]);
     for folder in folders.iter().filter(|folder| folder.join(INCLUDE_FILE).is_file()) {
         let git = Git::trusting(folder);
@@ -107,10 +117,11 @@ pub fn copy_included(repository: &Repository, worktree: &Path) -> Result<()> {
                 make_parent(&to, path)
                     .and_then(|()| from.copy(path, &to, path))
                     .map_err(Error::io("copy", path))?;
+                copied.push(path.into());
             }
         }
     }
-    Ok(())
+    Ok(copied)
 }
 
 /// `project` is the project's folder in the worktree. A folder that the commit has itself is left as it is.

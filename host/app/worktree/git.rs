@@ -1,37 +1,43 @@
 //! git, as okstra runs it for a task: without hooks, without prompts, and whatever the environment points it at.
 
 use std::ffi::OsStr;
+use std::io::{self, Seek, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::base::error::{Error, Result};
+use crate::model::lifecycle::Commit;
 
 /// A hook or an editor that starts okstra sets these for the user's own checkout.
 const REDIRECTING: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
-const SETTINGS: [&str; 4] = [
-    "core.hooksPath=/dev/null",
-    "core.fsmonitor=false",
-    "submodule.recurse=false",
-    "advice.detachedHead=false",
-];
+const SETTINGS: [&str; 3] = ["core.fsmonitor=false", "submodule.recurse=false", "advice.detachedHead=false"];
 
+pub type Arguments<'a> = &'a [&'a dyn AsRef<OsStr>];
+
+#[derive(Clone)]
 pub struct Git {
     folder: PathBuf,
     git_folder: Option<PathBuf>,
+    index: Option<PathBuf>,
 }
 
 impl Git {
     /// For a folder that only the user has written.
     pub fn trusting(folder: &Path) -> Self {
-        Self { folder: folder.into(), git_folder: None }
+        Self { folder: folder.into(), git_folder: None, index: None }
     }
 
     /// For a worktree. A command that ran in it may have rewritten its `.git` file, so that is never read.
     pub fn of_worktree(folder: &Path, git_folder: &Path) -> Self {
-        Self { folder: folder.into(), git_folder: Some(git_folder.into()) }
+        Self { git_folder: Some(git_folder.into()), ..Self::trusting(folder) }
     }
 
-    pub fn bytes(&self, arguments: &[&dyn AsRef<OsStr>]) -> Result<Vec<u8>> {
+    pub(super) fn with_index(&self, index: PathBuf) -> Self {
+        Self { index: Some(index), ..self.clone() }
+    }
+
+    fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         if let Some(git_folder) = &self.git_folder {
@@ -40,15 +46,32 @@ impl Git {
         for name in REDIRECTING {
             command.env_remove(name);
         }
+        command.envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)));
+        command.current_dir(&self.folder).stdin(Stdio::null());
+        command
+    }
+
+    /// git as the user would run it, with prompts and the hooks of this folder. Add its verb, and run it attended.
+    pub fn as_the_user(&self, hooks: &Path) -> Command {
+        let mut command = self.command();
+        command.arg("-c").arg(OsStr::from_bytes(&[b"core.hooksPath=", hooks.as_os_str().as_bytes()].concat()));
+        command
+    }
+
+    /// It cannot be asked for like another setting, since okstra's own calls override it.
+    pub(super) fn configured_hooks(&self) -> Option<PathBuf> {
+        let output = self.command().args(["config", "--path", "--get", "core.hooksPath"]).output().ok()?;
+        output.status.success().then(|| OsStr::from_bytes(output.stdout.trim_ascii_end()).into())
+    }
+
+    fn output(&self, arguments: Arguments, input: Stdio) -> Result<Vec<u8>> {
+        let mut command = self.command();
         // Without optional locks, `status` does not rewrite the user's index.
         command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
-        let output =
-            command.args(arguments).current_dir(&self.folder).stdin(Stdio::null()).output().map_err(
-                |cause| {
-                    Error::new("no-git", format!("git cannot be run: {cause}."))
-                        .hint("Install git, and put it on the PATH.")
-                },
-            )?;
+        command.args(["-c", "core.hooksPath=/dev/null"]).args(arguments).stdin(input);
+        let output = command.output().map_err(|cause| {
+            Error::new("no-git", format!("git cannot be run: {cause}.")).hint("Install git, and put it on the PATH.")
+        })?;
         if output.status.success() {
             return Ok(output.stdout);
         }
@@ -56,18 +79,70 @@ impl Git {
         Err(Error::new("git", format!("git {verb} failed in {}: {}", self.folder.display(), said.trim())))
     }
 
+    pub fn bytes(&self, arguments: Arguments) -> Result<Vec<u8>> {
+        self.output(arguments, Stdio::null())
+    }
+
+    pub fn run(&self, arguments: Arguments) -> Result<()> {
+        self.bytes(arguments).map(drop)
+    }
+
+    /// The input goes through a file, so that neither side can block on a full pipe.
+    pub fn feed(&self, arguments: Arguments, input: &[u8]) -> Result<Vec<u8>> {
+        let stored = || -> io::Result<_> {
+            let mut file = tempfile::tempfile()?;
+            file.write_all(input)?;
+            file.rewind().map(|()| file)
+        };
+        self.output(arguments, stored().map_err(Error::io("write to", &std::env::temp_dir()))?.into())
+    }
+
     /// What it prints, without the last line end.
-    pub fn text(&self, arguments: &[&dyn AsRef<OsStr>]) -> Result<String> {
+    pub fn text(&self, arguments: Arguments) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches('\n').into())
     }
 
     /// The entries of a command that was given `-z`.
-    pub fn entries(&self, arguments: &[&dyn AsRef<OsStr>]) -> Result<Vec<String>> {
+    pub fn entries(&self, arguments: Arguments) -> Result<Vec<String>> {
         Ok(self.text(arguments)?.split_terminator('\0').map(String::from).collect())
+    }
+
+    /// The same for a list of files, whose names need not be UTF-8.
+    pub fn paths(&self, arguments: Arguments) -> Result<Vec<PathBuf>> {
+        Ok(split_paths(&self.bytes(arguments)?))
     }
 
     /// The id of the object that a revision names, if there is one.
     pub fn object(&self, revision: &str) -> Option<String> {
         self.text(&[&"rev-parse", &"--verify", &"--quiet", &"--end-of-options", &revision]).ok()
     }
+
+    pub fn commit_at(&self, revision: &str) -> Option<Commit> {
+        let commit = self.object(&format!("{revision}^{{commit}}"))?;
+        Some(Commit { tree: self.object(&format!("{commit}^{{tree}}"))?, commit })
+    }
+
+    pub fn head_of(&self, branch: &str) -> Option<String> {
+        self.object(&format!("refs/heads/{branch}"))
+    }
+
+    /// None where HEAD is detached.
+    pub fn current_branch(&self) -> Option<String> {
+        let name = self.text(&[&"symbolic-ref", &"--quiet", &"HEAD"]).ok()?;
+        name.strip_prefix("refs/heads/").map(String::from)
+    }
+
+    /// A commit is its own ancestor.
+    pub fn is_ancestor(&self, earlier: &str, later: &str) -> bool {
+        self.run(&[&"merge-base", &"--is-ancestor", &"--end-of-options", &earlier, &later]).is_ok()
+    }
+}
+
+pub(super) fn split_paths(listed: &[u8]) -> Vec<PathBuf> {
+    let names = listed.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| OsStr::from_bytes(name).into()).collect()
+}
+
+pub(super) fn join_paths<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"].concat()).collect()
 }

@@ -1,76 +1,76 @@
-//! A task's worktree and its branch. The user's own files, index, branch and stash are left alone.
+//! A task's worktrees and their branches. The user's own files, index, branch and stash are left alone.
+//!
+//! A task has its own worktree, one for each stage, and disposable ones in which commands judge a tree.
 
+pub mod attended;
+mod build_cache;
+pub mod committing;
 mod contents;
+mod disposable;
 mod furnishing;
-mod git;
+pub mod git;
+pub mod hooks;
+mod lists;
+pub mod merging;
+pub mod own;
+mod removal;
 pub mod repository;
+pub mod stages;
+mod trees;
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use self::git::Git;
+use self::lists::List;
 use self::repository::{Repository, with_suffixes};
 use crate::base::error::{Error, Result, Warn};
-use crate::base::text;
-use crate::home::checkouts::{CheckoutFile, KnownWorktree};
+use crate::base::{disk, random};
+use crate::home::checkouts::{CheckoutFile, KnownWorktree, Purpose};
 use crate::model::TaskKey;
 
-/// The worktrees of one checkout.
+/// Holds the git folders of a worktree's submodules, in its own git folder.
+const SUBMODULES: &str = "okstra-modules";
+
+/// The worktrees of one task in one checkout.
 pub struct Worktrees<'a> {
+    pub task: &'a TaskKey,
     pub repository: &'a Repository,
     pub file: &'a CheckoutFile,
     pub home: &'a Path,
     pub warn: Warn<'a>,
 }
 
-/// The state that the component asks for.
-pub struct Wanted<'a> {
-    pub base: &'a str,
-    pub branch: Option<&'a str>,
-    pub linked: &'a [String],
-}
-
 impl Worktrees<'_> {
-    /// Brings the task's worktree to the wanted state, from whatever a kill or the user has left.
-    pub fn arrange(&self, task: &TaskKey, wanted: &Wanted) -> Result<()> {
-        if self.repository.git.object(&format!("{}^{{commit}}", wanted.base)).as_deref() != Some(wanted.base)
-        {
-            return Err(self.repository.lacks(wanted.base));
-        }
-        let known = self.file.read()?.worktree_of(task).cloned();
-        let mut worktree = match known {
-            Some(usable) if usable.is_usable() => usable,
-            earlier => self.create(task, wanted.base, earlier)?,
-        };
-        if worktree.base != wanted.base {
-            self.move_to(&mut worktree, wanted.base)?;
-        }
-        if let Some(branch) = wanted.branch.filter(|_| !worktree.is_on_its_branch) {
-            self.put_on_branch(&mut worktree, branch)?;
-        }
-        let (prefix, top) = (&self.repository.prefix, &self.repository.top);
-        furnishing::link_folders(
-            &top.join(prefix),
-            &worktree.folder.join(prefix),
-            &worktree.linked,
-            wanted.linked,
-        )?;
-        worktree.linked = wanted.linked.into();
-        self.file.put(&worktree)
+    /// Without a name, the task's own.
+    fn known(&self, name: Option<&str>) -> Result<Option<KnownWorktree>> {
+        Ok(self.file.read()?.worktree(self.task, name).cloned())
+    }
+
+    /// One in which the component has said that work is due.
+    pub fn named(&self, name: Option<&str>) -> Result<KnownWorktree> {
+        self.known(name)?.ok_or_else(|| Error::new("component", "Work is due, and there is no worktree."))
+    }
+
+    /// git fails on a worktree that another git is just adding, and two stages must not choose one name for a branch.
+    fn one_at_a_time(&self) -> Result<File> {
+        let path = self.file.beside("worktrees.lock");
+        let lock = disk::open_lock(&path)?;
+        lock.lock().map_err(Error::io("lock", &path)).map(|()| lock)
     }
 
     /// Making the folder claims it, against every other checkout's tasks too.
-    fn claim_folder(&self, task: &TaskKey) -> Result<PathBuf> {
+    fn claim_folder(&self, name: Option<&str>) -> Result<PathBuf> {
+        let task = self.task;
         let group = self.home.join("worktrees").join(task.project.as_str()).join(task.group.as_str());
         let group = fs::create_dir_all(&group)
             .and_then(|()| group.canonicalize())
             .map_err(Error::io("make", &group))?;
         // A folder that the user has deleted is still its task's, which may make it anew.
-        let reserved = self.file.folders_of_other_tasks(task)?;
-        let mut folders = with_suffixes(task.task.as_str())
-            .map(|name| group.join(name))
-            .filter(|it| !reserved.contains(it));
+        let reserved = self.file.folders_of_others(task, name)?;
+        let stem = name.map_or(task.task.to_string(), |name| format!("{}-{name}", task.task));
+        let mut folders = with_suffixes(&stem).map(|name| group.join(name)).filter(|it| !reserved.contains(it));
         loop {
             let folder = folders.next().unwrap_or_default();
             match fs::create_dir(&folder) {
@@ -80,95 +80,78 @@ impl Worktrees<'_> {
         }
     }
 
-    fn create(&self, task: &TaskKey, base: &str, earlier: Option<KnownWorktree>) -> Result<KnownWorktree> {
-        let repository = self.repository;
-        furnishing::require_lfs(repository, base)?;
+    /// A detached worktree at `commit`. It takes over the branch of an earlier one, and `prepare` runs before it
+    /// counts as complete. Hold [`Self::one_at_a_time`].
+    fn create(
+        &self,
+        purpose: Purpose,
+        commit: &str,
+        prepare: &dyn Fn(&mut KnownWorktree, &Git) -> Result<()>,
+    ) -> Result<KnownWorktree> {
+        let (repository, earlier) = (self.repository, self.known(purpose.name())?);
+        furnishing::require_lfs(repository, commit)?;
         // Nobody has worked in a worktree that was never completed.
-        if let Some(unfinished) = earlier.as_ref().filter(|it| it.git_folder.is_none() && it.folder.exists())
-        {
-            fs::remove_dir_all(&unfinished.folder).map_err(Error::io("remove", &unfinished.folder))?;
+        if let Some(unfinished) = earlier.as_ref().filter(|it| it.git_folder.is_none()) {
+            removal::remove_folder(&unfinished.folder)?;
         }
         let mut worktree = KnownWorktree {
-            task: task.clone(),
-            folder: self.claim_folder(task)?,
+            task: self.task.clone(),
+            id: random::random_hex()?,
+            folder: self.claim_folder(purpose.name())?,
+            purpose,
             git_folder: None,
-            base: base.into(),
-            branch: earlier.and_then(|earlier| earlier.branch),
+            base: commit.into(),
+            at: None,
+            branch: earlier.as_ref().and_then(|it| it.branch.clone()),
+            branch_base: earlier.as_ref().and_then(|it| it.branch_base.clone()),
             is_on_its_branch: false,
+            has_advanced: earlier.is_some_and(|it| it.has_advanced),
+            tree: None,
             linked: Vec::new(),
             setup: None,
+            set_up_on: None,
             has_open_command: false,
         };
         self.file.put(&worktree)?;
         // git may still list a worktree in this folder, which was deleted or never completed. Forcing twice replaces that
         // one entry, where `git worktree prune` would also drop those of the user's own missing worktrees.
-        let folder = &worktree.folder;
-        repository.git.bytes(&[
-            &"worktree",
-            &"add",
-            &"--quiet",
-            &"--force",
-            &"--force",
-            &"--detach",
-            folder,
-            &base,
-        ])?;
-        let git_folder = PathBuf::from(Git::trusting(folder).text(&[&"rev-parse", &"--absolute-git-dir"])?);
-        self.check_out_submodules(folder, &git_folder)?;
-        furnishing::copy_included(repository, folder)?;
+        let folder = worktree.folder.clone();
+        repository.git.run(&[&"worktree", &"add", &"--quiet", &"--force", &"--force", &"--detach", &folder, &commit])?;
+        let git_folder = PathBuf::from(Git::trusting(&folder).text(&[&"rev-parse", &"--absolute-git-dir"])?);
+        prepare(&mut worktree, &Git::of_worktree(&folder, &git_folder))?;
         worktree.git_folder = Some(git_folder);
-        self.file.put(&worktree)?;
-        let uncommitted = repository.uncommitted_files();
-        if uncommitted > 0 {
-            let files = text::count(uncommitted, "file");
-            (self.warn)(&format!(
-                "Your checkout has uncommitted work in {files}. That is not in the task's base."
-            ));
-        }
-        Ok(worktree)
+        self.check_out_submodules(&worktree)?;
+        worktree.store(List::Copied, &furnishing::copy_included(repository, &folder)?)?;
+        self.file.put(&worktree).map(|()| worktree)
     }
 
-    fn check_out_submodules(&self, folder: &Path, git_folder: &Path) -> Result<()> {
-        let (git, clones) = (Git::of_worktree(folder, git_folder), git_folder.join("okstra-modules"));
-        furnishing::check_out_submodules(&git, &self.repository.top, folder, &clones, self.warn)
+    fn check_out_submodules(&self, worktree: &KnownWorktree) -> Result<()> {
+        let (git, clones) = (worktree.require_git()?, worktree.require_git_folder()?.join(SUBMODULES));
+        furnishing::check_out_submodules(&git, &self.repository.top, &worktree.folder, &clones, self.warn)
     }
 
-    /// The task's branch moves too, unless it is all that holds the old base. It then stays, and the task gets another.
-    fn move_to(&self, worktree: &mut KnownWorktree, base: &str) -> Result<()> {
-        let git = worktree.require_git()?;
-        if git.object("HEAD").as_deref() != Some(base) {
-            worktree.require_untouched()?;
-            furnishing::require_lfs(self.repository, base)?;
-            let own = worktree.branch.as_ref().map(|branch| format!("refs/heads/{branch}"));
-            let is_on_it = own.is_some() && git.text(&[&"symbolic-ref", &"--quiet", &"HEAD"]).ok() == own;
-            let holders =
-                git.text(&[&"for-each-ref", &"--format=%(refname)", &"--contains", &worktree.base])?;
-            if is_on_it && holders.lines().any(|holder| Some(holder) != own.as_deref()) {
-                git.bytes(&[&"reset", &"--quiet", &"--keep", &base])?;
-            } else {
-                worktree.is_on_its_branch = false;
-                self.file.put(worktree)?;
-                git.bytes(&[&"checkout", &"--quiet", &"--detach", &base])?;
-            }
-        }
-        worktree.git_folder.iter().try_for_each(|it| self.check_out_submodules(&worktree.folder, it))?;
-        (worktree.base, worktree.setup) = (base.into(), None);
+    fn link(&self, worktree: &mut KnownWorktree, wanted: &[String]) -> Result<()> {
+        let repository = self.repository;
+        let (original, project) = (repository.project_in(&repository.top), repository.project_in(&worktree.folder));
+        furnishing::link_folders(&original, &project, &worktree.linked, wanted)?;
+        worktree.linked = wanted.into();
         self.file.put(worktree)
     }
 
-    /// The task's own earlier branch is used again only where nobody has moved it, and else stays as it is.
-    fn put_on_branch(&self, worktree: &mut KnownWorktree, wanted: &str) -> Result<()> {
-        let git = worktree.require_git()?;
-        let is_at_the_base =
-            |branch: &&String| git.object(&format!("refs/heads/{branch}")).as_ref() == Some(&worktree.base);
-        let own = worktree.branch.as_ref().filter(is_at_the_base);
-        // This fails where the user has the branch checked out elsewhere.
-        if own.is_none_or(|branch| git.bytes(&[&"checkout", &"--quiet", branch, &"--"]).is_err()) {
-            let branch = self.repository.free_branch(wanted)?;
-            worktree.branch = Some(branch.clone());
-            self.file.put(worktree)?;
-            git.bytes(&[&"checkout", &"--quiet", &"--no-track", &"-b", &branch])?;
-        }
+    /// What okstra itself has linked or copied into it.
+    fn furniture(&self, worktree: &KnownWorktree) -> Vec<PathBuf> {
+        let links = worktree.linked.iter().map(|folder| Path::new(&self.repository.prefix).join(folder));
+        links.chain(worktree.stored(List::Copied)).collect()
+    }
+
+    /// Puts the worktree on a new branch at `commit`, and changes none of its files.
+    fn start_branch(&self, worktree: &mut KnownWorktree, git: &Git, wanted: &str, commit: &str) -> Result<()> {
+        let branch = self.repository.free_branch(wanted)?;
+        (worktree.branch, worktree.branch_base) = (Some(branch.clone()), Some(worktree.base.clone()));
+        (worktree.is_on_its_branch, worktree.has_advanced) = (false, false);
+        self.file.put(worktree)?;
+        git.run(&[&"branch", &"--no-track", &branch, &commit])?;
+        git.run(&[&"symbolic-ref", &"HEAD", &format!("refs/heads/{branch}")])?;
         worktree.is_on_its_branch = true;
         self.file.put(worktree)
     }

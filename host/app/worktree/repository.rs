@@ -4,14 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::git::Git;
 use crate::base::error::{Error, Result};
-use crate::model::lifecycle::Base;
+use crate::model::lifecycle::{Base, Commit, ForeignBranch};
+
+const USUAL_BASES: [&str; 6] = ["HEAD", "origin/HEAD", "main", "master", "origin/main", "origin/master"];
+const DEEPEN: &str = "This clone is shallow: git fetch --unshallow";
 
 pub struct Repository {
     pub top: PathBuf,
     /// The project's folder below the top, which is empty unless the project is a package of a monorepo.
     pub prefix: String,
     pub git_folder: PathBuf,
-    pub(super) git: Git,
+    pub git: Git,
 }
 
 impl Repository {
@@ -41,9 +44,7 @@ impl Repository {
     }
 
     pub fn base(&self, revision: &str) -> Result<Base> {
-        let commit =
-            self.git.object(&format!("{revision}^{{commit}}")).ok_or_else(|| self.lacks(revision))?;
-        let tree = self.git.object(&format!("{commit}^{{tree}}")).ok_or_else(|| self.lacks(revision))?;
+        let Commit { commit, tree } = self.git.commit_at(revision).ok_or_else(|| self.lacks(revision))?;
         if !self.prefix.is_empty() && self.git.object(&format!("{commit}:{}", self.prefix)).is_none() {
             let message = format!("The project's folder {} is not in {revision}.", self.prefix);
             return Err(Error::new("no-commit", message).hint("Commit the project's files."));
@@ -54,10 +55,53 @@ impl Repository {
         Ok(Base { commit, tree, name: name.filter(|name| !name.is_empty() && name != "HEAD") })
     }
 
+    /// A branch to review, and where it left `base`. Without one, that is the first of the usual bases which the branch
+    /// is ahead of.
+    pub fn foreign_branch(&self, revision: &str, base: Option<&str>) -> Result<ForeignBranch> {
+        let head = self.base(revision)?;
+        let bases = match base {
+            Some(named) => vec![self.git.commit_at(named).ok_or_else(|| self.lacks(named))?],
+            None => USUAL_BASES.iter().filter_map(|usual| self.git.commit_at(usual)).collect(),
+        };
+        let mut forks = bases.iter().filter_map(|it| self.git.text(&[&"merge-base", &it.commit, &head.commit]).ok());
+        match forks.find(|fork| *fork != head.commit) {
+            Some(fork) => Ok(ForeignBranch { head, fork }),
+            None => {
+                let base = base.map_or(format!("any of {}", USUAL_BASES.join(", ")), String::from);
+                let error = Error::new("nothing-to-review", format!("{revision} does not branch off from {base}."))
+                    .hint("Name the branch or commit that its work began from with --base-ref.");
+                Err(if self.is_shallow() { error.hint(DEEPEN) } else { error })
+            }
+        }
+    }
+
+    /// A path from the repository's top, as the project sees it. That of a folder keeps its final slash.
+    pub fn in_project(&self, path: &Path) -> String {
+        let path = path.to_string_lossy();
+        let (mut shared, mut up) = (self.prefix.as_str(), String::new());
+        while !path.starts_with(shared) {
+            shared = &shared[..shared.trim_end_matches('/').rfind('/').map_or(0, |slash| slash + 1)];
+            up.push_str("../");
+        }
+        up + &path[shared.len()..]
+    }
+
+    /// The project's folder in a worktree.
+    pub fn project_in(&self, worktree: &Path) -> PathBuf {
+        worktree.join(&self.prefix).components().collect()
+    }
+
+    pub(super) fn require_commit(&self, id: &str) -> Result<()> {
+        let is_there = self.git.object(&format!("{id}^{{commit}}")).as_deref() == Some(id);
+        if is_there { Ok(()) } else { Err(self.lacks(id)) }
+    }
+
+    fn is_shallow(&self) -> bool {
+        self.git.text(&[&"rev-parse", &"--is-shallow-repository"]).is_ok_and(|it| it == "true")
+    }
+
     pub(super) fn lacks(&self, revision: &str) -> Error {
-        let is_shallow =
-            self.git.text(&[&"rev-parse", &"--is-shallow-repository"]).is_ok_and(|it| it == "true");
-        let fetch = if is_shallow { "This clone is shallow: git fetch --unshallow" } else { "git fetch" };
+        let fetch = if self.is_shallow() { DEEPEN } else { "git fetch" };
         Error::new("unknown-ref", format!("This repository has no commit {revision:?}."))
             .hint(fetch)
             .hint("Or name another base with --base-ref.")
@@ -81,7 +125,7 @@ impl Repository {
     }
 
     /// `wanted`, or the like of it that no branch has, here or on a remote.
-    pub(super) fn free_branch(&self, wanted: &str) -> Result<String> {
+    pub fn free_branch(&self, wanted: &str) -> Result<String> {
         let listed =
             self.git.text(&[&"for-each-ref", &"--format=%(refname)", &"refs/heads", &"refs/remotes"])?;
         let without_remote =
