@@ -17,6 +17,7 @@ mod work;
 use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 
+pub use self::cleaning::Cleaned;
 use self::project_settings::ProjectSettings;
 pub use self::request::Flags;
 pub use self::work::{Going, StageChoice};

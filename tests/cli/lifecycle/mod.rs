@@ -4,13 +4,18 @@ mod building;
 mod changes;
 mod cheats;
 mod checks;
+mod commits;
 #[cfg(target_os = "linux")]
 mod confinement;
 mod elsewhere;
 mod fixing;
 mod git;
+mod interruptions;
 mod planning;
 mod resuming;
 mod reviewing;
+mod side_by_side;
+mod staging;
+mod surroundings;
 mod terminal;
 mod verifying;
