@@ -35,7 +35,7 @@ const LOCAL_RULES: &str = "tasks/.gitignore";
 const LOCAL_HEAD: &str = "# Never committed, so that it holds on every branch.\n/.gitignore\n";
 
 /// What is derived or one person's, from `tasks/`.
-const PRIVATE: [&str; 19] = [
+const PRIVATE: [&str; 20] = [
     ".*.tmp",
     "*.before-repair-*",
     "/*/*/discussion/.lock",
@@ -48,6 +48,7 @@ const PRIVATE: [&str; 19] = [
     "/*/*/discussion/revisions/*.changed-*",
     "/*/*/lifecycle/.run.lock",
     "/*/*/lifecycle/*.torn-*",
+    "/*/*/lifecycle/handoff/",
     "/*/*/lifecycle/locks/",
     "/*/*/lifecycle/logs/",
     "/*/*/lifecycle/report.*",

@@ -7,6 +7,7 @@ mod convergence;
 mod discussion;
 mod doctor;
 mod files;
+mod handoff;
 mod help;
 mod install;
 mod manager;
@@ -19,6 +20,7 @@ mod run;
 mod runs;
 mod status;
 mod task;
+mod task_report;
 mod task_flags;
 mod usage;
 mod wizard;
@@ -151,7 +153,7 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Worker(worker) => worker.run(&context),
         Command::Convergence(step) => step.run(&context),
         Command::Report(command) => command.run(&context),
-        Command::ValidateRun(task) => report::validate_run(&context.task(&task)?),
+        Command::ValidateRun(task) => report::validate_run(&report::task_with_runs(&context, &task)?),
         Command::Manager(command) => command.run(&context),
         Command::Memory(command) => memory::run(command, &context, &pure::secret_kinds),
         Command::Runs(arguments) => runs::run(arguments, &context),

@@ -76,6 +76,10 @@ pub enum TaskCommand {
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: String,
     },
+    /// Write what was asked, planned, run, seen and waived, with the evidence
+    Report(super::task_report::TaskReportCommand),
+    /// Keep, push or open a pull request for the commit that was verified
+    Handoff(super::handoff::Arguments),
     /// Remove a task's worktrees, unless one has unsaved work. Its branches stay
     #[command(after_help = "Example:\n  okstra task clean limits-api")]
     Clean(Named),
@@ -130,6 +134,8 @@ impl TaskCommand {
                 let id = requirement.or(defect).unwrap_or_default();
                 decided(&task.open(context)?.waive(kind, &id, &reason)?, &format!("{id} is waived."))
             }
+            Self::Report(command) => command.run(context)?,
+            Self::Handoff(arguments) => arguments.run(context)?,
             Self::Clean(task) => cleaned(&task.open(context)?.clean()?),
         })
     }

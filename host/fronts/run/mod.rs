@@ -2,7 +2,7 @@
 
 mod checks;
 mod decision;
-mod handoff;
+pub mod handoff;
 mod plan;
 mod stops;
 

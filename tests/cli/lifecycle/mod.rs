@@ -10,6 +10,7 @@ mod confinement;
 mod elsewhere;
 mod fixing;
 mod git;
+mod handoff;
 mod interruptions;
 mod planning;
 mod resuming;
