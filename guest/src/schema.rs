@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::discussion::editor::replies::{RawGrouping, RawList};
 use crate::discussion::research::research_reply::RawResearch;
 use crate::engine::reply::{List, RawCitation, Words};
-use crate::lifecycle::replies::{diagnose, discover, findings, options, plan};
+use crate::lifecycle::replies::{diagnose, discover, findings, implement, options, plan, review};
 use crate::model::lifecycle::{LifecycleEvent, Machine, Proceeding, Request, ShownPlan, TaskStatus};
 use crate::model::{
     AttemptList, BriefValidation, CheckReport, ChildProgress, ConfirmationPreview, DriftReport, Event,
@@ -58,6 +58,7 @@ fn published() -> Vec<(&'static str, Schema)> {
         ("run-request", accepted::<Request>()),
         ("machine", accepted::<Machine>()),
         ("task-status", read_model::<TaskStatus>()),
+        ("task-report", read_model::<crate::model::lifecycle::TaskReport>()),
         ("proceed", read_model::<Proceeding>()),
         ("show-plan", read_model::<ShownPlan>()),
         ("critique-reply", accepted::<findings::RawFindings>()),
@@ -65,6 +66,10 @@ fn published() -> Vec<(&'static str, Schema)> {
         ("diagnose-reply", accepted::<diagnose::RawDiagnosis>()),
         ("options-reply", accepted::<options::RawOptions>()),
         ("plan-reply", accepted::<plan::RawPlan>()),
+        ("implement-reply", accepted::<implement::RawImplementation>()),
+        ("review-reply", accepted::<review::RawReview>()),
+        ("work-outcome", accepted::<crate::model::lifecycle::Outcome>()),
+        ("prepare-handoff", read_model::<crate::model::lifecycle::HandoffOrder>()),
     ]
 }
 

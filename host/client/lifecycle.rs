@@ -4,8 +4,8 @@ use super::AttemptEnd;
 use super::task::{Task, call, to_json};
 use crate::base::error::Result;
 use crate::model::lifecycle::{
-    ApprovedPlan, CallList, CommandRun, Decided, Duty, Machine, Proceeding, Request, ResolveChoice,
-    ShownPlan, TaskStatus,
+    ApprovedPlan, CallList, CommandRun, Decided, Duty, Handoff, HandoffOrder, HandoffRequest, Machine, Outcome, Proceeding, Request, ResolveChoice,
+    ShownPlan, TaskStatus, UnsavedWork, Work,
 };
 use crate::model::{BegunAttempt, EndedAttempt};
 
@@ -33,6 +33,10 @@ impl Task {
 
     pub fn record_command(&self, run: &CommandRun, machine: &Machine) -> Result<TaskStatus> {
         call!(self.write(), lifecycle.call_record_command(&to_json(run), &to_json(machine)))
+    }
+
+    pub fn record_work(&self, work: &Work, outcome: &Outcome, machine: &Machine) -> Result<TaskStatus> {
+        call!(self.write(), lifecycle.call_record_work(&to_json(work), &to_json(outcome), &to_json(machine)))
     }
 
     pub fn task_status(&self, machine: &Machine) -> Result<TaskStatus> {
@@ -63,7 +67,23 @@ impl Task {
         call!(self.write_as_user(), lifecycle.call_reject(text, &to_json(machine)))
     }
 
-    pub fn resolve(&self, choice: ResolveChoice, text: Option<&str>, machine: &Machine) -> Result<Decided> {
-        call!(self.write_as_user(), lifecycle.call_resolve(&choice.to_string(), text, &to_json(machine)))
+    pub fn resolve(&self, choice: ResolveChoice, text: Option<&str>, stage: Option<u32>, machine: &Machine) -> Result<Decided> {
+        call!(self.write_as_user(), lifecycle.call_resolve(&choice.to_string(), text, stage, &to_json(machine)))
+    }
+
+    pub fn waive(&self, kind: &str, id: &str, reason: &str, machine: &Machine) -> Result<Decided> {
+        call!(self.write_as_user(), lifecycle.call_waive(kind, id, reason, &to_json(machine)))
+    }
+
+    pub fn prepare_handoff(&self, request: &HandoffRequest, machine: &Machine) -> Result<HandoffOrder> {
+        call!(self.read(), lifecycle.call_prepare_handoff(&to_json(request), &to_json(machine)))
+    }
+
+    pub fn record_handoff(&self, handoff: &Handoff, machine: &Machine) -> Result<Decided> {
+        call!(self.write_as_user(), lifecycle.call_record_handoff(&to_json(handoff), &to_json(machine)))
+    }
+
+    pub fn require_nothing_unsaved(&self, worktrees: &[UnsavedWork]) -> Result<TaskStatus> {
+        call!(self.read(), lifecycle.call_require_nothing_unsaved(&to_json(&worktrees)))
     }
 }

@@ -42,6 +42,8 @@ pub struct Task {
     pub key: TaskKey,
     folder: String,
     run: Option<String>,
+    /// The worktree that its workers read, where that is not the task's own.
+    site: Option<PathBuf>,
     /// None takes the time from the clock and the user's name from git.
     signature: Option<Signature>,
 }
@@ -138,6 +140,7 @@ impl Task {
                 key: TaskKey::parse(&found.key)?,
                 folder: found.folder,
                 run: None,
+                site: None,
                 signature: None,
             }),
             _ => Err(Error::new("component", format!("{:?} is not a task's folder.", found.folder))),
@@ -149,6 +152,11 @@ impl Task {
         let run =
             manifest.map(|path| self.project.relative(path).unwrap_or_else(|| path.display().to_string()));
         Self { run, ..self }
+    }
+
+    /// For the calls that are made in one of the task's further worktrees.
+    pub fn reading(&self, folder: impl AsRef<Path>) -> Self {
+        Self { site: Some(folder.as_ref().into()), ..self.clone() }
     }
 
     pub fn signed(self, signature: Signature) -> Self {
@@ -216,7 +224,8 @@ impl Access<'_> {
 
     /// Citations are checked against what the workers read.
     pub fn in_worktree_of(mut self, machine: &Machine) -> Self {
-        self.grants.worktree = machine.worktree.as_ref().map(|worktree| worktree.path.clone().into());
+        let own = machine.worktree.as_ref().map(|worktree| worktree.path.clone().into());
+        self.grants.worktree = self.task.site.clone().or(own);
         self
     }
 

@@ -188,6 +188,9 @@ data! {
         /// The user's words for the workers.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub text: Option<String>,
+        /// The verification that is to be made anew. Nothing else is then given up.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub of: Option<String>,
     }
 
     /// It is recorded before the attempt begins, so that no kill can hide a call from the budget.

@@ -17,6 +17,8 @@ use crate::discussion::{listing, prepare, views};
 use crate::followup::brief::{commands as briefs, validate};
 use crate::followup::export::commands as exports;
 use crate::followup::{plans, views as links};
+use crate::lifecycle::building::outcomes;
+use crate::lifecycle::verifying::{handoff, waiving};
 use crate::lifecycle::{approval, calls, choosing, decisions, proceed, session, start};
 use crate::model::Versioned;
 use crate::project::{check_scope, status, tidying, verifying};
@@ -210,14 +212,20 @@ impl wit::lifecycle::Guest for Component {
         proceed(machine: String) = proceed::proceed;
         begin_call(invocation: String, machine: String) = calls::begin;
         finish_call(invocation: String, end: AttemptEnd) = calls::finish;
-        record_command(outcome: String, machine: String) = proceed::record_command;
+        record_command(outcome: String, machine: String) = outcomes::record_command;
+        record_work(work: String, outcome: String, machine: String) = outcomes::record_work;
         task_status(machine: String) = session::task_status;
+        task_report(machine: String) = report::task::show;
         show_plan() = approval::show;
         list_calls() = calls::list;
         answer_question(question: String, text: String, machine: String) = decisions::answer;
         select_option(number: u32, machine: String) = decisions::select;
         approve(digest: Option<String>, machine: String) = approval::approve;
         reject(text: String, machine: String) = decisions::reject;
-        resolve(choice: String, text: Option<String>, machine: String) = decisions::resolve;
+        resolve(choice: String, text: Option<String>, stage: Option<u32>, machine: String) = decisions::resolve;
+        waive(kind: String, id: String, reason: String, machine: String) = waiving::waive;
+        prepare_handoff(request: String, machine: String) = handoff::prepare;
+        record_handoff(handoff: String, machine: String) = handoff::record;
+        require_nothing_unsaved(worktrees: String) = outcomes::require_nothing_unsaved;
     }
 }

@@ -72,9 +72,8 @@ fn missing_consent(state: &Lifecycle, checks: &Checks, machine: &Machine) -> Opt
     }
 }
 
-/// None once nothing more is needed, for a project without a commit to run anything on, and for a host without git.
-pub fn due(state: &Lifecycle, machine: Option<&Machine>) -> Option<Baseline> {
-    let base = state.base.as_ref().filter(|_| machine.is_none_or(Machine::has_git))?;
+/// None once the task has its checks, and they may run on this machine.
+pub fn consent(state: &Lifecycle, machine: Option<&Machine>) -> Option<Baseline> {
     let Some(checks) = state.confirmed_checks() else {
         return Some(if machine.is_some_and(|machine| machine.permits.project_checks.is_some()) {
             Baseline::Adopt(ChosenChecks { commands: offered(state, machine), source: ChecksSource::Project })
@@ -82,9 +81,18 @@ pub fn due(state: &Lifecycle, machine: Option<&Machine>) -> Option<Baseline> {
             Baseline::Wait(ChecksNeed::Confirmation)
         });
     };
-    if let Some(need) = machine.and_then(|machine| missing_consent(state, checks, machine)) {
-        return Some(Baseline::Wait(need));
-    }
+    missing_consent(state, checks, machine?).map(Baseline::Wait)
+}
+
+/// None once nothing more is needed, for a project without a commit to run anything on, and for a host without git.
+pub fn due(state: &Lifecycle, machine: Option<&Machine>) -> Option<Baseline> {
+    let base = state.base.as_ref().filter(|_| machine.is_none_or(Machine::has_git))?;
+    consent(state, machine).or_else(|| on_the_base(state, base, machine))
+}
+
+fn on_the_base(state: &Lifecycle, base: &Base, machine: Option<&Machine>) -> Option<Baseline> {
+    // Once the task's worktree holds what was built, the base is no longer there to run anything on.
+    let checks = state.confirmed_checks().filter(|_| state.tip.is_none())?;
     let (all, failures) = (commands(checks, base), failures(state));
     // After a failed check the others still run, so that the user learns of every failure at once.
     let has_no_setup = failures.iter().any(|run| run.of.role == CommandRole::Setup);

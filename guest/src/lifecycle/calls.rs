@@ -1,31 +1,32 @@
 //! The start and the end of one attempt of a task's worker.
 
-use super::consult::{self, Consulted, Invocation, Subject};
+use super::consult::{self, Consulted, Inquiry, Invocation, Subject};
 use super::route::Due;
 use super::session::{OKSTRA, Session};
-use super::{instruction, plan};
+use super::state::Lifecycle;
+use super::{instruction, plan, replies};
 use crate::base::error::{Error, Result};
 use crate::base::wit::{AttemptEnd, Call};
 use crate::discussion::editor::replies::{Listed, check_grouping};
 use crate::engine::ledger::RunFolder;
 use crate::engine::reply::Unusable;
 use crate::engine::{attempts, roster};
-use crate::model::lifecycle::{CallList, Duty, LifecycleEvent, Reply, Requirement, StageMap, WorkerCall};
+use crate::model::lifecycle::{CallList, Duty, LifecycleEvent, Reply, StageMap, WorkerCall};
 use crate::model::{BegunAttempt, EndedAttempt, TaskType};
 use crate::store::io::Host;
 use crate::store::tasks::task_folder;
 
-fn find_owed(session: &Session, id: &str) -> Result<Option<Invocation>> {
-    let Consulted::Owed(owed) = consult::consult(session)? else { return Ok(None) };
+fn find_owed(session: &Session, inquiry: &Inquiry, id: &str) -> Result<Option<Invocation>> {
+    let Consulted::Owed(owed) = consult::consult(session, inquiry)? else { return Ok(None) };
     Ok(owed.into_iter().find(|it| it.ledger.invocation == id && !it.ledger.is_finished()))
 }
 
 pub fn begin(host: &dyn Host, call: &Call, id: String, machine: String) -> Result<BegunAttempt<Duty>> {
     let mut session = Session::write(host, call, &machine)?;
-    let owed = if matches!(session.due(), Due::Consult) { find_owed(&session, &id)? } else { None };
-    let run = session.state.open_run().map(|run| run.manifest(&session.state.task));
-    let (Invocation { subject, ledger }, run) =
-        owed.zip(run).ok_or_else(|| Error::new("not-owed", format!("No call {id} is owed.")))?;
+    let not_owed = || Error::new("not-owed", format!("No call {id} is owed."));
+    let Due::Consult(inquiry) = session.due() else { return Err(not_owed()) };
+    let run = inquiry.run(&session.state).map(|run| run.manifest(&session.state.task));
+    let (Invocation { subject, ledger }, run) = find_owed(&session, &inquiry, &id)?.zip(run).ok_or_else(not_owed)?;
     let instruction = instruction::of(&session, &subject)?;
     if !roster::is_scout(&ledger.worker.provider) {
         if session.state.calls_left() == 0 {
@@ -39,8 +40,9 @@ pub fn begin(host: &dyn Host, call: &Call, id: String, machine: String) -> Resul
     attempts::begin(&runs, &run, &call.now, ledger, false, instruction)
 }
 
-fn require_valid(map: &StageMap, known: &[Requirement]) -> Result<(), Unusable> {
-    plan::validity::fault(&map.clone().with_ids_of(known), known).map_or(Ok(()), Err)
+fn require_valid(map: &StageMap, state: &Lifecycle) -> Result<(), Unusable> {
+    let map = map.clone().with_ids_of(&state.requirements());
+    plan::validity::fault(&map, &state.requirements_to_plan()).map_or(Ok(()), Err)
 }
 
 pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Result<EndedAttempt<Duty>> {
@@ -51,9 +53,10 @@ pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Resu
     let run = run.ok_or_else(|| Error::new("no-open-attempt", format!("{id} has no open attempt.")))?;
     let runs = consult::run_folder(&session.folder, state, run.begun.phase);
     let is_a_merge = runs.load::<Duty>(&id)?.is_some_and(|ledger| ledger.duty == Duty::Merge);
-    let subject = if is_a_merge { find_owed(&session, &id)?.map(|owed| owed.subject) } else { None };
+    let subject = if is_a_merge { find_owed(&session, &Inquiry::Phase, &id)?.map(|owed| owed.subject) } else { None };
     let fits = |reply: &Reply| match (reply, &subject) {
-        (Reply::Plan { map, .. }, _) => require_valid(map, &state.requirements()),
+        (Reply::Plan { map, .. }, _) => require_valid(map, state),
+        (Reply::Review(reply), _) => replies::review::require_complete(reply, state.under_review_in(&run.begun)),
         // A command worker may group questions too, as it does in a discussion. They are not used here.
         (Reply::Grouping(grouping), Some(Subject::Merge(listed))) => check_grouping(
             grouping,

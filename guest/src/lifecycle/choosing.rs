@@ -27,6 +27,7 @@ pub fn choose(host: &dyn Host, typed: Option<&str>, project_name: &str, request:
     let project = Project { host, folder_name: project_name, tasks: tasks::filed(&store, &id)?, id, store };
     match (typed, &request.brief, &request.about) {
         (Some(typed), brief, about) => project.named(typed, brief.is_some() || about.is_some()),
+        (None, ..) if request.fix_cycle => project.only_one(),
         (None, Some(brief), _) => project.of_brief(brief),
         (None, None, Some(about)) => project
             .started_from(|brief| brief.path.is_none() && text::same(&brief.text, about))?

@@ -1,6 +1,7 @@
 //! What the user decides at a stop. Each rule gives a record, nothing for a resend, or a refusal.
 
-use super::baseline;
+use super::view::View;
+use super::{baseline, building};
 use super::session::Session;
 use super::state::Lifecycle;
 use crate::base::error::{Error, Result};
@@ -16,15 +17,15 @@ use crate::store::io::Host;
 /// None for a resend.
 pub type Ruling = Result<Option<LifecycleEvent>>;
 
-fn decide(
+pub(super) fn decide(
     host: &dyn Host,
     call: &Call,
     machine: &str,
-    rule: impl FnOnce(&Lifecycle) -> Ruling,
+    rule: impl FnOnce(View) -> Ruling,
 ) -> Result<Decided> {
     let mut session = Session::write(host, call, machine)?;
     // A refusal says what the task does wait for.
-    let ruling = rule(&session.state).map_err(|error| error.hint(session.status().next))?;
+    let ruling = rule(session.view()).map_err(|error| error.hint(session.status().next))?;
     ruling.into_iter().for_each(|event| session.add(USER, event));
     session.decided(Vec::new())
 }
@@ -37,7 +38,7 @@ pub fn answer(
     machine: String,
 ) -> Result<Decided> {
     let (question, text) = (question.parse()?, text::accept("answer", text)?);
-    decide(host, call, &machine, |state| answering(state, question, text))
+    decide(host, call, &machine, |view| answering(view.state, question, text))
 }
 
 pub fn answering(state: &Lifecycle, question: Id<Question>, text: String) -> Ruling {
@@ -60,7 +61,7 @@ pub fn answering(state: &Lifecycle, question: Id<Question>, text: String) -> Rul
 }
 
 pub fn select(host: &dyn Host, call: &Call, number: u32, machine: String) -> Result<Decided> {
-    decide(host, call, &machine, |state| selecting(state, number as usize))
+    decide(host, call, &machine, |view| selecting(view.state, number as usize))
 }
 
 /// Another option may be selected later, and is then planned anew.
@@ -81,7 +82,7 @@ pub fn selecting(state: &Lifecycle, number: usize) -> Ruling {
 
 pub fn reject(host: &dyn Host, call: &Call, text: String, machine: String) -> Result<Decided> {
     let text = text::accept("reason", text)?;
-    decide(host, call, &machine, |state| rejecting(state, text))
+    decide(host, call, &machine, |view| rejecting(view.state, text))
 }
 
 pub fn rejecting(state: &Lifecycle, text: String) -> Ruling {
@@ -108,10 +109,16 @@ pub fn resolve(
     call: &Call,
     choice: String,
     text: Option<String>,
+    stage: Option<u32>,
     machine: String,
 ) -> Result<Decided> {
     let (choice, text) = (choice.parse()?, text.map(|text| text::accept("text", text)).transpose()?);
-    decide(host, call, &machine, |state| resolving(state, choice, text))
+    decide(host, call, &machine, |view| {
+        match building::decisions::resolving(view, choice, text.clone(), stage)? {
+            Some(resolution) => Ok(Some(LifecycleEvent::Resolved(resolution))),
+            None => resolving(view.state, choice, text),
+        }
+    })
 }
 
 fn resolving(state: &Lifecycle, choice: ResolveChoice, text: Option<String>) -> Ruling {
@@ -119,7 +126,7 @@ fn resolving(state: &Lifecycle, choice: ResolveChoice, text: Option<String>) -> 
     let is_blocked = !state.failures.is_empty() || !failing.is_empty();
     if choice == ResolveChoice::Retry && !is_blocked && state.phase == TaskType::OptionSelection {
         if state.awaits_selection() {
-            return Ok(Some(LifecycleEvent::Rerouted(Reroute { phase: state.phase, text })));
+            return Ok(Some(LifecycleEvent::Rerouted(Reroute { phase: state.phase, text, of: None })));
         }
         if state.sent_to == Some(state.phase) && (text.is_none() || state.directives.last() == text.as_ref())
         {
@@ -129,7 +136,7 @@ fn resolving(state: &Lifecycle, choice: ResolveChoice, text: Option<String>) -> 
     let refusal = match choice {
         ResolveChoice::Retry if !is_blocked => Some("Nothing has failed, so there is nothing to retry."),
         ResolveChoice::Allow if failing.is_empty() => {
-            Some("Only a check that fails on the base can be allowed, and none does.")
+            Some("Nothing can be allowed: no stage is blocked, and no check fails on the base.")
         }
         ResolveChoice::Allow if failing.iter().any(|run| run.of.role == CommandRole::Setup) => {
             Some("The set-up has failed, and no check can run without it. Name another with --setup.")
@@ -150,5 +157,5 @@ fn resolving(state: &Lifecycle, choice: ResolveChoice, text: Option<String>) -> 
     }
     let allowed =
         failing.iter().filter(|_| choice == ResolveChoice::Allow).map(|run| run.of.command.clone()).collect();
-    Ok(Some(LifecycleEvent::Resolved(Resolution { choice, text, allowed })))
+    Ok(Some(LifecycleEvent::Resolved(Resolution { choice, text, allowed, of: None })))
 }

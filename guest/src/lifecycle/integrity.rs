@@ -16,7 +16,7 @@ fn changed(session: &Session, message: String) -> Error {
 
 /// okstra records no invalid plan, so only an edit of the log brings one about.
 pub fn require_valid(session: &Session, planned: &Planned) -> Result<()> {
-    match plan::validity::fault(&planned.plan.map, &session.state.requirements()) {
+    match plan::validity::fault(&planned.plan.map, &session.state.requirements_to_plan()) {
         Some(fault) => Err(changed(session, format!("{} cannot be approved, since {fault}.", planned.id))),
         None => Ok(()),
     }

@@ -20,6 +20,10 @@ fn parts_of_id(word: &str) -> Option<(String, u32)> {
     is_a_prefix.then_some((letters.to_ascii_uppercase(), digits.parse().ok()?))
 }
 
+pub fn is_same_id(own: &str, typed: &str) -> bool {
+    parts_of_id(own).is_some_and(|own| Some(own) == parts_of_id(typed.trim()))
+}
+
 /// The ids of the requirements that these texts name, in the requirements' order. Any other word is passed over.
 pub fn named_in(written: &[String], requirements: &[Requirement]) -> Vec<String> {
     let words =

@@ -1,22 +1,31 @@
 //! Says what is due next in a task. The pointer to the next phase, and every stop, are derived here.
 
 use super::baseline::{self, Baseline};
-use super::outside::Outside;
-use super::state::{Lifecycle, Planned};
-use crate::base::names;
-use crate::model::lifecycle::{Category, ChecksNeed, LifecycleEvent, Machine, Reroute, TaskBranch, Work};
-use crate::model::{LinkState, Name, TaskType};
+use super::building::schedule::{self, Standing};
+use super::consult::Inquiry;
+use super::state::Planned;
+use super::verifying;
+use super::view::View;
+use crate::model::lifecycle::{ChecksNeed, Commit, Focus, LifecycleEvent, Reroute, Target, TaskBranch, Work};
+use crate::model::{LinkState, TaskType};
 
 pub enum Due {
     /// The task has no brief yet.
     Start,
-    /// A fact from outside the log, which needs nobody's decision.
+    /// A fact that needs nobody's decision.
     Record(Box<LifecycleEvent>),
     Work(Work),
     BeginPhase,
-    /// The calls of the open run.
-    Consult,
+    BeginStage {
+        build: String,
+        stage: u32,
+        start: Commit,
+    },
+    BeginVerification(Box<Target>),
+    Consult(Inquiry),
     Stop(Stop),
+    /// The stage in focus has nothing to do.
+    Idle,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,36 +40,72 @@ pub enum Stop {
     /// The log has an approval, and this machine does not.
     ApprovalHere,
     Budget,
-    Implementation,
+    NoRepository,
+    /// A stage is blocked.
+    Stage,
+    /// Stages cannot be merged.
+    Merge,
+    Rejected,
+    /// A branch that somebody else wrote is accepted, which leads nowhere further.
+    Reviewed,
+    Handoff,
+    HandedOff,
 }
 
-fn record(event: LifecycleEvent) -> Due {
+pub fn record(event: LifecycleEvent) -> Due {
     Due::Record(Box::new(event))
 }
 
-/// Without a `machine`, whatever depends on one is taken to be in order.
-pub fn due(state: &Lifecycle, outside: &Outside, machine: Option<&Machine>) -> Due {
+/// With a stage in focus, nothing is due but that stage's own work, since other stages are in focus elsewhere.
+pub fn due(view: View) -> Due {
+    match (of_the_task(view), view.focus()) {
+        (Due::Work(Work::Stages { stages }), Some(Focus::Stage(id))) if stages.contains(&id) => {
+            let slots = view.state.slots();
+            match slots.iter().find(|slot| slot.stage.id == id).map(|slot| schedule::standing(view, &slots, slot)) {
+                Some(Standing::Due(due)) => due,
+                _ => Due::Idle,
+            }
+        }
+        (due @ Due::Record(_), _) => due,
+        (_, Some(Focus::Stage(_))) => Due::Idle,
+        (due, _) => due,
+    }
+}
+
+pub fn of_the_task(view: View) -> Due {
+    let View { state, outside, machine } = view;
     if state.brief.is_none() || state.settings.is_none() {
         return Due::Start;
     }
-    if let Some(due) = of_the_pin(state, outside).or_else(|| of_the_machine(state, machine)) {
+    if let Some(due) = of_the_pin(view) {
+        return due;
+    }
+    if matches!(view.focus(), Some(Focus::Review(_))) {
+        return of_a_review(view);
+    }
+    if let Some(due) = of_the_machine(view) {
         return due;
     }
     let planning_run = state.open_run().filter(|_| state.phase == TaskType::Planning);
     let planned_in = state.current_plan().map(|it| it.sequence).or(planning_run.map(|it| it.begun.sequence));
     if planned_in.is_some_and(|sequence| outside.prose_after(sequence).is_some()) {
-        return record(LifecycleEvent::Rerouted(Reroute { phase: TaskType::Planning, text: None }));
+        return record(LifecycleEvent::Rerouted(Reroute { phase: TaskType::Planning, text: None, of: None }));
     }
-    if !state.failures.is_empty() {
+    // A finished task asks for no consent in a clone.
+    if verifying::is_handed_off(view) && !outside.has_state(LinkState::AmendmentPending) {
+        return Due::Stop(Stop::HandedOff);
+    }
+    // The failed call of a stage stops only that stage.
+    let is_of_a_stage = |id: &str| state.builds.iter().any(|build| build.begun.phase_run.has_invocation(id));
+    if state.failures.iter().any(|failure| !is_of_a_stage(&failure.invocation)) {
         return Due::Stop(Stop::Recovery);
     }
-    let in_worktree = |due: Due| worktree_work(state, machine).map_or(due, Due::Work);
+    let in_worktree = |due: Due| view.worktree_work().map_or(due, Due::Work);
     match baseline::due(state, machine).filter(|_| state.phase > TaskType::Discovery) {
         Some(Baseline::Adopt(checks)) => return record(LifecycleEvent::ChecksChosen(checks)),
         Some(Baseline::Wait(need)) => return Due::Stop(Stop::Checks(need)),
         Some(Baseline::Run(command)) => {
-            let confined = machine.is_none_or(|machine| baseline::is_confined(state, machine));
-            return in_worktree(Due::Work(Work::Command { command, confined }));
+            return in_worktree(Due::Work(Work::Command { command, confined: view.is_confined() }));
         }
         None => {}
     }
@@ -69,15 +114,15 @@ pub fn due(state: &Lifecycle, outside: &Outside, machine: Option<&Machine>) -> D
     } else if state.awaits_selection() {
         Due::Stop(Stop::Selection)
     } else if let Some(planned) = state.current_plan() {
-        of_the_plan(state, planned, outside, machine)
+        of_the_plan(view, planned)
     } else if state.is_over_budget {
         Due::Stop(Stop::Budget)
     } else {
-        in_worktree(if state.open_run().is_some() { Due::Consult } else { Due::BeginPhase })
+        in_worktree(if state.open_run().is_some() { Due::Consult(Inquiry::Phase) } else { Due::BeginPhase })
     }
 }
 
-fn of_the_pin(state: &Lifecycle, outside: &Outside) -> Option<Due> {
+fn of_the_pin(View { state, outside, .. }: View) -> Option<Due> {
     if outside.has_state(LinkState::Retired) {
         return Some(Due::Stop(Stop::Retired));
     }
@@ -89,7 +134,7 @@ fn of_the_pin(state: &Lifecycle, outside: &Outside) -> Option<Due> {
 }
 
 /// The base is the commit that was checked out when the task first saw one. The branch is named by the host.
-fn of_the_machine(state: &Lifecycle, machine: Option<&Machine>) -> Option<Due> {
+fn of_the_machine(View { state, machine, .. }: View) -> Option<Due> {
     let machine = machine?;
     if state.base.is_none() {
         return Some(record(LifecycleEvent::Based(machine.head.clone()?)));
@@ -98,7 +143,18 @@ fn of_the_machine(state: &Lifecycle, machine: Option<&Machine>) -> Option<Due> {
     (state.branch.as_ref() != Some(&name)).then(|| record(LifecycleEvent::Branched(TaskBranch { name })))
 }
 
-fn of_the_plan(state: &Lifecycle, planned: &Planned, outside: &Outside, machine: Option<&Machine>) -> Due {
+/// It needs the user's checks and no plan, and runs nothing on the base.
+fn of_a_review(view: View) -> Due {
+    match baseline::consent(view.state, view.machine) {
+        Some(Baseline::Adopt(checks)) => record(LifecycleEvent::ChecksChosen(checks)),
+        Some(Baseline::Wait(need)) => Due::Stop(Stop::Checks(need)),
+        _ if !view.state.failures.is_empty() => Due::Stop(Stop::Recovery),
+        _ => verifying::due(view),
+    }
+}
+
+fn of_the_plan(view: View, planned: &Planned) -> Due {
+    let View { state, outside, machine } = view;
     if planned.approval.is_none() {
         return Due::Stop(Stop::Approval);
     }
@@ -111,30 +167,17 @@ fn of_the_plan(state: &Lifecycle, planned: &Planned, outside: &Outside, machine:
     if machine.is_some_and(|machine| !machine.permits.plans.contains(&planned.plan.digest())) {
         return Due::Stop(Stop::ApprovalHere);
     }
-    Due::Stop(Stop::Implementation)
-}
-
-/// The worktree has no branch during discovery, because the branch is named after the work's category.
-fn wanted_branch(state: &Lifecycle) -> Option<String> {
-    let kind = match state.category() {
-        Some(Category::Bugfix) => "fix",
-        Some(Category::Refactor) => "refactor",
-        Some(Category::Ops) => "ops",
-        Some(Category::Feature | Category::Improvement) | None => "feature",
+    if state.base.is_none() || machine.is_some_and(|machine| !machine.has_git()) {
+        return Due::Stop(Stop::NoRepository);
+    }
+    // The executor and the proofs run even where the user wants no check.
+    if machine.is_some_and(|machine| !machine.has_sandbox) && view.is_confined() {
+        return Due::Stop(Stop::Checks(ChecksNeed::ConsentToNoSandbox));
+    }
+    let slots = state.slots();
+    let wanted = match view.focus() {
+        Some(Focus::Group(ids)) => schedule::with_dependencies(&slots, &ids),
+        _ => Vec::from_iter(&slots),
     };
-    // A task's name may hold characters that a branch's cannot.
-    let name = Name::slug(names::words(state.task.name().as_str()), "task");
-    (state.phase > TaskType::Discovery).then(|| format!("{kind}/{name}"))
-}
-
-/// None where the worktree is as it should be, or the project can have none.
-fn worktree_work(state: &Lifecycle, machine: Option<&Machine>) -> Option<Work> {
-    let machine = machine.filter(|machine| machine.has_git())?;
-    let (base, branch) = (state.base.as_ref()?.commit.clone(), wanted_branch(state));
-    let mut linked = machine.sync_folders.clone();
-    linked.retain(|folder| machine.permits.linked_folders.contains(folder));
-    let is_ready = machine.worktree.as_ref().is_some_and(|worktree| {
-        worktree.base == base && worktree.linked == linked && (branch.is_none() || worktree.branch.is_some())
-    });
-    (!is_ready).then_some(Work::Worktree { base, branch, linked })
+    schedule::due(view, &slots, &wanted).unwrap_or_else(|| verifying::due(view))
 }

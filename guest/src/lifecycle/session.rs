@@ -8,7 +8,8 @@ use super::derived;
 use super::outside::Outside;
 use super::route::{self, Due};
 use super::state::Lifecycle;
-use super::status::{self, View};
+use super::status;
+use super::view::View;
 use crate::base::error::{Error, OkUnlessIo, Result};
 use crate::base::wit::Call;
 use crate::model::lifecycle::{Decided, LifecycleEvent, Machine, TaskStatus};
@@ -134,16 +135,21 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    pub fn view(&self) -> View<'_> {
+        View { state: &self.state, outside: &self.outside, machine: self.machine.as_ref() }
+    }
+
     pub fn due(&self) -> Due {
-        route::due(&self.state, &self.outside, self.machine.as_ref())
+        route::due(self.view())
     }
 
     pub fn add(&mut self, author: &str, event: LifecycleEvent) {
+        let of_its_owner = event.owner().and_then(|owner| self.state.run(self.state.run_of_owner(owner)?));
         let origin = Origin {
             author: author.into(),
             author_name: self.call.user_name.clone().filter(|_| author == USER),
             at: self.call.now.clone(),
-            run: self.state.open_run().map(|run| run.manifest(&self.state.task).path()),
+            run: of_its_owner.or(self.state.open_run()).map(|run| run.manifest(&self.state.task).path()),
         };
         self.state.evolve(origin.clone(), event.clone());
         self.unsaved.push((origin, event));
@@ -159,7 +165,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn status(&self) -> TaskStatus {
-        status::of(&View { state: &self.state, outside: &self.outside, machine: self.machine.as_ref() })
+        status::of(self.view())
     }
 
     /// Saves what the user has decided, and what follows from it.

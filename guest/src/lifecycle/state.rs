@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::building::build::Build;
+use super::fixes::Fix;
+use super::verifying::verification::Verification;
 use crate::base::text;
 use crate::model::lifecycle::{
-    Analysis, Base, Brief, CallFailure, Category, Checks, ChecksSource, ChosenChecks, CommandRun, Diagnosis,
-    Direction, Discovery, LifecycleEvent, Options, PhaseRun, PhaseState, Plan, Question, Requirement,
-    Resolution, ResolveChoice, Roster, Settings,
+    Analysis, Base, Brief, CallFailure, Category, Checks, ChecksSource, ChosenChecks, CommandRun, Commit, Diagnosis,
+    Direction, Discovery, ForeignBranch, Handoff, LifecycleEvent, Merge, Options, PhaseRun, PhaseState, Plan, Question,
+    Resolution, ResolveChoice, Roster, Settings, Waiver,
 };
 use crate::model::{BriefPin, Id, Origin, TaskKey, TaskType};
 use crate::store::table::Table;
@@ -51,6 +54,20 @@ pub struct Lifecycle {
     has_current_plan: bool,
     /// What the user has told the workers when they rejected a plan or resolved a block, the latest last.
     pub directives: Vec<String>,
+
+    pub builds: Vec<Build>,
+    pub merges: Vec<Merge>,
+    /// The commit of the whole task that was last verified, and the builds that it holds.
+    pub tip: Option<Commit>,
+    pub integrated: BTreeSet<String>,
+    pub verifications: Vec<Verification>,
+    /// The rejected verification whose findings the next plan is to mend.
+    pub mending: Option<String>,
+    pub waivers: Vec<Waiver>,
+    pub handoffs: Vec<Handoff>,
+    pub fix_cycles: Vec<Fix>,
+    /// What was last reviewed, for a task that has only ever been used for that.
+    pub only_reviews: Option<ForeignBranch>,
 }
 
 /// One run of a phase, with what its manifest says.
@@ -118,6 +135,16 @@ impl Lifecycle {
             plans: Vec::new(),
             has_current_plan: false,
             directives: Vec::new(),
+            builds: Vec::new(),
+            merges: Vec::new(),
+            tip: None,
+            integrated: BTreeSet::new(),
+            verifications: Vec::new(),
+            mending: None,
+            waivers: Vec::new(),
+            handoffs: Vec::new(),
+            fix_cycles: Vec::new(),
+            only_reviews: None,
         }
     }
 
@@ -132,20 +159,9 @@ impl Lifecycle {
                 self.command_runs.retain(|earlier| earlier.of != run.of);
                 self.command_runs.push(run);
             }
-            LifecycleEvent::PhaseBegun(begun) => {
-                self.end_run(PhaseState::Skipped);
-                let (settings, pin) = (self.settings.clone(), self.pin().cloned());
-                self.runs.push(Run {
-                    begun,
-                    at: origin.at,
-                    settings,
-                    pin,
-                    state: PhaseState::InProgress,
-                    invocations: BTreeSet::new(),
-                    earlier_rosters: Vec::new(),
-                });
-            }
-            LifecycleEvent::Rerouted(reroute) => {
+            LifecycleEvent::PhaseBegun(begun) => self.begin_run(begun, origin.at),
+            LifecycleEvent::Rerouted(reroute) if reroute.of.is_none() => {
+                self.only_reviews = None;
                 self.go_to(reroute.phase);
                 self.sent_to = Some(reroute.phase);
                 self.directives.extend(reroute.text);
@@ -153,18 +169,18 @@ impl Lifecycle {
             LifecycleEvent::Called(call) => {
                 self.calls += 1;
                 // A repair carries over the calls of another branch's runs.
-                if let Some(run) = self.runs.last_mut().filter(|run| run.has_invocation(&call.invocation)) {
+                if let Some(run) = self.runs.iter_mut().rfind(|run| run.has_invocation(&call.invocation)) {
                     run.invocations.insert(call.invocation);
                 }
             }
             LifecycleEvent::BudgetReached(_) => self.is_over_budget = true,
             LifecycleEvent::Failed(failure) => {
-                if let Some(run) = self.runs.last_mut() {
+                if let Some(run) = self.runs.iter_mut().rfind(|run| run.has_invocation(&failure.invocation)) {
                     run.invocations.remove(&failure.invocation);
                 }
                 self.failures.push(failure);
             }
-            LifecycleEvent::Resolved(resolution) => self.resolve(resolution),
+            LifecycleEvent::Resolved(resolution) => self.resolve(resolution, origin),
             LifecycleEvent::Analysed(analysis) => self.analysis = Some(analysis),
             LifecycleEvent::Discovered(discovery) => {
                 self.complete_phase(discovery.next.unwrap_or(TaskType::Discovery));
@@ -197,7 +213,7 @@ impl Lifecycle {
                 let (id, sequence) = (Id::new(self.plans.len() as u32 + 1), self.open_sequence());
                 self.complete_phase(TaskType::Planning);
                 self.plans.push(Planned { id, plan, sequence, approval: None, rejection: None });
-                self.has_current_plan = true;
+                (self.has_current_plan, self.mending) = (true, None);
             }
             LifecycleEvent::DirectionInvalidated(invalidation) => {
                 let title = self.direction().map(|direction| direction.title.clone());
@@ -210,6 +226,7 @@ impl Lifecycle {
                 if let Some(planned) = self.plans.last_mut().filter(|_| is_current) {
                     planned.approval = Some(origin);
                     self.phase = TaskType::Implementation;
+                    self.take_up_builds();
                 }
             }
             LifecycleEvent::Rejected(rejection) => {
@@ -219,7 +236,29 @@ impl Lifecycle {
                 self.directives.push(rejection.text);
                 self.go_to(TaskType::Planning);
             }
+            LifecycleEvent::FixOpened(start) => self.open_fix(start.about),
+            other => self.evolve_after_approval(origin, other),
         }
+    }
+
+    pub fn new_run(&self, begun: PhaseRun, at: String) -> Run {
+        Run {
+            begun,
+            at,
+            settings: self.settings.clone(),
+            pin: self.pin().cloned(),
+            state: PhaseState::InProgress,
+            invocations: BTreeSet::new(),
+            earlier_rosters: Vec::new(),
+        }
+    }
+
+    pub(super) fn begin_run(&mut self, begun: PhaseRun, at: String) {
+        let run = self.new_run(begun, at);
+        if run.leads_to_a_plan() {
+            self.end_run(PhaseState::Skipped);
+        }
+        self.runs.push(run);
     }
 
     fn take_brief(&mut self, brief: Brief) {
@@ -229,6 +268,7 @@ impl Lifecycle {
                 old.pin.as_ref().zip(brief.pin.as_ref()).is_some_and(|(a, b)| a.task == b.task);
             let amends = is_newer_revision && self.phase >= TaskType::Planning;
             self.analysis = None;
+            self.fix_cycles.retain(|_| is_newer_revision);
             self.go_to(if amends { TaskType::Planning } else { TaskType::Discovery });
         }
         self.brief = Some(brief);
@@ -241,6 +281,9 @@ impl Lifecycle {
             planned.approval = None;
             self.phase = TaskType::Planning;
         }
+        if self.base_commit() != base.commit {
+            (self.tip, self.integrated) = (None, BTreeSet::new());
+        }
         self.base = Some(base);
     }
 
@@ -249,7 +292,7 @@ impl Lifecycle {
             self.forgive_failures();
             // The new roster may need no further call.
             self.is_over_budget = false;
-            if let Some(run) = self.runs.last_mut().filter(|run| run.state == PhaseState::InProgress) {
+            if let Some(run) = self.open_run_mut() {
                 run.earlier_rosters.push(old.roster);
             }
         }
@@ -257,17 +300,20 @@ impl Lifecycle {
         self.settings = Some(settings);
     }
 
-    fn resolve(&mut self, resolution: Resolution) {
-        self.directives.extend(resolution.text.clone().filter(|_| resolution.choice != ResolveChoice::Allow));
+    fn resolve(&mut self, resolution: Resolution, origin: Origin) {
+        let is_for_every_worker = resolution.of.is_none() && resolution.choice != ResolveChoice::Allow;
+        self.directives.extend(resolution.text.clone().filter(|_| is_for_every_worker));
         match resolution.choice {
             ResolveChoice::Retry => {
                 self.forgive_failures();
                 let allowed = &self.allowed_checks;
                 self.command_runs.retain(|run| run.passed || allowed.contains(&run.of.command));
+                self.merges.retain(|merge| merge.made.is_some());
             }
             ResolveChoice::Allow => self.allowed_checks.extend(resolution.allowed.clone()),
             ResolveChoice::Replan => self.go_to(TaskType::Planning),
         }
+        self.resolve_what_is_built(&resolution, origin);
         self.last_resolution = Some(resolution);
     }
 
@@ -276,7 +322,7 @@ impl Lifecycle {
     }
 
     fn end_run(&mut self, state: PhaseState) {
-        if let Some(run) = self.runs.last_mut().filter(|run| run.state == PhaseState::InProgress) {
+        if let Some(run) = self.open_run_mut() {
             run.state = state;
         }
     }
@@ -288,7 +334,7 @@ impl Lifecycle {
 
     /// Gives up whatever is under way, and the results of this phase and the later ones. The analysis and the user's
     /// answers stay.
-    fn go_to(&mut self, phase: TaskType) {
+    pub(super) fn go_to(&mut self, phase: TaskType) {
         self.end_run(PhaseState::Skipped);
         self.failures.clear();
         self.exchanges.retain(|exchange| exchange.answer.is_some());
@@ -297,7 +343,7 @@ impl Lifecycle {
         if phase <= TaskType::OptionSelection {
             (self.has_current_offer, self.selected) = (false, None);
         }
-        self.has_current_plan = false;
+        (self.has_current_plan, self.mending) = (false, None);
         self.phase = phase;
     }
 
@@ -311,8 +357,22 @@ impl Lifecycle {
         self.brief.as_ref()?.pin.as_ref()
     }
 
+    /// Empty without git.
+    pub fn base_commit(&self) -> String {
+        self.base.as_ref().map(|base| base.commit.clone()).unwrap_or_default()
+    }
+
+    /// That of a phase up to planning. Stages and verifications have runs of their own, and several can be open.
     pub fn open_run(&self) -> Option<&Run> {
-        self.runs.last().filter(|run| run.state == PhaseState::InProgress)
+        self.runs.iter().rfind(|run| run.leads_to_a_plan()).filter(|run| run.state == PhaseState::InProgress)
+    }
+
+    fn open_run_mut(&mut self) -> Option<&mut Run> {
+        self.runs.iter_mut().rfind(|run| run.leads_to_a_plan()).filter(|run| run.state == PhaseState::InProgress)
+    }
+
+    pub fn run(&self, begun: &PhaseRun) -> Option<&Run> {
+        self.runs.iter().rfind(|run| run.begun.stem == begun.stem)
     }
 
     /// The planning run that wrote this plan.
@@ -328,20 +388,6 @@ impl Lifecycle {
 
     pub fn category(&self) -> Option<Category> {
         self.settings.as_ref()?.category.or(self.discovery.as_ref().map(|discovery| discovery.category))
-    }
-
-    /// The brief's, else those that discovery found, else the task's own description as the only one.
-    pub fn requirements(&self) -> Vec<Requirement> {
-        let Some(brief) = &self.brief else { return Vec::new() };
-        let discovered = self.discovery.iter().map(|discovery| &discovery.requirements);
-        match [&brief.requirements].into_iter().chain(discovered).find(|listed| !listed.is_empty()) {
-            Some(listed) => listed.clone(),
-            None if self.phase == TaskType::Discovery => Vec::new(),
-            None => {
-                let text = if brief.path.is_some() { &brief.subject } else { &brief.text };
-                vec![Requirement { id: "N-0001".into(), text: text.trim().into(), verify: None }]
-            }
-        }
     }
 
     /// Analysis runs once. A pinned brief brings its own, which knows nothing of an error that is to be explained.
@@ -380,9 +426,19 @@ impl Lifecycle {
     }
 }
 
+impl PhaseRun {
+    pub fn has_invocation(&self, id: &str) -> bool {
+        id.strip_prefix(&self.stem).is_some_and(|rest| rest.starts_with('-'))
+    }
+}
+
 impl Run {
     pub fn has_invocation(&self, id: &str) -> bool {
-        id.strip_prefix(&self.begun.stem).is_some_and(|rest| rest.starts_with('-'))
+        self.begun.has_invocation(id)
+    }
+
+    pub fn leads_to_a_plan(&self) -> bool {
+        self.begun.phase <= TaskType::Planning
     }
 }
 

@@ -21,18 +21,23 @@ impl Mergeable for LifecycleEvent {
             Self::Called(call) => Some(format!("{} by {}", call.duty, call.worker)),
             Self::PhaseBegun(run) => Some(run.phase.to_string()),
             Self::CommandRan(run) => Some(run.of.command.clone()),
+            Self::GateRan(run) => Some(run.result.of.command.clone()),
+            Self::StageDone(end) => Some(format!("commit {}", end.made.commit)),
+            Self::Waived(waiver) => Some(format!("{}: {}", waiver.of, waiver.reason)),
+            Self::HandedOff(handoff) => Some(format!("{} {}", handoff.action, handoff.branch)),
             Self::Selected(selection) => Some(format!("option {}", selection.number)),
             _ => None,
         }
     }
 }
 
-/// The side whose user has approved more plans, then the one that has come further, then ours.
+/// The side whose user has handed off more, then approved more plans, then the one that has come further, then ours.
 pub fn kept_side(sides: &[Side<LifecycleEvent>]) -> usize {
     let preference = |side: &usize| {
         let approvals =
             sides[*side].events().filter(|event| matches!(event, LifecycleEvent::Approved(_))).count();
-        (approvals, sides[*side].rows.len(), sides[*side].branch == Some(Branch::Ours))
+        let handoffs = sides[*side].events().filter(|event| matches!(event, LifecycleEvent::HandedOff(_))).count();
+        (handoffs, approvals, sides[*side].rows.len(), sides[*side].branch == Some(Branch::Ours))
     };
     (0..sides.len()).rev().max_by_key(preference).unwrap_or(0)
 }

@@ -1,6 +1,6 @@
 //! Gets the result of a command on one tree: from the log, or by asking the host for a checkout, a set-up and a run.
 
-use crate::lifecycle::status::View;
+use crate::lifecycle::view::View;
 use crate::model::lifecycle::{Command, CommandRole, CommandRun, GateRun, Work};
 
 /// A disposable worktree, and the commands that have run for its owner.

@@ -4,7 +4,7 @@ use super::build::Build;
 use super::schedule;
 use crate::base::error::{Error, Result};
 use crate::base::text::join;
-use crate::lifecycle::status::View;
+use crate::lifecycle::view::View;
 use crate::lifecycle::verifying;
 use crate::model::lifecycle::{Gate, Resolution, ResolveChoice, Verdict};
 
@@ -42,6 +42,7 @@ pub fn resolving(view: View, choice: ResolveChoice, text: Option<String>, stage:
             Err(Error::new("ambiguous-stage", format!("The stages {stages} are blocked. Name one with --stage.")))
         }
         ([], ResolveChoice::Retry) if view.failed_merge().is_some() => about(None),
+        ([], _) if !view.state.failures.is_empty() => Ok(None),
         ([], _) => match verifying::shown(view).filter(|it| it.verdict(view.state) == Some(Verdict::Rejected)) {
             Some(_) if choice == ResolveChoice::Allow => {
                 Err(refusal("A verdict cannot be allowed as a whole. Waive each requirement or defect that you accept."))

@@ -4,7 +4,7 @@ use super::build::Build;
 use super::commands::{Bench, NoResult};
 use crate::base::text::{self, code, count, one_line};
 use crate::engine::citation::is_grounded;
-use crate::lifecycle::status::View;
+use crate::lifecycle::view::View;
 use crate::model::lifecycle::{
     ChangeKind, ChangedFile, Checks, Command, CommandRole, CommandRun, Gate, GateFailure, GateRun, Mixes,
     RequirementVerdict, Review, StageEnd, Work,
@@ -252,9 +252,7 @@ impl<'a> Gates<'a> {
     /// The first of the project's commands that fails on this tree.
     fn failing(&self, tree: &str, roles: &[CommandRole]) -> Passage<Option<&'a CommandRun>> {
         let state = self.view.state;
-        // One that fails on the base has until final verification, which it may have failed by now.
-        let may_fail = |command: &String| state.allowed_checks.contains(command) && state.tip.is_none();
-        for (role, command) in self.checks.commands().filter(|(role, it)| roles.contains(role) && !may_fail(it)) {
+        for (role, command) in self.checks.commands().filter(|(role, it)| roles.contains(role) && !state.may_fail(it)) {
             let command = self.bench.command(role, command, tree);
             match self.bench.recorded(&command) {
                 Some(run) if !run.result.passed => return Ok(Some(&run.result)),

@@ -10,3 +10,4 @@ pub mod gates;
 pub mod merging;
 pub mod outcomes;
 pub mod schedule;
+mod state;

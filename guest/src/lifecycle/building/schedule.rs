@@ -10,8 +10,9 @@ use crate::base::text::{self, join};
 use crate::lifecycle::consult::Inquiry;
 use crate::lifecycle::route::{Due, Stop, record};
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::status::View;
+use crate::lifecycle::view::View;
 use crate::model::lifecycle::{Commit, LifecycleEvent, Merge, Plan, Requirement, Stage, Work};
+use crate::model::TaskType;
 use crate::store::io;
 
 /// A stage of a plan, with its build once that has begun.
@@ -50,6 +51,10 @@ impl Lifecycle {
 
     pub fn slots(&self) -> Vec<Slot<'_>> {
         self.current_plan().map(|planned| self.slots_of(&planned.plan)).unwrap_or_default()
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.phase == TaskType::Implementation && self.slots().iter().all(|slot| slot.finished().is_some())
     }
 
     pub fn build(&self, key: &str) -> Option<&Build> {
@@ -106,6 +111,9 @@ pub fn standing<'a>(view: View<'a>, slots: &[Slot<'a>], slot: &Slot<'a>) -> Stan
     }
     if build.is_blocked {
         return Standing::Blocked;
+    }
+    if view.state.failures.iter().any(|failure| build.begun.phase_run.has_invocation(&failure.invocation)) {
+        return Standing::Due(Due::Stop(Stop::Recovery));
     }
     let ask = |inquiry| if view.state.is_over_budget { Due::Stop(Stop::Budget) } else { Due::Consult(inquiry) };
     Standing::Due(match gates::next(view, build).1 {

@@ -48,9 +48,9 @@ impl Consultation<'_> {
         let Reply::Discovery { mut discovery, questions } = self.ask_the_editor(&Subject::Discover)? else {
             return Err(self.misfit());
         };
-        // The requirements of a brief are the user's, and no model adds to them.
-        if self.state.brief.as_ref().is_some_and(|brief| !brief.requirements.is_empty()) {
-            discovery.requirements.clear();
+        discovery.requirements.retain(|_| self.state.takes_discovered_requirements());
+        for (number, requirement) in (self.state.reserved_ids() + 1..).zip(&mut discovery.requirements) {
+            requirement.id = requirements::numbered_id(number);
         }
         let dead_end = discovery.next.is_none().then_some(NO_PHASE);
         Ok(self.with_questions(LifecycleEvent::Discovered(discovery), questions, dead_end))
@@ -68,7 +68,7 @@ impl Consultation<'_> {
         let Reply::Options { mut options, rejected } = self.ask_the_editor(&Subject::Options)? else {
             return Err(self.misfit());
         };
-        let known = self.state.requirements();
+        let known = self.state.requirements_to_plan();
         options.iter_mut().for_each(|option| option.covers = requirements::named_in(&option.covers, &known));
         // The user chose the direction in the discussion. Once that has failed, they choose again.
         let covers_all = |only: &Direction| only.covers.len() == known.len();

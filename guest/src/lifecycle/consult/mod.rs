@@ -1,19 +1,31 @@
-//! The calls of a phase's open run. They are derived from the ledgers each time: either some are still owed, or their
+//! The calls of an open run. They are derived from the ledgers each time: either some are still owed, or their
 //! replies give the records that come next.
 
 mod analysis;
+mod building;
 mod editor;
 mod planning;
 mod rosters;
 
 use super::session::Session;
-use super::state::Lifecycle;
+use super::state::{Lifecycle, Run};
+use super::view::View;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::engine::ledger::{LedgerOf, RunFolder};
-use crate::model::lifecycle::{Claim, Duty, LifecycleEvent, PhaseRun, Plan, Reply, Settings, StageMap};
+use crate::model::lifecycle::{Claim, Duty, LifecycleEvent, PhaseRun, Plan, Reply, Settings, Site, StageMap};
 use crate::model::{Finding, Member, MergedFinding, TaskType};
 use crate::store::io::{self, Folder};
+
+/// What workers are asked for. A stage is named by its build, and a verification by its name.
+#[derive(Clone)]
+pub enum Inquiry {
+    /// The result of the open run, up to planning.
+    Phase,
+    Implement(String),
+    ReviewStage(String),
+    ReviewAll(String),
+}
 
 /// What one call is about, which is all that its instruction needs beside the task's state.
 #[derive(Clone)]
@@ -36,6 +48,9 @@ pub enum Subject {
         note: Option<String>,
         earlier: Option<Box<Plan>>,
     },
+    Implement(String),
+    ReviewStage(String),
+    ReviewAll(String),
 }
 
 pub struct Invocation {
@@ -78,14 +93,50 @@ pub fn run_folder(task_folder: &Folder, state: &Lifecycle, phase: TaskType) -> R
     RunFolder::of(task_folder, phase).forgiving(state.forgiven.clone())
 }
 
+impl Inquiry {
+    pub fn run<'a>(&self, state: &'a Lifecycle) -> Option<&'a Run> {
+        match self {
+            Self::Phase => state.open_run(),
+            Self::Implement(owner) | Self::ReviewStage(owner) | Self::ReviewAll(owner) => {
+                state.run(state.run_of_owner(owner)?)
+            }
+        }
+    }
+
+    /// None for the task's own worktree.
+    pub fn site(&self, view: View) -> Option<Site> {
+        let (worktree, stage, diff_from, tree) = match self {
+            Self::Phase => return None,
+            Self::Implement(key) | Self::ReviewStage(key) => {
+                let build = view.state.build(key)?;
+                let tree = build.trees().filter(|_| matches!(self, Self::ReviewStage(_))).map(|it| it.new.clone());
+                (&build.begun.worktree, Some(build.stage.id), &build.begun.start.commit, tree)
+            }
+            Self::ReviewAll(name) => {
+                let target = &view.state.verification(name)?.begun.target;
+                (name, None, &target.base, Some(target.head.tree.clone()))
+            }
+        };
+        let diff_from = tree.as_ref().map(|_| diff_from.clone());
+        Some(Site { worktree: worktree.clone(), stage, confined: view.is_confined(), diff_from, tree })
+    }
+}
+
 /// Nothing is owed where no run is open.
-pub fn consult(session: &Session) -> Result<Consulted> {
+pub fn consult(session: &Session, inquiry: &Inquiry) -> Result<Consulted> {
     let state = &session.state;
-    let Some((run, settings)) = state.open_run().map(|run| &run.begun).zip(state.settings.as_ref()) else {
+    let Some((run, settings)) = inquiry.run(state).map(|run| &run.begun).zip(state.settings.as_ref()) else {
         return Ok(Consulted::Owed(Vec::new()));
     };
     let runs = run_folder(&session.folder, state, run.phase);
-    match (Consultation { session, state, settings, run, runs }).conclude() {
+    let consultation = Consultation { session, state, settings, run, runs };
+    let concluded = match inquiry {
+        Inquiry::Phase => consultation.conclude(),
+        Inquiry::Implement(key) => consultation.implementation(key),
+        Inquiry::ReviewStage(key) => consultation.review_of_a_stage(key),
+        Inquiry::ReviewAll(name) => consultation.final_reviews(name),
+    };
+    match concluded {
         Ok(batch) => Ok(Consulted::Concluded(batch)),
         Err(Halt::Owed(invocations)) => Ok(Consulted::Owed(invocations)),
         Err(Halt::Error(error)) => Err(error),
@@ -103,6 +154,8 @@ impl Subject {
             Self::Diagnose => Duty::Diagnose,
             Self::Options => Duty::Options,
             Self::Plan | Self::Amend(_) => Duty::Plan,
+            Self::Implement(_) => Duty::Implement,
+            Self::ReviewStage(_) | Self::ReviewAll(_) => Duty::Review,
         }
     }
 }

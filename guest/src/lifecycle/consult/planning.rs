@@ -2,6 +2,8 @@
 
 use super::{Batch, Consultation, Step, Subject};
 use crate::lifecycle::replies::item_id;
+use crate::lifecycle::session::OKSTRA;
+use crate::lifecycle::verifying::mending;
 use crate::model::lifecycle::{Invalidation, LifecycleEvent, Plan, Reply, StageMap, StageVerdict};
 use crate::model::{Member, Vote};
 
@@ -11,6 +13,9 @@ fn written_by(planner: &Member, event: LifecycleEvent) -> Step<Batch> {
 
 impl Consultation<'_> {
     pub(super) fn planning(&self) -> Step<Batch> {
+        if let Some(plan) = mending::plan(self.state) {
+            return Ok(vec![(OKSTRA.into(), LifecycleEvent::Planned(plan))]);
+        }
         let planner = self.planner(&self.run.stem)?;
         let mut first = match self.written_plan(&self.run.stem, &Subject::Plan, planner)? {
             Ok(plan) => plan,
@@ -67,6 +72,7 @@ impl Consultation<'_> {
             verifiers: Vec::new(),
             verdicts: Vec::new(),
             is_amended: false,
+            is_mending: false,
             note,
         }))
     }

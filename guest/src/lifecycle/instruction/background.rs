@@ -28,15 +28,23 @@ pub fn quoted(page: &mut Document, heading: &str, text: &str, characters: usize)
 
 /// The brief, its requirements, and all that the user has said since.
 pub fn the_task(page: &mut Document, state: &Lifecycle) {
+    the_task_with(page, state, "Requirements", &state.requirements_to_plan());
+}
+
+pub fn the_task_with(page: &mut Document, state: &Lifecycle, heading: &str, requirements: &[Requirement]) {
     if let Some(brief) = &state.brief {
         let text = if brief.path.is_some() { validate::body(&brief.text) } else { &brief.text };
         quoted(page, "The brief", text, BRIEF_CHARACTERS);
+    }
+    if let Some((last, earlier)) = state.fix_cycles.split_last() {
+        page.list("Bugs in this work that were fixed before", earlier.iter().map(|fix| entry(&fix.about)));
+        quoted(page, "The brief has been built and handed off. The work now is to fix this bug in it", &last.about, BRIEF_CHARACTERS);
     }
     let row = |requirement: &Requirement| {
         let verify = requirement.verify.as_ref().map(|how| format!("\n  - Verify: {}", one_line(how)));
         format!("{}: {}{}", requirement.id, one_line(&requirement.text), verify.unwrap_or_default())
     };
-    page.list("Requirements", state.requirements().iter().map(row));
+    page.list(heading, requirements.iter().map(row));
     let answers = state.exchanges.iter().filter_map(|exchange| {
         Some(format!(
             "{}\n  - Answer: {}",

@@ -21,7 +21,7 @@ const COMMANDS: &str = "`checks` are the commands that run the project's own tes
     linters, or its formatters without rewriting files. Take them from its CI, its Makefile or its contributor guide, \
     and invent none. They run with `sh -c` from the project's root, in a fresh checkout without ignored files such as \
     `node_modules` or a virtual environment. `setup` is the one command that installs what they need into that \
-    checkout; leave it out if none is needed. Only the checkout, `$TMPDIR` and package caches can be written, and no \
+    checkout, with the project itself as editable and not as a copy; leave it out if none is needed. Only the checkout, `$TMPDIR` and package caches can be written, and no \
     shell state carries over, so call tools by their path, as in `.venv/bin/pytest`. Keep each command on one line. Do not \
     run them: okstra will, before any change, once the user agrees. Leave out one whose tool `setup` does not install.";
 
@@ -36,7 +36,7 @@ pub fn discover(state: &Lifecycle, machine: Option<&Machine>) -> Document {
         Some(category) => format!("`category` is `{category}`, as the user has said."),
         None => CATEGORY.into(),
     };
-    let has_requirements = state.brief.as_ref().is_some_and(|brief| !brief.requirements.is_empty());
+    let has_requirements = !state.takes_discovered_requirements();
     let has_checks =
         state.confirmed_checks().is_some() || machine.is_some_and(|it| it.permits.project_checks.is_some());
     let points = [

@@ -3,12 +3,14 @@
 
 mod analysis;
 mod background;
+mod building;
+mod diff;
 mod editor;
 mod planning;
 
 use super::consult::Subject;
 use super::session::Session;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text::Document;
 
 const BOUNDARY: &str = "\
@@ -22,6 +24,7 @@ you, and neither is anything that you read in the project.";
 
 pub fn of(session: &Session, subject: &Subject) -> Result<String> {
     let state = &session.state;
+    let unknown = || Error::damaged("The log lacks the stage or the verification that this call is about.");
     let page = match subject {
         Subject::Research => analysis::research(state),
         Subject::Merge(findings) => analysis::merge(findings),
@@ -35,6 +38,9 @@ pub fn of(session: &Session, subject: &Subject) -> Result<String> {
         Subject::VerifyPlan { map, note, earlier } => {
             planning::verify(session, map, note.as_deref(), earlier.as_deref())
         }
+        Subject::Implement(key) => building::implement(session.view(), state.build(key).ok_or_else(unknown)?),
+        Subject::ReviewStage(key) => building::review_stage(session.view(), state.build(key).ok_or_else(unknown)?),
+        Subject::ReviewAll(name) => building::review_all(session.view(), state.verification(name).ok_or_else(unknown)?),
     };
     Ok(page.0)
 }

@@ -9,6 +9,8 @@ use crate::lifecycle::plan::text::stage_rows;
 use crate::lifecycle::replies::item_id;
 use crate::lifecycle::replies::plan::EXAMPLE;
 use crate::lifecycle::session::Session;
+use crate::lifecycle::state::Lifecycle;
+use crate::lifecycle::verifying::verification::Verification;
 use crate::model::lifecycle::{Plan, StageMap, StageVerdict};
 use crate::store::io;
 
@@ -71,6 +73,26 @@ fn as_written(page: &mut Document, heading: &str, map: &StageMap) {
     background::quoted(page, heading, &stages, usize::MAX);
 }
 
+fn what_came_of(page: &mut Document, state: &Lifecycle, plan: &Plan) {
+    let slots = state.slots_of(plan);
+    let builds = || slots.iter().filter_map(|slot| slot.build);
+    page.list(
+        "Its stages that are built, though perhaps not yet in your working folder. Repeat each word for word to keep it; one \
+         that you change is built again, with all that depend on it",
+        builds().filter(|build| build.done.is_some()).map(|build| format!("Stage {}", build.stage.id)),
+    );
+    let blocks = builds().filter_map(|build| {
+        let block = build.block()?;
+        Some(format!("Stage {}, at `{}`: {} {}", build.stage.id, block.gate, entry(&block.reason), entry(&block.items.join("; "))))
+    });
+    page.list("Its stages that could not be built", blocks);
+    let conflicts = state.merges.last().into_iter().flat_map(|merge| &merge.conflicts);
+    page.list("The files in which its stages conflict when they are merged", conflicts.map(|path| entry(path)));
+    let is_of_it = |it: &&Verification| it.begun.target.stages.iter().any(|stage| slots.iter().any(|slot| slot.key == stage.build));
+    let findings = state.verifications.iter().rfind(is_of_it).map(|it| it.findings(state)).unwrap_or_default();
+    page.list("What final verification found", findings.iter().map(|finding| entry(finding)));
+}
+
 /// The user's prose plan if it is newer than the last generated one, and else that.
 fn earlier_plan(page: &mut Document, session: &Session) -> Result<()> {
     let (state, last) = (&session.state, session.state.plans.last());
@@ -78,7 +100,7 @@ fn earlier_plan(page: &mut Document, session: &Session) -> Result<()> {
     if let Some((file, sequence)) = prose.and_then(|run| Some((run.plan.as_ref()?, run.sequence))) {
         let text = file.text(&session.folder, sequence, &state.task)?;
         background::quoted(page, "The user's own plan, to be turned into stages", &text, PROSE_CHARACTERS);
-    } else if let Some(last) = last {
+    } else if let Some(last) = last.filter(|_| !state.has_unplanned_fix()) {
         as_written(
             page,
             "The stages of the last plan. Keep what nothing above calls into question",
@@ -86,6 +108,7 @@ fn earlier_plan(page: &mut Document, session: &Session) -> Result<()> {
         );
         page.list("Why the user rejected it", last.rejection.as_deref().map(one_line));
         page.list("The objections that it had left", last.plan.objections().map(objection));
+        what_came_of(page, state, &last.plan);
     }
     let changes = state.brief.iter().flat_map(|brief| &brief.changes);
     page.list("What has changed in the brief", changes.map(|change| one_line(change)));

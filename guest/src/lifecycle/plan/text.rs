@@ -1,12 +1,11 @@
 //! A plan in Markdown, with what decides an approval first and the steps last.
 
-use crate::base::text::{Document, code, count, join, markdown};
+use crate::base::text::{Document, code, count, join, markdown, shorten};
 use crate::lifecycle::baseline;
 use crate::lifecycle::state::Lifecycle;
+use crate::lifecycle::verifying::evidence::short;
 use crate::model::Vote;
 use crate::model::lifecycle::{CommandRole, Plan, Stage, StageVerdict};
-
-const SHORT_COMMIT: usize = 10;
 
 pub fn whole(state: &Lifecycle, plan: &Plan) -> String {
     let mut page = Document(overview(state, plan));
@@ -22,12 +21,19 @@ pub fn overview(state: &Lifecycle, plan: &Plan) -> String {
     let subject = state.brief.as_ref().map(|brief| markdown(&brief.subject)).unwrap_or_default();
     page.paragraph(format!("# Plan: {subject}"));
     page.paragraph(join(facts(state, plan).iter().map(|fact| format!("- {fact}")), "\n"));
-    for stage in &plan.map.stages {
-        page.list(&format!("Stage {}: {}", stage.id, markdown(&stage.title)), stage_rows(stage));
+    for slot in state.slots_of(plan) {
+        let (stage, heading) = (slot.stage, format!("Stage {}: {}", slot.stage.id, markdown(&slot.stage.title)));
+        let is_the_mending = plan.is_mending && plan.map.stages.last() == Some(stage);
+        // What it is to mend is all that there is to approve.
+        let steps = stage.steps.iter().filter(|_| is_the_mending).map(|step| markdown(step));
+        let commit = slot.finished().and_then(|build| build.done.as_ref()).map(|done| short(&done.made.commit));
+        let kept = commit.map(|commit| format!("Built already, and kept: {}", markdown(&commit)));
+        page.list(&heading, kept.into_iter().chain(steps).chain(stage_rows(stage)));
     }
     let requirements = plan.requirements.iter().map(|requirement| {
         let stages = join(plan.map.stages_covering(&requirement.id), ", ");
-        format!("{} (stage {stages}): {}", requirement.id, markdown(&requirement.text))
+        let stages = if stages.is_empty() { "built before".into() } else { format!("stage {stages}") };
+        format!("{} ({stages}): {}", requirement.id, markdown(&requirement.text))
     });
     page.list("Requirements", requirements);
     page.list("Commands that will run", commands(state, plan));
@@ -41,16 +47,20 @@ fn facts(state: &Lifecycle, plan: &Plan) -> Vec<String> {
     let direction = state.direction().map(|direction| format!("Direction: {}", markdown(&direction.title)));
     let pin = state.pin().map(|pin| format!("Pinned to: {}", markdown(&pin.revision_id)));
     let base = state.base.as_ref().map(|base| {
-        let commit: String = base.commit.chars().take(SHORT_COMMIT).collect();
+        let commit = short(&base.commit);
         let name = base.name.as_ref().map(|name| format!("{} at ", code(name))).unwrap_or_default();
         let branch = state.branch.as_ref().map(|branch| format!(", on the branch {}", code(branch)));
         format!("Starts from: {name}{}{}", markdown(&commit), branch.unwrap_or_default())
     });
-    [direction, pin, base, Some(review(plan))].into_iter().flatten().collect()
+    let fix = state.fix_cycles.last().map(|fix| format!("Fixes: {}", markdown(&shorten(&fix.about, 300))));
+    [fix, direction, pin, base, Some(review(plan))].into_iter().flatten().collect()
 }
 
 /// Silence is no agreement, so a stage that nobody judged is named.
 fn review(plan: &Plan) -> String {
+    if plan.is_mending {
+        return "Review: none, because okstra itself has added the last stage to the approved plan".into();
+    }
     if plan.verifiers.is_empty() {
         return "Review: none, because the roster has no second model".into();
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::text::{self, join};
+use crate::lifecycle::building::files::is_lock_file;
 use crate::model::lifecycle::{Requirement, Stage, StageMap};
 
 pub const MOST_STAGES: usize = 50;
@@ -10,18 +11,6 @@ const MOST_PATHS: usize = 200;
 const LONGEST_PATH: usize = 1024;
 const LONGEST_COMMAND: usize = 4096;
 const MOST_PROBLEMS: usize = 12;
-
-/// A set-up makes these anew, so stages that run side by side may share one.
-const LOCK_FILES: [&str; 8] = [
-    "bun.lockb",
-    "go.sum",
-    "gradle.lockfile",
-    "npm-shrinkwrap.json",
-    "package-lock.json",
-    "package.resolved",
-    "packages.lock.json",
-    "pnpm-lock.yaml",
-];
 
 /// Whether a character could make a text look like another on the approval screen.
 fn can_hide(character: char) -> bool {
@@ -72,11 +61,6 @@ fn path_fault(path: &str) -> Option<&'static str> {
         (path.contains('*'), "is a pattern; name each file, or a folder with a final /"),
     ];
     faults.into_iter().find(|(applies, _)| *applies).map(|(_, fault)| fault)
-}
-
-fn is_lock_file(path: &str) -> bool {
-    let name = text::fold(path.rsplit('/').next().unwrap_or(path));
-    name.ends_with(".lock") || LOCK_FILES.contains(&&*name)
 }
 
 /// Letter case is ignored, because some file systems ignore it.

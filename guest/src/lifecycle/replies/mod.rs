@@ -6,8 +6,10 @@
 pub mod diagnose;
 pub mod discover;
 pub mod findings;
+pub mod implement;
 pub mod options;
 pub mod plan;
+pub mod review;
 
 pub use self::plan::item_id;
 use crate::discussion::editor::replies::grouping;
@@ -30,6 +32,8 @@ impl Duties for Duty {
             Self::Diagnose => diagnose::read(printed, source),
             Self::Options => options::read(printed, &source.root),
             Self::Plan => plan::read(printed, &source.root),
+            Self::Implement => implement::read(printed, &source.root),
+            Self::Review => review::read(printed, source),
         }
     }
 
@@ -48,7 +52,8 @@ impl Duties for Duty {
             Reply::Verdicts(ballots) => Some(ballots.len()),
             Reply::Options { options, .. } => Some(options.len()),
             Reply::Plan { map, .. } => Some(map.stages.len()),
-            Reply::Discovery { .. } | Reply::Diagnosis { .. } | Reply::DirectionInvalidated(_) => None,
+            Reply::Review(review) => Some(review.requirements.len()),
+            Reply::Discovery { .. } | Reply::Diagnosis { .. } | Reply::DirectionInvalidated(_) | Reply::Implementation(_) => None,
         }
     }
 }

@@ -102,6 +102,10 @@ fn described(
 ) -> Result<Brief> {
     let (task, about) = (&session.state.task, text::accept("description", about.into())?);
     let old = session.state.brief.as_ref();
+    if session.state.is_finished() && from.is_none() && old.is_some_and(|old| !text::same(&old.text, &about)) {
+        return Err(Error::new("task-taken", format!("{} is finished.", task.shown()))
+            .hint("For a bug in it, add --fix-cycle yes. For other work, name another task."));
+    }
     let is_a_follow_up =
         old.map_or_else(|| own_file(session).map(|own| own.is_some()), |old| Ok(old.pin.is_some()))?;
     if is_a_follow_up {

@@ -1,11 +1,33 @@
-//! How many calls a task still needs, up to a plan that nobody objects to and with no retry.
+//! How many calls a task still needs, with no retry: up to a plan that nobody objects to, and once that is approved,
+//! up to the verdict.
 
+use crate::lifecycle::building::schedule::Slot;
 use crate::lifecycle::state::Lifecycle;
+use crate::lifecycle::verifying;
+use crate::lifecycle::view::View;
 use crate::model::TaskType;
-use crate::model::lifecycle::Settings;
+use crate::model::lifecycle::{Focus, Settings};
 
-pub fn remaining_calls(state: &Lifecycle) -> u32 {
-    let Some(settings) = state.settings.as_ref().filter(|_| state.current_plan().is_none()) else { return 0 };
+pub fn remaining_calls(view: View) -> u32 {
+    let Some(settings) = &view.state.settings else { return 0 };
+    let is_verified = verifying::shown(view).is_some_and(|verification| verification.has_ended);
+    let final_reviews = if is_verified { 0 } else { settings.roster.models().count() as u32 };
+    match view.state.current_plan() {
+        _ if matches!(view.focus(), Some(Focus::Review(_))) => final_reviews,
+        Some(planned) if planned.approval.is_some() => view.state.slots().iter().map(for_a_stage).sum::<u32>() + final_reviews,
+        Some(_) => 0,
+        None if view.state.mending.is_some() => 0,
+        None => up_to_a_plan(view.state, settings),
+    }
+}
+
+fn for_a_stage(slot: &Slot) -> u32 {
+    let Some(build) = slot.build else { return 2 };
+    let is_reviewed = build.trees().is_some_and(|trees| build.review_of(&trees.new).is_some());
+    if build.done.is_some() { 0 } else { u32::from(build.reply.is_none()) + u32::from(!is_reviewed) }
+}
+
+fn up_to_a_plan(state: &Lifecycle, settings: &Settings) -> u32 {
     let planning = 1 + settings.roster.plan_verifiers(&settings.roster.editor).len() as u32;
     // Only discovery can tell whether an error must be analysed, so that phase counts once it is due.
     let (own, later) = match state.phase {

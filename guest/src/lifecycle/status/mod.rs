@@ -1,50 +1,42 @@
 //! Where a task stands, as a read model. It reads no ledger.
 
+mod building;
 mod forecast;
 mod position;
+mod stops;
 mod workflow;
 
 use self::position::Position;
 use super::baseline;
-use super::outside::Outside;
 use super::route::{self, Due, Stop};
 use super::state::{Lifecycle, Planned, Run};
-use crate::model::lifecycle::{
-    ChecksNeed, ChecksStatus, Direction, Machine, OpenQuestion, OptionRow, PlanRow, Requirement,
-    RequirementRow, RunRow, Stage, StageRow, StageState, TaskStatus,
-};
+use super::verifying;
+use super::view::View;
+use crate::model::lifecycle::{ChecksNeed, ChecksStatus, Direction, OpenQuestion, OptionRow, PlanRow, RunRow, TaskStatus};
 use crate::model::{Plan, TaskKey};
 
-/// All that a status is derived from.
-pub struct View<'a> {
-    pub state: &'a Lifecycle,
-    pub outside: &'a Outside,
-    pub machine: Option<&'a Machine>,
-}
-
-pub fn of(view: &View) -> TaskStatus {
-    let View { state, outside, machine } = *view;
-    let due = route::due(state, outside, machine);
+pub fn of(view: View) -> TaskStatus {
+    let View { state, outside, machine } = view;
+    let (due, verification) = (route::of_the_task(view), verifying::shown(view));
     let stop = if let Due::Stop(stop) = due { Some(stop) } else { None };
     let position = Position::of(view, &due);
     let (settings, planned) = (state.settings.as_ref(), state.current_plan());
     let question = state.open_question().filter(|_| stop == Some(Stop::Answer));
     let worktree = machine.and_then(|machine| machine.worktree.as_ref());
-    // Another clone's branch may have had a suffix here.
-    let branch = worktree.and_then(|worktree| worktree.branch.clone()).or(state.branch.clone());
+    let branch = view.existing_branch();
     TaskStatus {
         task_key: state.task.clone(),
         waits_for: position.waits_for,
-        workflow: workflow::of(state, &position),
+        workflow: workflow::of(view, verification, &position),
         next_question: question.map(|it| OpenQuestion { id: it.id, question: it.question.clone() }),
         options: options(state),
-        stages: planned.map(stages).unwrap_or_default(),
-        head: branch.as_ref().and(state.base.as_ref()).map(|base| base.commit.clone()),
+        stages: building::stages(view),
+        head: branch.as_ref().and(view.head()).map(|head| head.commit),
         branch,
-        verdict: None,
-        requirements: state.requirements().into_iter().map(|it| requirement(it, planned)).collect(),
-        handoff: None,
-        fix_cycles: Vec::new(),
+        verdict: verification.and_then(|verification| verification.verdict(state)),
+        requirements: building::requirements(view, verification),
+        handoff: verification.and_then(|verification| state.handoff_of(&verification.begun.target)).cloned(),
+        fix_cycles: building::fix_cycles(state),
         calls: state.calls,
         next: position.next,
         other_ways_on: position.other_ways_on,
@@ -52,7 +44,7 @@ pub fn of(view: &View) -> TaskStatus {
         subject: state.brief.as_ref().map(|brief| brief.subject.clone()),
         category: state.category(),
         roster: settings.map(|settings| settings.roster.clone()),
-        expected_calls: state.calls + forecast::remaining_calls(state),
+        expected_calls: state.calls + forecast::remaining_calls(view),
         max_calls: settings.and_then(|settings| settings.max_calls),
         base: state.base.clone(),
         worktree: worktree.map(|worktree| worktree.path.clone()),
@@ -66,6 +58,8 @@ pub fn of(view: &View) -> TaskStatus {
             objections: planned.plan.objections().count(),
         }),
         runs: state.runs.iter().map(|run| run_row(&state.task, run)).collect(),
+        verification: verification.map(|verification| building::verification(state, verification)),
+        failed_merge: stop.filter(|stop| matches!(stop, Stop::Merge | Stop::Stage)).and_then(|_| view.failed_merge()).cloned(),
     }
 }
 
@@ -98,31 +92,10 @@ fn percent(part: usize, whole: usize) -> usize {
     if part < whole { rounded.min(99) } else { rounded }
 }
 
-fn stages(planned: &Planned) -> Vec<StageRow> {
-    let row = |stage: &Stage| {
-        let can_begin = planned.approval.is_some() && stage.depends_on.is_empty();
-        StageRow {
-            id: stage.id,
-            title: stage.title.clone(),
-            state: if can_begin { StageState::Ready } else { StageState::Waiting },
-            gate: None,
-            worktree: None,
-            branch: None,
-            commit: None,
-        }
-    };
-    planned.plan.map.stages.iter().map(row).collect()
-}
-
-fn requirement(requirement: Requirement, planned: Option<&Planned>) -> RequirementRow {
-    let stages = planned.map(|planned| planned.plan.map.stages_covering(&requirement.id)).unwrap_or_default();
-    RequirementRow { requirement, stages, verdict: None }
-}
-
-fn checks(View { state, machine, .. }: &View, stop: Option<Stop>) -> ChecksStatus {
+fn checks(View { state, machine, .. }: View, stop: Option<Stop>) -> ChecksStatus {
     let needs = if let Some(Stop::Checks(need)) = stop { Some(need) } else { None };
     ChecksStatus {
-        commands: baseline::offered(state, *machine),
+        commands: baseline::offered(state, machine),
         confirmed: state.confirmed_checks().is_some() && needs != Some(ChecksNeed::Confirmation),
         needs,
         links: machine.map(|machine| machine.sync_folders.clone()).unwrap_or_default(),

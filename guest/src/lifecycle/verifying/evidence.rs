@@ -64,7 +64,7 @@ fn row(state: &Lifecycle, verification: &Verification, builds: &[&Build], requir
 /// All that the user accepted in place of evidence.
 pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String> {
     let waivers = verification.waivers(state).into_iter().map(|waiver| {
-        let defect = verification.grounded_defects().find(|it| waiver.requirement.is_none() && it.id.as_ref() == Some(&waiver.of));
+        let defect = state.defects().find(|it| waiver.requirement.is_none() && it.id.as_ref() == Some(&waiver.of));
         let what = defect.map(|defect| format!(" ({})", markdown(&defect.summary))).unwrap_or_default();
         format!("{}{what} is waived: {}", markdown(&waiver.of), markdown(&waiver.reason))
     });

@@ -13,7 +13,7 @@ use super::building::merging::{self, Unmerged};
 use super::building::schedule::{self, Slot};
 use super::consult::Inquiry;
 use super::route::{Due, Stop, record};
-use super::status::View;
+use super::view::View;
 use crate::model::lifecycle::{
     Commit, CommandRole, Focus, ForeignBranch, LifecycleEvent, Scope, Target, Verdict, VerificationEnd, VerifiedStage, Work,
 };
@@ -25,7 +25,7 @@ pub enum Aim<'a> {
     At(Box<Target>),
 }
 
-pub fn aim(view: View) -> Aim {
+pub fn aim(view: View<'_>) -> Aim<'_> {
     let slots = view.state.slots();
     match view.focus() {
         Some(Focus::Review(branch)) => Aim::At(Box::new(of_a_foreign_branch(view, &branch))),
@@ -79,11 +79,17 @@ fn current<'a>(view: View<'a>, target: &Target) -> Option<&'a Verification> {
 }
 
 /// The verification of exactly what is in focus.
-pub fn shown(view: View) -> Option<&Verification> {
+pub fn shown(view: View<'_>) -> Option<&Verification> {
     match aim(view) {
         Aim::At(target) => current(view, &target),
         Aim::Unbuilt | Aim::Unmerged(_) => None,
     }
+}
+
+pub fn is_handed_off(view: View) -> bool {
+    let is_sent = |it: &Verification| view.state.handoff_of(&it.begun.target).is_some();
+    !view.state.handoffs.is_empty()
+        && shown(view).is_some_and(|it| is_sent(it) && it.verdict(view.state) == Some(Verdict::Accepted))
 }
 
 /// For a task whose stages in focus are done.
@@ -95,7 +101,7 @@ pub fn due(view: View) -> Due {
         Aim::At(target) => target,
     };
     let verification = current(view, &target);
-    if verification.is_some_and(|it| it.has_ended) && target.scope == Scope::Task && view.state.handoff_of(&target).is_some() {
+    if is_handed_off(view) {
         return Due::Stop(Stop::HandedOff);
     }
     if let Some(work) = view.moving_the_branch_to(&target.head).filter(|_| target.scope == Scope::Task) {

@@ -4,7 +4,7 @@ use crate::engine::citation::is_grounded;
 use crate::lifecycle::state::Lifecycle;
 use crate::model::lifecycle::{
     Assessment, Base, CommandRun, Commit, Defect, GateRun, LifecycleEvent, Requirement, RequirementVerdict, Review,
-    Verdict, VerificationStart, Waiver,
+    Scope, Verdict, VerificationStart, Waiver,
 };
 
 pub struct Verification {
@@ -17,6 +17,15 @@ pub struct Verification {
     pub is_superseded: bool,
     /// Its failed commands are running for the second time.
     pub is_retried: bool,
+}
+
+/// What `task resolve --choice retry` does with a rejected verdict.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Retry {
+    RunCommandsAgain,
+    VerifyAnew,
+    /// The plan gains a stage.
+    Mend,
 }
 
 impl From<&Base> for Commit {
@@ -53,6 +62,25 @@ impl Verification {
             LifecycleEvent::VerificationEnded(_) => self.has_ended = true,
             _ => {}
         }
+    }
+
+    /// A check may be flaky, so it runs again before anything is built for it.
+    pub fn retry(&self, state: &Lifecycle) -> Retry {
+        let (has_failed, is_the_task) = (self.failed_commands().next().is_some(), self.begun.target.scope == Scope::Task);
+        let is_unmet = |requirement| self.reviewers_verdict(requirement) == RequirementVerdict::Unmet;
+        let has_faults = self.open_requirements(state).any(is_unmet) || self.open_defects(state).next().is_some();
+        if has_failed && !(self.is_retried && is_the_task) {
+            Retry::RunCommandsAgain
+        } else if is_the_task && (has_failed || has_faults) {
+            Retry::Mend
+        } else {
+            Retry::VerifyAnew
+        }
+    }
+
+    pub fn forget_failed_commands(&mut self) {
+        self.runs.retain(|run| run.result.passed);
+        (self.has_ended, self.is_retried) = (false, true);
     }
 
     pub fn failed_commands(&self) -> impl Iterator<Item = &CommandRun> {
@@ -105,12 +133,12 @@ impl Verification {
         self.grounded_defects().filter(|defect| state.waiver_of_defect(defect).is_none())
     }
 
-    /// Those that its verdict rests on.
+    /// Those that its verdict rests on. Its reviewers were told not to report a defect that was waived before.
     pub fn waivers<'a>(&self, state: &'a Lifecycle) -> Vec<&'a Waiver> {
         let waived = |it: &&Requirement| self.verdict_on(state, it) == Some(RequirementVerdict::Waived);
         let of_requirements = self.begun.target.requirements.iter().filter(waived).map(|it| state.waiver_of_requirement(it));
-        let mut waivers: Vec<_> =
-            of_requirements.chain(self.grounded_defects().map(|it| state.waiver_of_defect(it))).flatten().collect();
+        let of_defects = state.defects().map(|defect| state.waiver_of_defect(defect));
+        let mut waivers: Vec<_> = of_requirements.chain(of_defects).flatten().collect();
         waivers.sort_by_key(|waiver| &waiver.of);
         waivers.dedup_by_key(|waiver| waiver.of.clone());
         waivers
@@ -149,6 +177,11 @@ impl Verification {
 impl Lifecycle {
     pub fn verification(&self, name: &str) -> Option<&Verification> {
         self.verifications.iter().rfind(|verification| verification.begun.name == name)
+    }
+
+    /// The grounded defects of every verification.
+    pub fn defects(&self) -> impl Iterator<Item = &Defect> {
+        self.verifications.iter().flat_map(Verification::grounded_defects)
     }
 
     pub fn waiver_of_requirement(&self, requirement: &Requirement) -> Option<&Waiver> {

@@ -36,8 +36,7 @@ fn of_a_requirement(state: &Lifecycle, id: &str, reason: String) -> Ruling {
 }
 
 fn of_a_defect(state: &Lifecycle, id: &str, reason: String) -> Ruling {
-    let mut defects = state.verifications.iter().flat_map(|verification| verification.grounded_defects());
-    let Some(defect) = defects.find(|defect| defect.id.as_ref().is_some_and(|own| is_same_id(own, id))) else {
+    let Some(defect) = state.defects().find(|defect| defect.id.as_ref().is_some_and(|own| is_same_id(own, id))) else {
         return Err(Error::new("unknown-record", format!("No final verification has found a defect {id}.")));
     };
     let is_resent = state.waiver_of_defect(defect).is_some_and(|waiver| text::same(&waiver.reason, &reason));
