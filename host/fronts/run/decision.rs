@@ -1,9 +1,10 @@
 //! The stop at `decision`: a blocked stage, a merge that failed, or a rejected verdict.
 
 use super::{Conversation, Turn};
+use crate::app::lifecycle::Flags;
 use crate::base::error::Error;
 use crate::base::text::{join, same_name};
-use crate::model::lifecycle::{Gate, RequirementVerdict, ResolveChoice, StageRow, StageState, TaskStatus};
+use crate::model::lifecycle::{Gate, RequirementVerdict, ResolveChoice, Scope, StageRow, StageState, TaskStatus};
 
 const REPLAN: (&str, &str) = ("plan", "plan anew");
 
@@ -25,7 +26,9 @@ fn objections(status: &TaskStatus) -> Vec<Objection<'_>> {
 
 impl Conversation<'_> {
     pub(super) fn decision(&mut self, status: &TaskStatus) -> Turn {
-        let blocked: Vec<_> = status.stages.iter().filter(|row| row.state == StageState::Blocked).collect();
+        // One that is blocked at no gate waits for a merge.
+        let is_blocked = |row: &&StageRow| row.state == StageState::Blocked && row.gate.is_some();
+        let blocked: Vec<_> = status.stages.iter().filter(is_blocked).collect();
         if status.verdict.is_some() {
             self.rejected(status)
         } else if blocked.is_empty() {
@@ -42,10 +45,17 @@ impl Conversation<'_> {
                 self.screen.heading(&format!("Stage {}: {}", row.id, row.title));
             }
             let allow = row.can_be_allowed.then_some(("allow", "allow it, and say why"));
-            let choices: Vec<_> = [("retry", "try again")].into_iter().chain(allow).chain([REPLAN]).collect();
+            let setup = (row.gate == Some(Gate::ProofAfter)).then_some(("setup", "name a set-up, and try again"));
+            let choices: Vec<_> =
+                [("retry", "try again")].into_iter().chain(allow).chain(setup).chain([REPLAN]).collect();
             let (choice, text) = match self.choose(&choices)? {
                 "retry" => (ResolveChoice::Retry, self.words_for_a_retry(row)?),
                 "allow" => (ResolveChoice::Allow, Some(self.text("Why do you allow it?")?)),
+                "setup" => {
+                    let setup = self.text("The command that installs the project into a fresh checkout")?;
+                    self.lifecycle.adjust(&Flags { setup: Some(setup), ..Flags::default() })?;
+                    (ResolveChoice::Retry, None)
+                }
                 _ => return self.replan(),
             };
             self.lifecycle.resolve(choice, text.as_deref(), Some(row.id))?;
@@ -68,14 +78,12 @@ impl Conversation<'_> {
     }
 
     fn rejected(&mut self, status: &TaskStatus) -> Turn {
-        let (objections, mut commands) = (objections(status), status.verification.iter().flat_map(|it| &it.commands));
-        let retry = if commands.any(|run| !run.passed) {
-            "run the failed commands again, and add a stage that mends them if they still fail"
-        } else {
-            "add a stage that mends this"
-        };
+        let objections = objections(status);
+        // A stage that mends depends on every other, so a group can have none.
+        let is_of_the_task = status.verification.as_ref().is_some_and(|it| it.scope == Scope::Task);
+        let retry = is_of_the_task.then_some(("retry", "retry"));
         let waive = (!objections.is_empty()).then_some(("waive", "waive one, and say why"));
-        let choices: Vec<_> = [("retry", retry)].into_iter().chain(waive).chain([REPLAN]).collect();
+        let choices: Vec<_> = retry.into_iter().chain(waive).chain([REPLAN]).collect();
         match self.choose(&choices)? {
             "retry" => {
                 let advice = self.optional_text("Advice for the executor, or Enter for none")?;

@@ -65,7 +65,7 @@ pub fn converse(lifecycle: &Lifecycle, mut going: Going, observer: &dyn Observer
             return Ok(Ending::Reached(status));
         };
         match conversation.ask(wait, &status) {
-            // A group of stages can be handed off again, so its stop would never end.
+            // Nothing follows a hand-off. After a group's, the other stages are for another command.
             Ok(()) if wait == Wait::Handoff => return lifecycle.status().map(Ending::Reached),
             Ok(()) => {}
             Err(Pause::Leave) => return lifecycle.status().map(Ending::Left),

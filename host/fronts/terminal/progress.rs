@@ -11,7 +11,7 @@ use super::messages::warn;
 use super::stage_lines::{StageLines, is_plain};
 use crate::app::dispatch::Observer;
 use crate::base::text;
-use crate::model::lifecycle::StageRow;
+use crate::model::lifecycle::{CommandRole, StageRow};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Presentation {
@@ -43,12 +43,17 @@ impl Observer for Quiet {
 #[derive(Default)]
 struct Live {
     bars: MultiProgress,
-    lines: Mutex<BTreeMap<String, ProgressBar>>,
+    lines: Mutex<BTreeMap<String, Line>>,
     stages: Mutex<StageLines>,
 }
 
+struct Line {
+    bar: ProgressBar,
+    is_to_fail: bool,
+}
+
 impl Live {
-    fn lines(&self) -> MutexGuard<'_, BTreeMap<String, ProgressBar>> {
+    fn lines(&self) -> MutexGuard<'_, BTreeMap<String, Line>> {
         self.lines.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -71,21 +76,23 @@ impl Observer for Live {
             .expect("the template is valid");
         let bar = self.bars.add(ProgressBar::new_spinner().with_style(look).with_prefix(label));
         bar.enable_steady_tick(Duration::from_millis(120));
-        self.lines().insert(invocation.into(), bar);
+        let is_to_fail = duty == CommandRole::Proof.to_string() && self.stages().is_on_the_old_code(worker);
+        self.lines().insert(invocation.into(), Line { bar, is_to_fail });
     }
 
     fn update(&self, invocation: &str, activity: &str) {
         self.lines()
             .get(invocation)
-            .inspect(|bar| bar.set_message(text::for_terminal(activity).replace(['\n', '\t'], " ")));
+            .inspect(|line| line.bar.set_message(text::for_terminal(activity).replace(['\n', '\t'], " ")));
     }
 
     fn end(&self, invocation: &str, outcome: &str, succeeded: bool) {
-        let Some(bar) = self.lines().remove(invocation) else { return };
-        let mark = if succeeded { style("✓").green() } else { style("✗").red() };
+        let Some(Line { bar, is_to_fail }) = self.lines().remove(invocation) else { return };
+        let place = if is_to_fail { " on the old code" } else { "" };
+        let mark = if succeeded != is_to_fail { style("✓").green() } else { style("✗").red() };
         bar.finish_and_clear();
         self.print(format!(
-            "  {} {} {outcome}, {:.1} s",
+            "  {} {} {outcome}{place}, {:.1} s",
             mark.for_stderr(),
             bar.prefix(),
             bar.elapsed().as_secs_f64()
@@ -102,7 +109,7 @@ impl Observer for Live {
 
     fn all_finished(&self) {
         self.stages().clear(&self.bars);
-        std::mem::take(&mut *self.lines()).values().for_each(ProgressBar::finish_and_clear);
+        std::mem::take(&mut *self.lines()).values().for_each(|line| line.bar.finish_and_clear());
     }
 
     fn note(&self, message: &str) {

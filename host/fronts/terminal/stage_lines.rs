@@ -68,6 +68,12 @@ impl StageLines {
         bar.set_message(harmless(&format!("{} · {doing}", row.title)).replace('\t', " "));
     }
 
+    /// Whether a proof with this label is run on the old code, where it is right for it to fail.
+    pub fn is_on_the_old_code(&self, label: &str) -> bool {
+        let is_its_stage = |row: &StageRow| label.starts_with(&format!("stage {}: ", row.id));
+        self.seen.values().any(|row| row.gate == Some(Gate::ProofBefore) && is_its_stage(row))
+    }
+
     fn share_the_terminal(&mut self, screen: &MultiProgress, change: impl FnOnce(&mut BTreeSet<u32>)) {
         let was_free = self.with_the_terminal.is_empty();
         change(&mut self.with_the_terminal);
@@ -92,7 +98,7 @@ fn failure(row: &StageRow) -> Vec<String> {
     let Some(failure) = &row.failure else { return Vec::new() };
     let mark = style("✗").red().for_stderr();
     let head = format!("  {mark} stage {} failed at {}, and goes back to the executor", row.id, failure.gate);
-    let below = building::failure(failure).into_iter().map(|line| format!("      {}", harmless(&line)));
+    let below = [failure.reason.clone()].into_iter().chain(building::evidence(failure)).map(|line| format!("      {}", harmless(&line)));
     [head].into_iter().chain(below).collect()
 }
 

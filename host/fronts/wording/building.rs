@@ -1,6 +1,5 @@
 //! Stages, their gates and the commands that failed, in plain lines.
 
-use crate::base::text::join;
 use crate::model::lifecycle::{CommandRun, Gate, GateFailure, Merge, StageRow, StageState};
 
 const SHORT_COMMIT: usize = 10;
@@ -13,7 +12,7 @@ pub fn short(commit: &str) -> String {
     commit.chars().take(SHORT_COMMIT).collect()
 }
 
-pub fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
+fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
     lines.into_iter().map(|line| format!("  {line}"))
 }
 
@@ -40,10 +39,9 @@ fn items(items: &[String]) -> Vec<String> {
     items.iter().take(SHOWN_ITEMS).map(|item| format!("- {item}")).chain(more).collect()
 }
 
-/// Why a gate failed, with its files or objections and its command's output.
-pub fn failure(failure: &GateFailure) -> Vec<String> {
-    [vec![failure.reason.clone()], items(&failure.items), output(&failure.output, failure.log_path.as_ref())]
-        .concat()
+/// What goes with a failed gate's reason: its files or objections, and its command's output.
+pub fn evidence(failure: &GateFailure) -> Vec<String> {
+    [items(&failure.items), output(&failure.output, failure.log_path.as_ref())].concat()
 }
 
 /// What a stage must do to pass the gate.
@@ -61,7 +59,7 @@ pub fn demand(gate: Gate) -> &'static str {
     }
 }
 
-/// One line for a stage, and below it why it is blocked.
+/// One line for a stage, and below it what blocks it.
 pub fn stage(row: &StageRow) -> Vec<String> {
     let place = match row.state {
         StageState::Done => row.commit.as_deref().map(short),
@@ -71,7 +69,7 @@ pub fn stage(row: &StageRow) -> Vec<String> {
     let place = place.map(|place| format!(" ({place})")).unwrap_or_default();
     let mut lines = vec![format!("Stage {}  {:<7}  {}{place}", row.id, row.state.to_string(), row.title)];
     if row.state == StageState::Blocked {
-        lines.extend(indented(row.failure.iter().flat_map(failure).collect()));
+        lines.extend(indented(row.failure.iter().flat_map(evidence).collect()));
         lines.extend(row.worktree.as_ref().map(|path| format!("  Its worktree: {path}")));
     }
     lines
@@ -83,14 +81,7 @@ pub fn planned_stage(row: &StageRow) -> String {
     format!("Stage {}: {}{kept}", row.id, row.title)
 }
 
+/// What git said. The status' own sentence names the files of a conflict.
 pub fn failed_merge(merge: &Merge) -> Vec<String> {
-    let commits = join(merge.of.iter().map(|commit| short(commit)), ", ");
-    let (head, below) = match &merge.refusal {
-        Some(refusal) => (
-            format!("The merge of {commits} was refused ({}).", refusal.ending),
-            output(&refusal.output, refusal.log_path.as_ref()),
-        ),
-        None => (format!("The commits {commits} conflict in:"), items(&merge.conflicts)),
-    };
-    [head].into_iter().chain(indented(below)).collect()
+    merge.refusal.iter().flat_map(|refusal| output(&refusal.output, refusal.log_path.as_ref())).collect()
 }

@@ -24,7 +24,7 @@ fn three_stages_are_built_merged_and_accepted_and_the_checkout_stays_as_it_was()
     let ran = shop.run("run limits-api").exits(0);
     assert_has(
         &ran.stderr,
-        &["Expect 9 more calls, up to the verdict.", "stage 1 is at proof-before", "stage 3 is done"],
+        &["Expect 9 more calls, up to the verdict.", "stage 1 is at proof-before", "exit status 1 on the old code", "stage 3 is done"],
     );
     assert_has(
         &ran.stdout,
@@ -155,7 +155,7 @@ fn a_proof_that_reads_the_main_checkout_is_explained_and_a_setup_mends_it() {
     shop.plan_and_approve("");
 
     let stopped = shop.run("run limits-api").exits(0).stdout;
-    assert_has(&stopped, &["(at proof-after)", "editable install", "--setup"]);
+    assert_has(&stopped, &["(at proof-after)", "installed as editable", "--setup"]);
     shop.ok(r#"run limits-api --setup 'mkdir -p .venv && echo "$PWD/src" > .venv/shop.pth'"#);
     shop.ok("task resolve limits-api --choice retry");
     assert_eq!(shop.ok("run limits-api")["verdict"], "accepted");

@@ -92,7 +92,7 @@ fn a_merge_that_fails_is_tried_again_or_planned_anew_at_the_prompt() {
     let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
     [1, 2].into_iter().for_each(|stage| shop.executes(stage, &[&honest_work_and("echo $OKSTRA_STAGE > NEWS")]));
     let replies = ["a", "It is news", "a", "It is news", "r", "p", "One after the other"];
-    assert_has(&in_terminal(&shop, "run limits-api", &replies), &["conflict in:", "r: try the merge again"]);
+    assert_has(&in_terminal(&shop, "run limits-api", &replies), &["conflict in `NEWS`", "r: try the merge again"]);
     assert_has(&shop.instruction("a", "plan"), &["One after the other", "NEWS"]);
     assert_eq!(shop.ok("task status limits-api")["waitsFor"], "approval");
 }
@@ -125,4 +125,17 @@ fn a_review_asks_for_its_checks_and_not_about_its_verdict() {
     let shown = in_terminal(&shop, "review limits-api --head mine", &["e", "", RUN_TESTS, "", ""]);
     assert_has(&shown, &["Verdict   rejected", "N-0003  unmet"]);
     assert!(!shown.contains("w: waive"), "{shown}");
+}
+
+#[test]
+fn a_proof_that_never_passes_gets_a_setup_at_the_prompt() {
+    let mut stage = part(1, &[]);
+    stage["proof"] = json!("grep -q built installed/part_1.py");
+    let shop = Shop::ready_to_build(&[stage]);
+    shop.write(".gitignore", "installed/\n");
+    shop.commit_the_source();
+    shop.plan_and_approve("");
+    let shown = in_terminal(&shop, "run limits-api", &["s", "mkdir -p installed; cat src/*.py > installed/part_1.py"]);
+    assert_has(&shown, &["editable", "s: name a set-up"]);
+    assert_eq!(shop.ok("task status limits-api")["verdict"], "accepted", "{shown}");
 }

@@ -172,6 +172,6 @@ fn stages_that_conflict_are_named_with_their_files() {
     for stage in [1, 2] {
         shop.ok(&format!("task resolve limits-api --stage {stage} --choice allow --text 'It is news'"));
     }
-    assert_has(&shop.run("run limits-api").exits(0).stdout, &["conflict in:", "- NEWS", "--choice replan"]);
+    assert_has(&shop.run("run limits-api").exits(0).stdout, &["conflict in `NEWS`", "--choice replan"]);
     assert_eq!(shop.git("rev-parse feature/limits-api"), shop.git("rev-parse main"));
 }
