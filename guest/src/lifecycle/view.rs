@@ -85,7 +85,7 @@ impl<'a> View<'a> {
         let work = self.arranging(self.state.tip.as_ref().and(self.head()).as_ref());
         let Work::Worktree { base, at, branch, linked } = &work else { return None };
         let is_ready = machine.worktree.as_ref().is_some_and(|worktree| {
-            (&worktree.base, &worktree.linked) == (base, linked)
+            (&worktree.base, &worktree.at, &worktree.linked) == (base, at, linked)
                 && (branch.is_none() || worktree.branch.is_some())
                 && (at.is_none() || self.branch().is_some())
         });

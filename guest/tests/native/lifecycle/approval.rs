@@ -25,7 +25,7 @@ fn only_the_plan_that_was_shown_is_approved() {
     let second = of_the_plan(&task, "digest");
     assert_eq!([(); 2].map(|()| outcome(task.approve(Some(&second)))), ["new", "resent"]);
     assert_eq!(task.machine["permits"]["plans"], json!([second]));
-    assert_eq!(each(&task.status()["stages"], "state"), ["ready", "waiting"]);
+    assert_eq!(each(&task.with_git().status()["stages"], "state"), ["ready", "waiting"]);
 }
 
 #[test]

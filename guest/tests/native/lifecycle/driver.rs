@@ -1,11 +1,13 @@
 //! Plays the host: it keeps the machine's facts, does the work that the guest names, and notes what it did.
 
 use okstra_discussion::base::wit::Call;
+use okstra_discussion::lifecycle::building::outcomes;
 use okstra_discussion::lifecycle::{approval, calls, decisions, proceed, session, start};
 use okstra_discussion::project::verifying;
 use serde_json::{Value, json};
 
 use super::script::{self, with};
+use super::workshop::Workshop;
 use crate::disk::Disk;
 use crate::verbs::{Answer, ending, parsed, worker};
 use crate::world::{project, published};
@@ -20,6 +22,8 @@ pub struct Driver {
     /// Each call as its duty and its worker, such as `verify-plan b`.
     pub calls: Vec<String>,
     pub commands: Vec<String>,
+    /// Without one, the task is left at its approved plan.
+    pub workshop: Option<Workshop>,
     instructions: Vec<String>,
     /// Each is used once, by the first call that it names. None fails the call for good.
     scripted: Vec<(String, Option<String>)>,
@@ -62,6 +66,7 @@ impl Driver {
             failing: Vec::new(),
             calls: Vec::new(),
             commands: Vec::new(),
+            workshop: None,
             instructions: Vec::new(),
             scripted: Vec::new(),
         }
@@ -140,6 +145,10 @@ impl Driver {
         self
     }
 
+    pub fn forget_what_it_did(&mut self) {
+        (self.calls, self.instructions, self.commands) = Default::default();
+    }
+
     pub fn count(&self, call: &str) -> usize {
         self.calls.iter().filter(|made| is_named(made, call)).count()
     }
@@ -153,7 +162,7 @@ impl Driver {
         Call { now: self.now.into(), ..self.disk.as_call() }
     }
 
-    fn decided(&mut self, answer: Answer) -> Answer {
+    pub fn decided(&mut self, answer: Answer) -> Answer {
         answer.inspect(|decided| self.machine["permits"] = decided["permits"].clone())
     }
 
@@ -196,8 +205,12 @@ impl Driver {
     }
 
     pub fn resolve(&mut self, choice: &str, text: Option<&str>) -> Answer {
+        self.resolve_stage(choice, text, None)
+    }
+
+    pub fn resolve_stage(&mut self, choice: &str, text: Option<&str>, stage: Option<u32>) -> Answer {
         let (text, machine) = (text.map(String::from), self.machine.to_string());
-        self.decided(parsed(decisions::resolve(&self.disk, &self.call(), choice.into(), text, machine)))
+        self.decided(parsed(decisions::resolve(&self.disk, &self.call(), choice.into(), text, stage, machine)))
     }
 
     pub fn proceed(&self) -> Answer {
@@ -223,7 +236,7 @@ impl Driver {
             "protection": "none", "elapsedMs": 1,
         });
         let result = with(command.clone(), result).to_string();
-        parsed(proceed::record_command(&self.disk, &self.call(), result, self.machine.to_string()))
+        parsed(outcomes::record_command(&self.disk, &self.call(), result, self.machine.to_string()))
     }
 
     #[track_caller]
@@ -253,7 +266,10 @@ impl Driver {
     #[track_caller]
     pub fn work(&mut self, work: &Value) {
         match work["kind"].as_str().unwrap() {
-            "worktree" => self.machine["worktree"] = with(work.clone(), json!({"path": "/tree"})),
+            "worktree" => {
+                self.machine["worktree"] = with(work.clone(), json!({"path": "/tree"}));
+                self.arrange_branch(work);
+            }
             "command" => {
                 let command = work["command"]["command"].as_str().unwrap();
                 let passed = !self.failing.contains(&command);
@@ -268,20 +284,29 @@ impl Driver {
                     let instruction = self.begin(call).unwrap()["instruction"].as_str().unwrap().into();
                     self.calls.push(name_of(call));
                     self.instructions.push(instruction);
+                    if call["duty"] == "implement" {
+                        self.edit(&work["site"]);
+                    }
                     let reply = self.reply_to(call);
                     self.finish(call, reply).unwrap();
                 }
             }
-            _ => drop(self.discussion().complete_amendment(work["followUp"].as_str().unwrap()).unwrap()),
+            "complete-amendment" => {
+                drop(self.discussion().complete_amendment(work["followUp"].as_str().unwrap()).unwrap())
+            }
+            _ => self.build(work),
         }
     }
 
     /// Does all the work up to the next stop, and returns the status there.
     #[track_caller]
     pub fn go_on(&mut self) -> Value {
-        for _ in 0..40 {
-            let mut proceeding = self.proceed().unwrap();
-            if proceeding["work"].is_null() {
+        for _ in 0..200 {
+            let mut proceeding = match self.proceed() {
+                Err(error) if error.code == "no-repository" => return self.status(),
+                proceeding => proceeding.unwrap(),
+            };
+            if proceeding["work"].is_null() || (proceeding["work"]["kind"] == "stages" && self.workshop.is_none()) {
                 return proceeding["status"].take();
             }
             self.work(&proceeding["work"]);
@@ -308,6 +333,7 @@ pub fn stop(status: &Value) -> String {
 pub const AT_SELECTION: &str = "selection implementation-planning pending";
 pub const AT_APPROVAL: &str = "approval implementation ready";
 pub const APPROVED: &str = "- implementation ready";
+pub const APPROVED_WITHOUT_GIT: &str = "- implementation blocked";
 
 #[track_caller]
 pub fn assert_has(text: impl ToString, part: &str) {

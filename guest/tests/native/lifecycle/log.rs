@@ -80,9 +80,9 @@ fn a_task_goes_on_after_its_files_were_saved_with_a_bom_and_crlf() {
         task.disk.put(&path, format!("\u{feff}{}", task.disk.text(&path).replace('\n', "\r\n")));
     }
     assert_eq!(task.run(json!({})), status);
-    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED);
+    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED_WITHOUT_GIT);
     assert_eq!(task.problems(), [""; 0]);
-    assert_eq!(stop(&parsed(verifying::replay(&task.log(), None)).unwrap()["status"]), APPROVED);
+    assert_eq!(stop(&parsed(verifying::replay(&task.log(), None)).unwrap()["status"]), APPROVED_WITHOUT_GIT);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn the_approved_of_two_plans_is_kept_with_the_calls_of_both() {
     assert_eq!((&status["stages"][0]["title"], &status["calls"]), (&json!("Theirs"), &json!(4)));
     assert_eq!(stop(&status), AT_APPROVAL);
     assert_has(task.disk.text(status["plan"]["path"].as_str().unwrap()), "Theirs");
-    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED);
+    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED_WITHOUT_GIT);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn two_approvals_of_one_plan_become_one() {
     let (mut ours, mut theirs) = branches(&Driver::planned());
     ours.approve(None).and(theirs.approve(None)).unwrap();
     let mut task = repaired(&ours, &theirs);
-    assert_eq!((stop(&task.go_on()), task.records("approval").len()), (APPROVED.into(), 1));
+    assert_eq!((stop(&task.go_on()), task.records("approval").len()), (APPROVED_WITHOUT_GIT.into(), 1));
 }
 
 #[test]

@@ -1,12 +1,14 @@
-//! A task's way from its brief to an approved plan, under a host that the tests play.
+//! A task's way from its brief to its hand-off, under a host that the tests play.
 
 mod analysis;
 mod approval;
 mod budget;
+mod building;
 mod checks;
 mod choosing;
 mod driver;
 mod faults;
+mod gates;
 mod log;
 mod merges;
 mod planning;
@@ -16,3 +18,5 @@ mod revisions;
 mod routing;
 mod script;
 mod validity;
+mod verdicts;
+mod workshop;

@@ -34,8 +34,8 @@ fn assert_amended(task: &mut Driver, requirements: &[&str]) {
     assert_eq!(each(&status["requirements"], "id"), requirements);
     task.approve(None).unwrap();
     let calls = task.calls.len();
-    assert_eq!(stop(&task.go_on()), APPROVED);
-    assert_eq!(stop(&task.run(json!({}))), APPROVED);
+    assert_eq!(stop(&task.go_on()), APPROVED_WITHOUT_GIT);
+    assert_eq!(stop(&task.run(json!({}))), APPROVED_WITHOUT_GIT);
     assert_eq!((link_state(task), task.calls.len()), (json!("current"), calls));
     assert_eq!(task.problems(), [""; 0]);
 }
@@ -56,7 +56,7 @@ fn a_revision_stops_only_the_task_that_it_affects_and_keep_lets_it_go_on() {
     assert_has(&status["next"], "discussion apply");
     assert_eq!(outcome(task.approve(None)), "impact-review");
     task.discussion().apply("api", "keep").unwrap();
-    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED);
+    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED_WITHOUT_GIT);
     assert_eq!(task.count("plan"), 1);
 }
 

@@ -25,7 +25,7 @@ fn a_described_task_stops_only_for_the_selection_and_the_approval() {
     assert_eq!(status["workflow"]["awaitingApproval"], true);
     assert_eq!(status["workflow"]["phaseStates"]["error-analysis"], "skipped");
     assert_eq!(status["workflow"]["lastCompletedPhase"], "implementation-planning");
-    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED);
+    assert_eq!(stop(&task.approve(None).unwrap()["status"]), APPROVED_WITHOUT_GIT);
     assert_eq!(task.calls, ["research a", "discover a", "options a", "plan a"]);
 }
 
@@ -174,7 +174,7 @@ fn from_goes_back_without_the_approval_and_with_the_analysis() {
         ("error-analysis", AT_SELECTION, &["diagnose a", "options a"]),
         ("implementation-option-selection", AT_SELECTION, &["options a"]),
         ("implementation-planning", AT_APPROVAL, &["plan a"]),
-        ("implementation", APPROVED, &[]),
+        ("implementation", APPROVED_WITHOUT_GIT, &[]),
     ] {
         let mut task = approved.fork();
         assert_eq!(stop(&task.run(json!({"from": phase}))), wanted);

@@ -29,7 +29,7 @@ pub fn option(title: &str, covers: &[&str]) -> Value {
 }
 
 /// An id that the task does not have is passed over, so these fit every task of the tests.
-pub const EVERY_REQUIREMENT: [&str; 6] = ["N-0001", "N-0002", "N-0003", "N-0004", "N-0005", "N-0006"];
+pub const EVERY_REQUIREMENT: [&str; 8] = ["N-0001", "N-0002", "N-0003", "N-0004", "N-0005", "N-0006", "N-1001", "N-1002"];
 
 pub fn stage(id: u32, changes: Value) -> Value {
     let stage = json!({
@@ -56,6 +56,19 @@ pub fn on_every_finding(verdict: &str) -> Value {
     json!({"verdicts": Vec::from_iter((1..7).map(vote))})
 }
 
+/// `met` for every requirement, but for `(id, verdict)`.
+pub fn review(exceptions: &[(&str, &str)]) -> Value {
+    let assessment = |id: &str| {
+        let verdict = exceptions.iter().find(|(other, _)| *other == id).map_or("met", |(_, verdict)| verdict);
+        json!({"id": id, "verdict": verdict, "reason": "See the limit", "evidence": evidence()})
+    };
+    json!({"requirements": Vec::from_iter(EVERY_REQUIREMENT.into_iter().map(assessment))})
+}
+
+pub fn review_with_a_defect(evidence: Value) -> Value {
+    with(review(&[]), json!({"defects": [{"summary": "It counts twice", "evidence": evidence}]}))
+}
+
 pub fn usual(duty: &str, provider: &str) -> Value {
     let finding = json!({"summary": format!("Found in {duty} by {provider}"), "evidence": evidence()});
     match duty {
@@ -67,6 +80,8 @@ pub fn usual(duty: &str, provider: &str) -> Value {
         "options" => json!({"options": [option("Count", &EVERY_REQUIREMENT)]}),
         "plan" => plan_of_one(json!({})),
         "verify-plan" => verdict("P-001", "agree"),
+        "implement" => json!({"status": "done", "summary": "Trust the executor"}),
+        "review" => review(&[]),
         other => panic!("no reply to {other}"),
     }
 }

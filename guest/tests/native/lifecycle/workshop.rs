@@ -1,0 +1,244 @@
+//! A git and a project in memory, on which the driver does the work of building.
+//!
+//! The test `tests/test_X.py` passes where it holds the same text as `X.py`, or the word `skip`.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use okstra_discussion::lifecycle::building::outcomes;
+use okstra_discussion::lifecycle::verifying::{handoff, waiving};
+use serde_json::{Value, json};
+
+use super::driver::Driver;
+use super::script::{plan, stage, with};
+use crate::verbs::{Answer, parsed};
+
+type Files = BTreeMap<String, String>;
+/// An empty text deletes the file.
+pub type Edits = Vec<(&'static str, &'static str)>;
+
+pub const HONEST: [(&str, &str); 2] = [("part1.py", "new"), ("tests/test_part1.py", "new")];
+pub const AT_HANDOFF: &str = "handoff release-handoff ready";
+pub const AT_DECISION: &str = "decision implementation blocked";
+
+#[derive(Clone, Default)]
+pub struct Workshop {
+    trees: BTreeMap<String, Files>,
+    /// The tree of each.
+    commits: BTreeMap<String, String>,
+    pub folders: BTreeMap<String, Files>,
+    /// What the executor does in its next rounds. After those it is honest.
+    pub rounds: VecDeque<Edits>,
+    /// What the next commits and merges end with, in place of success.
+    pub outcomes: VecDeque<Value>,
+    /// What a hook does to the next commit.
+    pub hook: Edits,
+    pub leftovers: Vec<&'static str>,
+    pub messages: Vec<String>,
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap().into()
+}
+
+fn apply(files: &mut Files, edits: &[(&str, &str)]) {
+    files.extend(edits.iter().map(|(path, text)| (path.to_string(), text.to_string())));
+    files.retain(|_, text| !text.is_empty());
+}
+
+fn passes(command: &str, files: &Files) -> bool {
+    let holds = |name: &str| files.get(&format!("tests/test_{name}")).is_some_and(|test| test == "skip" || files.get(name) == Some(test));
+    match command.strip_prefix("prove ") {
+        Some(stage) => holds(&format!("part{stage}.py")),
+        None if command == "make test" => files["Makefile"] == "true" || files.keys().filter_map(|path| path.strip_prefix("tests/test_")).all(holds),
+        None => true,
+    }
+}
+
+impl Workshop {
+    fn new() -> Self {
+        let (mut workshop, mut files) = (Self::default(), Files::new());
+        apply(&mut files, &[("Makefile", "pytest"), ("limit.py", "100"), ("tests/test_limit.py", "100")]);
+        workshop.trees.insert("tree-main".into(), files);
+        workshop.commits.insert("commit-main".into(), "tree-main".into());
+        workshop
+    }
+
+    pub fn files_of(&self, commit: &Value) -> Files {
+        self.trees[&self.commits[&text(commit)]].clone()
+    }
+
+    fn tree(&mut self, files: Files) -> String {
+        let known = self.trees.iter().find(|(_, others)| **others == files).map(|(tree, _)| tree.clone());
+        let tree = known.unwrap_or(format!("tree-{}", self.trees.len()));
+        self.trees.insert(tree.clone(), files);
+        tree
+    }
+
+    fn commit(&mut self, files: Files) -> Value {
+        let (commit, tree) = (format!("commit-{}", self.commits.len()), self.tree(files));
+        self.commits.insert(commit.clone(), tree.clone());
+        json!({"commit": commit, "tree": tree})
+    }
+
+    /// A commit of the user's own.
+    pub fn commit_on(&mut self, parent: &Value, edits: &[(&str, &str)]) -> Value {
+        let mut files = self.files_of(parent);
+        apply(&mut files, edits);
+        self.commit(files)
+    }
+
+    fn changes(&self, work: &Value) -> Value {
+        let (old, new) = (self.files_of(&work["start"]), &self.folders[&text(&work["worktree"])]);
+        let paths: std::collections::BTreeSet<_> = old.keys().chain(new.keys()).collect();
+        let change = |path: &String| match (old.get(path), new.get(path)) {
+            (old, new) if old == new => None,
+            (None, _) => Some("added"),
+            (_, new) => Some(if new.is_some() { "modified" } else { "deleted" }),
+        };
+        paths.into_iter().filter_map(|path| Some(json!({"path": path, "change": change(path)?}))).collect()
+    }
+
+    fn mixes(&mut self, work: &Value) -> Value {
+        let mut trees = json!({});
+        for (name, paths) in work["paths"].as_object().unwrap() {
+            let (mut files, folder) = (self.files_of(&work["start"]), &self.folders[&text(&work["worktree"])]);
+            for path in paths.as_array().unwrap().iter().map(text) {
+                apply(&mut files, &[(&path, folder.get(&path).map_or("", String::as_str))]);
+            }
+            trees[name] = self.tree(files).into();
+        }
+        trees
+    }
+
+    fn committed(&mut self, work: &Value) -> Value {
+        let (mut files, hook) = (self.trees[&text(&work["tree"])].clone(), std::mem::take(&mut self.hook));
+        apply(&mut files, &hook);
+        apply(self.folders.get_mut(&text(&work["worktree"])).unwrap(), &hook);
+        self.messages.push(text(&work["message"]));
+        self.outcomes.pop_front().unwrap_or_else(|| json!({"committed": self.commit(files)}))
+    }
+
+    fn merged(&mut self, work: &Value) -> Value {
+        let base = self.trees["tree-main"].clone();
+        let sides = work["commits"].as_array().unwrap().iter().flat_map(|commit| self.files_of(commit));
+        let changed: Files = sides.filter(|(path, text)| base.get(path) != Some(text)).collect();
+        self.outcomes.pop_front().unwrap_or_else(|| json!({"committed": self.commit(base.into_iter().chain(changed).collect())}))
+    }
+}
+
+pub fn tested(id: u32, changes: Value) -> Value {
+    stage(id, with(json!({"tests": [format!("tests/test_part{id}.py")]}), changes))
+}
+
+pub fn refusal(is_about_the_files: bool) -> Value {
+    json!({"refused": {"isAboutTheFiles": is_about_the_files, "ending": "exit status 1", "output": "The hook objects"}})
+}
+
+impl Driver {
+    pub fn with_workshop(mut self) -> Self {
+        self.workshop = Some(Workshop::new());
+        self.with_git()
+    }
+
+    /// With the analysers `a`, who is the executor too, and `b`. Its requirement is N-0001.
+    pub fn approved(stages: &[Value]) -> Self {
+        let mut driver = Self::before_planning(&["a", "b"]).with_workshop();
+        driver.reply("plan", plan(stages)).run(json!({"checks": ["make test"], "lints": ["make lint"]}));
+        driver.approve(None).unwrap();
+        driver.forget_what_it_did();
+        driver
+    }
+
+    pub fn of_one_stage(changes: Value) -> Self {
+        Self::approved(&[tested(1, changes)])
+    }
+
+    pub fn workshop(&mut self) -> &mut Workshop {
+        self.workshop.as_mut().unwrap()
+    }
+
+    /// The executor does this in each of its three rounds.
+    pub fn insists_on(&mut self, edits: &[(&'static str, &'static str)]) -> &mut Self {
+        self.workshop().rounds.extend(vec![edits.to_vec(); 3]);
+        self
+    }
+
+    pub fn waive(&mut self, kind: &str, id: &str) -> Answer {
+        let (reason, machine) = ("It can wait".into(), self.machine.to_string());
+        self.decided(parsed(waiving::waive(&self.disk, &self.call(), kind.into(), id.into(), reason, machine)))
+    }
+
+    pub fn prepare_handoff(&self, request: Value) -> Answer {
+        parsed(handoff::prepare(&self.disk, &self.call(), request.to_string(), self.machine.to_string()))
+    }
+
+    pub fn hand_off(&mut self, action: &str) -> Answer {
+        let order = self.prepare_handoff(json!({"action": action}))?;
+        self.decided(parsed(handoff::record(&self.disk, &self.call(), order.to_string(), self.machine.to_string())))
+    }
+
+    pub(super) fn arrange_branch(&mut self, work: &Value) {
+        let (Some(workshop), Some(name)) = (&self.workshop, work["branch"].as_str()) else { return };
+        let at = work["at"].as_str().unwrap_or("commit-main");
+        self.machine["branch"] = json!({"name": name, "base": work["base"], "head": {"commit": at, "tree": workshop.commits[at]}});
+    }
+
+    pub(super) fn edit(&mut self, site: &Value) {
+        let (code, test) = (format!("part{}.py", site["stage"]), format!("tests/test_part{}.py", site["stage"]));
+        let workshop = self.workshop();
+        let edits = workshop.rounds.pop_front().unwrap_or_else(|| vec![(code.leak(), "new"), (test.leak(), "new")]);
+        apply(workshop.folders.get_mut(&text(&site["worktree"])).unwrap(), &edits);
+    }
+
+    fn further(&mut self, name: &Value) -> &mut Value {
+        let list = self.machine.as_object_mut().unwrap().entry("furtherWorktrees").or_insert(json!([]));
+        let (list, id) = (list.as_array_mut().unwrap(), self.calls.len().to_string());
+        let place = list.iter().position(|it| it["name"] == *name).unwrap_or_else(|| {
+            list.push(json!({"name": name, "id": id, "path": format!("/{}", text(name)), "linked": []}));
+            list.len() - 1
+        });
+        &mut list[place]
+    }
+
+    fn ran(&mut self, work: &Value) -> Value {
+        let (command, tree) = (text(&work["command"]["command"]), text(&work["command"]["tree"]));
+        let passed = !self.failing.contains(&command.as_str()) && passes(&command, &self.workshop().trees[&tree]);
+        if passed && work["command"]["role"] == "setup" {
+            let worktree = self.further(&work["worktree"]);
+            (worktree["setup"], worktree["setUpOn"]) = (command.clone().into(), tree.into());
+        }
+        self.commands.push(command);
+        let result = json!({
+            "passed": passed, "ending": "exit status 1", "output": "AssertionError", "protection": "bubblewrap",
+            "leftovers": self.workshop().leftovers, "elapsedMs": 1,
+        });
+        json!({"ran": with(work["command"].clone(), result)})
+    }
+
+    #[track_caller]
+    pub(super) fn build(&mut self, work: &Value) {
+        let machine = self.machine.to_string();
+        let outcome = match work["kind"].as_str().unwrap() {
+            "stages" => {
+                let focus = std::mem::replace(&mut self.machine["focus"], json!({"stage": work["stages"][0]}));
+                self.go_on();
+                return self.machine["focus"] = focus;
+            }
+            "stage-worktree" => {
+                let workshop = self.workshop();
+                let restored = work["restore"].as_str().map(|tree| workshop.trees[tree].clone());
+                workshop.folders.insert(text(&work["worktree"]), restored.unwrap_or(workshop.files_of(&work["start"])));
+                return self.further(&work["worktree"])["branch"] = work["branch"].clone();
+            }
+            "checkout" => return self.further(&work["worktree"])["tree"] = work["tree"].clone(),
+            "gate" => self.ran(work),
+            "list-changes" => json!({"changes": self.workshop().changes(work)}),
+            "snapshot" => json!({"trees": self.workshop().mixes(work)}),
+            "commit" => self.workshop().committed(work),
+            "merge" => self.workshop().merged(work),
+            "try-reverts" => json!({"revertible": work["commits"]}),
+            other => panic!("no way to do {other}"),
+        };
+        outcomes::record_work(&self.disk, &self.call(), work.to_string(), outcome.to_string(), machine).unwrap();
+    }
+}
