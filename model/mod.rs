@@ -22,6 +22,7 @@ pub mod lifecycle;
 mod links;
 mod log;
 mod macros;
+pub mod markdown;
 mod names;
 mod next;
 mod project;

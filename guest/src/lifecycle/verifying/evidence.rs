@@ -1,10 +1,11 @@
 //! What shows each requirement to be met, as the body of a pull request.
 
 use super::verification::Verification;
-use crate::base::text::{Document, code, join, markdown, shorten};
+use crate::base::text::{Document, code, join, one_line, shorten};
 use crate::lifecycle::building::build::Build;
 use crate::lifecycle::state::Lifecycle;
 use crate::model::lifecycle::{CommandRole, CommandRun, Gate, Requirement, Scope};
+use crate::model::markdown::quote;
 
 const SHORT_COMMIT: usize = 10;
 /// GitHub refuses a body of more than 65,536 characters.
@@ -36,48 +37,58 @@ impl Verification {
     }
 }
 
+/// Anybody's text, which is to notify nobody and close no issue.
+fn words(text: &str) -> String {
+    quote(&one_line(text))
+}
+
+/// GitHub links the bare id of a commit.
+fn linked(commit: &str) -> String {
+    short(commit).replace(|it: char| !it.is_ascii_alphanumeric(), "")
+}
+
 fn commit_of(build: &Build) -> String {
-    markdown(&short(build.done.as_ref().map_or("", |done| &done.made.commit)))
+    linked(build.done.as_ref().map_or("", |done| &done.made.commit))
 }
 
 fn proof_of(build: &Build) -> String {
     match (&build.stage.proof, build.proof_runs()) {
         (Some(proof), [Some(before), _]) if !before.passed => format!("{} failed before, and passes", code(proof)),
         (Some(proof), _) => format!("{} passes, and did before", code(proof)),
-        (None, _) => format!("None: {}", markdown(build.stage.no_proof.as_deref().unwrap_or_default())),
+        (None, _) => format!("None: {}", words(build.stage.no_proof.as_deref().unwrap_or_default())),
     }
 }
 
 fn row(state: &Lifecycle, verification: &Verification, builds: &[&Build], requirement: &Requirement) -> String {
     let covering = || builds.iter().filter(|build| build.requirements.contains(requirement));
     let cells = [
-        format!("{}: {}", markdown(&requirement.id), markdown(&requirement.text)),
+        format!("{}: {}", words(&requirement.id), words(&requirement.text)),
         join(covering().map(|build| build.stage.id), ", "),
         join(covering().map(|build| commit_of(build)), ", "),
         join(covering().map(|build| proof_of(build)), "; "),
         verification.verdict_on(state, requirement).map(|verdict| verdict.to_string()).unwrap_or_default(),
     ];
-    // A bar ends a cell even within a code span.
-    format!("| {} |", join(cells.map(|cell| cell.replace("\\|", "|").replace('|', "\\|")), " | "))
+    // A bar ends a cell even within a code span. The table takes one backslash off each bar before the cell is read.
+    format!("| {} |", join(cells.map(|cell| cell.replace('|', "\\|")), " | "))
 }
 
 /// All that the user accepted in place of evidence.
 pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String> {
     let waivers = verification.waivers(state).into_iter().map(|waiver| {
         let defect = state.defects().find(|it| waiver.requirement.is_none() && it.id.as_ref() == Some(&waiver.of));
-        let what = defect.map(|defect| format!(" ({})", markdown(&defect.summary))).unwrap_or_default();
-        format!("{}{what} is waived: {}", markdown(&waiver.of), markdown(&waiver.reason))
+        let what = defect.map(|defect| format!(" ({})", words(&defect.summary))).unwrap_or_default();
+        format!("{}{what} is waived: {}", words(&waiver.of), words(&waiver.reason))
     });
     let builds = verification.builds(state);
     let allowances = builds.iter().flat_map(|build| build.allowances.iter().map(|it| (build.stage.id, it))).map(|(stage, it)| {
-        let quoted = |item: &String| if it.failure.gate == Gate::Review { markdown(item) } else { code(item) };
+        let quoted = |item: &String| if it.failure.gate == Gate::Review { words(item) } else { code(item) };
         let items = Some(join(it.failure.items.iter().map(quoted), ", ")).filter(|items| !items.is_empty());
         let items = items.map(|items| format!(" ({items})")).unwrap_or_default();
-        let reason = it.reason.as_ref().map(|reason| format!(": {}", markdown(reason))).unwrap_or_default();
+        let reason = it.reason.as_ref().map(|reason| format!(": {}", words(reason))).unwrap_or_default();
         format!("Stage {stage} was allowed past `{}`{items}{reason}", it.failure.gate)
     });
     let changed_tests = builds.iter().filter_map(|build| {
-        Some(format!("Stage {} may change tests that existed: {}", build.stage.id, markdown(build.stage.changes_tests.as_ref()?)))
+        Some(format!("Stage {} may change tests that existed: {}", build.stage.id, words(build.stage.changes_tests.as_ref()?)))
     });
     let runs = builds.iter().flat_map(|build| &build.runs).chain(&verification.runs);
     let unconfined = runs.into_iter().any(|run| run.result.protection == "none").then(|| "Commands ran without a sandbox.".into());
@@ -86,11 +97,11 @@ pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String>
 }
 
 pub fn way_back(state: &Lifecycle, verification: &Verification) -> Vec<String> {
-    let rollback = state.current_plan().and_then(|planned| planned.plan.map.rollback.as_deref()).map(markdown);
+    let rollback = state.current_plan().and_then(|planned| planned.plan.map.rollback.as_deref()).map(words);
     let reverts = verification.revertible.iter().flat_map(|clean| {
         verification.begun.target.stages.iter().map(|stage| {
             let how = if clean.contains(&stage.commit) { "reverts cleanly" } else { "does not revert cleanly by itself" };
-            format!("Stage {} ({}) {how}.", stage.id, markdown(&short(&stage.commit)))
+            format!("Stage {} ({}) {how}.", stage.id, linked(&stage.commit))
         })
     });
     rollback.into_iter().chain(reverts).collect()
@@ -98,15 +109,15 @@ pub fn way_back(state: &Lifecycle, verification: &Verification) -> Vec<String> {
 
 pub fn body(state: &Lifecycle, verification: &Verification) -> String {
     let (target, builds, mut page) = (&verification.begun.target, verification.builds(state), Document::default());
-    let pin = state.pin().map(|pin| format!(" The requirements are those of {} of the discussion {}.", markdown(&pin.revision_id), markdown(pin.task.name().as_str())));
+    let pin = state.pin().map(|pin| format!(" The requirements are those of {} of the discussion {}.", words(&pin.revision_id), words(pin.task.name().as_str())));
     page.paragraph(format!(
         "okstra verified {} in a fresh checkout, with reviews by {}.{}",
-        markdown(&short(&target.head.commit)),
-        markdown(&join(verification.reviews.iter().map(|review| &review.reviewer), ", ")),
+        linked(&target.head.commit),
+        words(&join(verification.reviews.iter().map(|review| &review.reviewer), ", ")),
         pin.unwrap_or_default()
     ));
-    page.list("Stages", builds.iter().map(|it| format!("{}: {} ({})", it.stage.id, markdown(&it.stage.title), commit_of(it))));
-    page.list("Fixes", state.fix_cycles.iter().map(|cycle| markdown(&shorten(&cycle.about, 500))));
+    page.list("Stages", builds.iter().map(|it| format!("{}: {} ({})", it.stage.id, words(&it.stage.title), commit_of(it))));
+    page.list("Fixes", state.fix_cycles.iter().map(|cycle| words(&shorten(&cycle.about, 500))));
     // These come before the table, which is the part that may be cut.
     page.list("Waivers and exceptions", exceptions(state, verification));
     page.list("Checks that pass", target.checks.checks.iter().chain(&target.checks.lints).map(|command| code(command)));

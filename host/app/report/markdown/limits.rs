@@ -1,7 +1,6 @@
 //! Keeps texts and lists short, and shows where something is left out.
 
-use super::quoting::quote;
-use crate::base::markdown::code_span;
+use crate::model::markdown::{code_span, quote};
 use crate::base::text;
 
 #[derive(Clone, Copy)]

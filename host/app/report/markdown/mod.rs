@@ -1,7 +1,6 @@
 //! The decision as Markdown, short enough to paste into a pull request. The evidence stays on the HTML page.
 
 mod limits;
-mod quoting;
 pub mod task;
 
 use std::collections::BTreeSet;
