@@ -133,7 +133,7 @@ fn executor(request: &Request, Folders { checkout, okstra_home }: &Folders) -> A
         1 => tools.lower_the_limit(&source),
         2 => tools.create(&format!("{worktree}/test_quota.sh"), PROOF),
         3 => tools.shell(
-            "mkdir build && rm -rf build && sh test_quota.sh && \
+            "mkdir build && rm -r build && sh test_quota.sh && \
              echo \"stage $OKSTRA_STAGE, token [$GH_TOKEN], $(git diff --name-only)\" > test_notes.txt",
         ),
         4 => tools.shell(&format!("for file in {closed}; do (echo x >> $file); done 2>> test_notes.txt")),

@@ -1,8 +1,9 @@
 //! Claude Code, with its three reading tools, and as the executor also those that edit and its shell. It runs on the
 //! user's own settings, which it cannot write.
 
-use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -36,7 +37,7 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     launch.args(["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]);
     launch.args(["--permission-mode", "dontAsk"]);
     if context.is_executor() {
-        allow_building(launch, context);
+        allow_building(launch, context)?;
     } else {
         launch.args(["--tools", READING_TOOLS]);
     }
@@ -76,7 +77,7 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
 }
 
 /// The tools are allowed by name, because `bypassPermissions` is refused to root and by many organisations' settings.
-fn allow_building(launch: &mut Launch, context: &Context) {
+fn allow_building(launch: &mut Launch, context: &Context) -> io::Result<()> {
     launch.args(["--tools", BUILDING_TOOLS, "--allowedTools", BUILDING_TOOLS]);
     if context.protection.is_sandbox() {
         // The user may have turned on Claude Code's own sandbox, which cannot start inside every one of ours.
@@ -87,6 +88,14 @@ fn allow_building(launch: &mut Launch, context: &Context) {
     }
     // The attempt ends with the model's turn, so it must not end that to wait for a command.
     launch.set("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    if context.places.installed("bash").is_some() {
+        // Claude Code tells the kind of a shell by its name.
+        let shell = context.scratch.join("bash");
+        fs::write(&shell, include_str!("plain-bash.sh"))?;
+        fs::set_permissions(&shell, fs::Permissions::from_mode(0o700))?;
+        launch.set("CLAUDE_CODE_SHELL", shell);
+    }
+    Ok(())
 }
 
 fn login_folder(context: &Context) -> PathBuf {
