@@ -137,7 +137,7 @@ impl Workers {
 
     /// How long one of the project's commands may take.
     pub fn check_timeout(&self) -> Duration {
-        Duration::from_secs(self.config.checks.timeout_seconds.get().into())
+        self.config.checks.timeout()
     }
 
     pub fn protection(&self, spec: &Spec) -> Protection {

@@ -61,6 +61,7 @@ pub fn failure(agent: &Agent, cause: Cause, said: &str) -> Failure {
         | Cause::CannotStart
         | Cause::Timeout
         | Cause::TooLarge
+        | Cause::DiskFull
         | Cause::ChangedFiles
         | Cause::Cancelled => (
             "failed",
