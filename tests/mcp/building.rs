@@ -53,7 +53,8 @@ fn only_the_user_allows_files_outside_the_plan_and_sees_every_one() {
     let blocked = lead.run(api());
     assert_stop(&blocked, "decision", "resolve");
     assert_eq!(column(&blocked["stages"], "gate"), json!(["out-of-plan", "executor"]));
-    assert_has(text(&blocked["details"]), &["extra_1.txt", "The gateway is missing"]);
+    assert_has(text(&blocked["details"]), &["extra_1.txt"]);
+    assert_has(text(&stage_row(&blocked, 2)["failure"]), &["The gateway is missing"]);
     for choice in ["allow", "retry"] {
         let refused = refusal(lead.call("resolve", json!({"task": "limits-api", "choice": choice})));
         assert_eq!(refused["code"], "ambiguous-stage");

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+#[cfg(target_os = "linux")]
+use crate::builders::part;
 use crate::client::{Client, PROTOCOLS, answer, refusal};
 use crate::lifecycle::{agree, api};
 use crate::planners::{self, CHECK, TASK_FOLDER};
@@ -115,6 +117,19 @@ fn without_a_sandbox_nothing_runs_until_the_user_agrees_to_that_too() {
     agree(&mut lead, "confirm_checks", api(), &[CHECK, "WITHOUT A SANDBOX"]);
     assert_eq!(lead.ok("run", api())["waitsFor"], "approval");
     assert_eq!(commands_run(&shop), json!([CHECK]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_a_sandbox_the_executor_needs_consent_even_where_there_is_no_check() {
+    let shop = Shop::ready_to_build(&[part(1, &[])]);
+    shop.ok("run limits-api --no-checks");
+    shop.ok("plan approve limits-api");
+    let mut lead = Client::connect_without_a_sandbox(&shop);
+
+    assert_eq!(lead.run(api())["nextTool"], "confirm_checks");
+    assert!(shop.rounds(1).is_empty());
+    assert_eq!(agree(&mut lead, "confirm_checks", api(), &["WITHOUT A SANDBOX", "executor"])["nextTool"], "run");
 }
 
 #[test]

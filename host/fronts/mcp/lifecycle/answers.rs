@@ -85,6 +85,8 @@ answers! {
         pub state: String,
         pub gate: Option<String>,
         pub commit: Option<String>,
+        /// Why a gate last failed.
+        pub failure: Option<String>,
     }
 
     pub struct Decision {
@@ -206,8 +208,9 @@ fn failed_call(CallFailure { worker, reason, remedy, .. }: CallFailure) -> Faile
     FailedCall { worker, reason, remedy: format!("Tell the user, and run nothing yourself: {remedy}") }
 }
 
-fn stage(StageRow { id, title, state, gate, commit, .. }: StageRow) -> Stage {
-    Stage { id, title, state: state.to_string(), gate: gate.map(|gate| gate.to_string()), commit }
+fn stage(StageRow { id, title, state, gate, commit, failure, .. }: StageRow) -> Stage {
+    let (gate, failure) = (gate.map(|gate| gate.to_string()), failure.map(|failure| failure.reason));
+    Stage { id, title, state: state.to_string(), gate, commit, failure }
 }
 
 impl Said {

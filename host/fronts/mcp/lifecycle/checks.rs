@@ -11,8 +11,8 @@ use crate::model::lifecycle::{Checks, ChecksNeed, TaskStatus};
 
 const CONFINED: &str = "They run in a sandbox, in a worktree of the task. They can read your files and reach the \
     network. If this machine has no sandbox, you are asked again.";
-const UNCONFINED: &str = "They run WITHOUT A SANDBOX, with all your rights. So will the commands of a plan that you \
-    approve for this task.";
+const UNCONFINED: &str = "They run WITHOUT A SANDBOX, with all your rights. So will the executor, and the commands \
+    of a plan that you approve for this task.";
 
 arguments! {
     pub struct ConfirmChecks {
@@ -61,6 +61,10 @@ impl Wish for ConfirmChecks {
             (true, true) => Ok(having_none(&status)),
             (true, false) => Err(Error::usage("noChecks does not go with checks, lints or setup.")),
             (false, false) => Ok(running(named, &status)),
+            // The executor needs that consent even where there is no check.
+            (false, true) if status.checks.needs == Some(ChecksNeed::ConsentToNoSandbox) => {
+                Ok(running(status.checks.commands.clone(), &status))
+            }
             (false, true) if status.checks.commands.is_empty() => Err(Error::usage("No check was proposed.")
                 .hint("Ask the user how the project's tests are run, and give checks, or else noChecks.")),
             (false, true) => Ok(running(status.checks.commands.clone(), &status)),
@@ -95,7 +99,8 @@ fn running(commands: Checks, status: &TaskStatus) -> Terms {
         agreement: if is_confined { "Run these commands" } else { "Run these commands without a sandbox" },
         verb: "run",
         flags: format!(
-            "--accept-checks {} {} {} {}",
+            "{} {} {} {} {}",
+            if flags.no_checks { "--no-checks" } else { "--accept-checks" },
             each("setup", flags.setup.as_slice()),
             each("check", &flags.checks),
             each("lint", &flags.lints),

@@ -8,7 +8,7 @@ use super::consent::{Terms, Wish};
 use super::job::Job;
 use super::opening::{TaskName, Tasks, inside_the_project};
 use crate::app::lifecycle::Lifecycle;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text::{self, join, shell_word};
 use crate::fronts::mcp::calls::arguments;
 use crate::fronts::mcp::inputs::given;
@@ -46,10 +46,14 @@ impl Wish for HandOff {
     }
 
     fn terms(&self, lifecycle: &Lifecycle) -> Result<Terms> {
+        let action = self.action.parse()?;
+        if action != HandoffAction::Pr && given(&self.title).or(given(&self.body_file)).is_some() {
+            return Err(Error::usage("Only a pull request has a title and a body."));
+        }
         let body_file = given(&self.body_file).map(|path| inside_the_project(&lifecycle.task.project, path));
         let body_file = body_file.transpose()?;
         let order = lifecycle.prepare_handoff(&HandoffRequest {
-            action: self.action.parse()?,
+            action,
             base: given(&self.base).map(String::from),
             title: given(&self.title).map(String::from),
             body: body_file.as_deref().map(text::read_file).transpose()?,

@@ -118,9 +118,10 @@ fn of_a_stage(status: &TaskStatus, row: &StageRow) -> Result<Allowance> {
     };
     // A terminal lists only the first files or objections, but a yes covers them all.
     let items = failure.items.iter().map(|item| format!("- {item}"));
-    let rest = building::failure(&GateFailure { items: Vec::new(), ..failure.clone() });
+    let output = building::evidence(&GateFailure { items: Vec::new(), ..failure.clone() });
     let worktree = row.worktree.as_ref().map(|path| format!("Its worktree: {path}"));
-    let lines = rest.into_iter().chain(items).chain(worktree).map(|line| format!("  {}", one_line(&line)));
+    let lines = [failure.reason.clone()].into_iter().chain(items).chain(output).chain(worktree);
+    let lines = lines.map(|line| format!("  {}", one_line(&line)));
     // The count makes the form stale once the stage has been built again, even if it fails in the same words.
     let review = format!(
         "Let stage {} of {} pass the gate `{}`, by which {}?\n\n{}\n{}\n\nThe stage has had {}. Its other gates still \
