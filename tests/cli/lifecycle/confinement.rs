@@ -9,6 +9,9 @@ use crate::faults::small_disk;
 use crate::planners::{LOG, plan};
 use crate::support::{LIMIT_PY, Ran, Shop, assert_has, prints};
 
+/// Twice the small disk. It has an end, so that a file in the wrong place cannot fill a real disk.
+const TOO_MUCH: &str = "head -c 8388608 /dev/zero";
+
 /// One approved stage under each of Linux's sandboxes, and the words in which that refuses a write.
 fn in_each_sandbox(test: impl Fn(&Shop, &str)) {
     for (has_bubblewrap, refusal) in [(true, "Read-only file system"), (false, "Permission denied")] {
@@ -29,7 +32,8 @@ fn approve_with_check(shop: &Shop, command: &str) {
 /// Builds one stage whose check fails, and gives the instruction that sends it back to the executor.
 fn told_after_the_check(shop: &Shop) -> String {
     shop.executes(1, &[&honest_work(), &gives_up("The check is beyond me")]);
-    assert_eq!(shop.ok("run limits-api")["waitsFor"], "decision");
+    let run = shop.command("run limits-api --json").env("TMPDIR", std::env::temp_dir()).output();
+    assert_eq!(Ran::from(run.unwrap()).exits(0).json()["waitsFor"], "decision");
     shop.rounds(1).remove(1)
 }
 
@@ -169,9 +173,10 @@ fn a_child_that_a_check_leaves_running_is_ended_and_fails_nothing() {
 #[test]
 fn a_check_that_fills_the_disk_is_ended_with_its_cause_and_the_room_is_given_back() {
     small_disk::with(|| {
-        for filler in ["yes > grown; sleep 600", "yes > $TMPDIR/grown"] {
+        for filler in [format!("{TOO_MUCH} > grown; sleep 600"), format!("{TOO_MUCH} > $TMPDIR/grown")] {
             let shop = Shop::ready_to_build(&[part(1, &[])]);
-            approve_with_check(&shop, filler);
+            shop.install("head");
+            approve_with_check(&shop, &filler);
             assert_has(&told_after_the_check(&shop), &["the disk at /", "was nearly full"]);
             assert!(shop.files("..").keys().all(|path| !path.ends_with("grown")));
         }
@@ -182,7 +187,8 @@ fn a_check_that_fills_the_disk_is_ended_with_its_cause_and_the_room_is_given_bac
 fn an_executor_that_fills_the_disk_is_stopped_and_its_work_is_kept() {
     small_disk::with(|| {
         let shop = Shop::approved(&[part(1, &[])]);
-        shop.executes(1, &[&honest_work_and("yes > $HOME/workers/a/grown; sleep 600")]);
+        shop.install("head");
+        shop.executes(1, &[&honest_work_and(&format!("{TOO_MUCH} > $dir/grown; sleep 600"))]);
         let status = shop.ok("run limits-api");
         assert_eq!(status["waitsFor"], "recovery", "{status:#}");
         assert_has(&status["failures"].to_string(), &["was nearly full", "make room"]);
