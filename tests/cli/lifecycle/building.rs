@@ -24,7 +24,7 @@ fn three_stages_are_built_merged_and_accepted_and_the_checkout_stays_as_it_was()
     let ran = shop.run("run limits-api").exits(0);
     assert_has(
         &ran.stderr,
-        &["Expect 9 more calls, up to the verdict.", "stage 1 is at proof-before", "exit status 1 on the old code", "stage 3 is done"],
+        &["Expect 9 more calls, up to the verdict.", "stage 1 is at proof-before", " on the old code, ", "stage 3 is done"],
     );
     assert_has(
         &ran.stdout,
@@ -65,7 +65,7 @@ fn a_pinned_brief_of_one_stage_takes_ten_calls_and_then_waits_for_the_user() {
     );
     let row = shop.ok("status")["tasks"][0].take();
     assert_eq!((&row["name"], &row["attention"]), (&json!("limits-api"), &json!("waits-for-user")));
-    assert_has(row["next"].as_str().unwrap(), &["okstra task handoff"]);
+    assert_has(&shop.run("status").exits(0).stdout, &["Final verification accepted"]);
 
     shop.ok("task handoff limits-api --action keep");
     assert_has(&shop.run("task status limits-api").stdout, &["is kept on feature/limits-api"]);

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::builders::{part, stage_row};
+use crate::builders::{all_met, part, stage_row};
 use crate::support::{Shop, assert_has, column};
 
 const BUG: &str = "The count survives a restart";
+const REQUIREMENTS_OF_FIXES: [&str; 2] = ["N-1001", "N-2001"];
 
 fn handed_off() -> Shop {
     let shop = Shop::accepted(&[part(1, &[])]);
@@ -27,7 +28,15 @@ fn run_to_approval(shop: &Shop, line: &str) -> Value {
 
 /// One whole cycle, whose plan has the one stage `id`.
 fn fix(shop: &Shop, bug: &str, id: u32) -> Value {
-    shop.will_plan(&[part(id, &[])]);
+    let (mut stage, mut review) = (part(id, &[]), all_met());
+    stage["covers"] = json!(REQUIREMENTS_OF_FIXES);
+    for requirement in REQUIREMENTS_OF_FIXES {
+        let mut met = review["requirements"][0].clone();
+        met["id"] = json!(requirement);
+        review["requirements"].as_array_mut().unwrap().push(met);
+    }
+    shop.will_plan(&[stage]);
+    [Some(id), None].into_iter().for_each(|stage| shop.reviews(stage, std::slice::from_ref(&review)));
     let line = format!("run limits-api --fix-cycle yes --about '{bug}'");
     run_to_approval(shop, &line);
     shop.ok("plan approve limits-api");
@@ -44,6 +53,7 @@ fn a_fix_is_built_on_top_of_what_was_handed_off_and_the_next_hand_off_closes_its
     let fixed = fix(&shop, BUG, 2);
     assert_eq!(fixed["fixCycles"], json!([{"id": "FC-0001", "state": "open", "about": BUG}]));
     assert_eq!(shop.git("rev-parse feature/limits-api~"), before);
+    assert_eq!(column(&fixed["requirements"], "id"), json!(["N-0001", "N-0003", "N-1001"]));
     for instruction in [shop.instruction("a", "plan"), shop.rounds(2).remove(0), shop.instruction("c", "review")] {
         assert_has(&instruction, &[BUG]);
     }

@@ -32,8 +32,11 @@ fn stages_that_pass_alone_and_fail_together_are_rejected_and_a_further_stage_men
     assert_eq!(shop.refused("task resolve limits-api --choice allow --text Fine"), "nothing-to-resolve");
     assert_eq!(shop.refused("task handoff limits-api --action keep"), "not-accepted");
 
-    shop.ok("task resolve limits-api --choice retry");
-    assert_eq!(shop.ok("run limits-api")["waitsFor"], "approval");
+    // The first retry only runs the commands again.
+    for waits_for in ["decision", "approval"] {
+        assert_eq!(shop.ok("task resolve limits-api --choice retry")["created"], true);
+        assert_eq!(shop.ok("run limits-api")["waitsFor"], waits_for);
+    }
     shop.ok("plan approve limits-api");
     shop.executes(3, &["sed -i /clash/d src/part_2.py"]);
     assert_eq!(shop.ok("run limits-api")["verdict"], "accepted");
