@@ -44,7 +44,7 @@ fn git(machine: &Machine, line: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn approve_a_plan(machine: &Machine, agent: &str, flags: &[&str]) {
+fn approve_a_plan(machine: &Machine, agent: &str) {
     ["sh", "bash", "cat", "grep", "rm", "mkdir"].into_iter().for_each(|name| machine.install(name));
     machine.write("home/.gitconfig", "[user]\nname = tester\nemail = tester@example.invalid\n");
     for line in ["init -q -b main", "add -A", "commit -q -m first"] {
@@ -52,7 +52,7 @@ fn approve_a_plan(machine: &Machine, agent: &str, flags: &[&str]) {
     }
     write_planner(machine);
     let start = ["run", TASK, "--about", "Lower the daily limit", "--check", "grep -q LIMIT quota.py"];
-    let status = machine.okstra(&[&start, &["--worker", "planner", "--executor", agent][..], flags].concat());
+    let status = machine.okstra(&[&start[..], &["--worker", "planner", "--executor", agent]].concat());
     if status["waitsFor"] == "selection" {
         machine.okstra(&["task", "select", TASK, "--option", "1"]);
         machine.okstra(&["run", TASK]);
@@ -113,7 +113,7 @@ struct Folders {
     okstra_home: String,
 }
 
-/// The stage's worktree is the one on a branch that was made last, as the model would learn from its agent.
+/// A real model is told this folder by its agent.
 fn stage_worktree(checkout: &str) -> String {
     let pointers = std::fs::read_dir(format!("{checkout}/.git/worktrees")).unwrap().flatten();
     let mut folders = pointers.map(|entry| std::fs::read_to_string(entry.path().join("gitdir")).unwrap());
@@ -149,7 +149,7 @@ fn builds_and_writes_nowhere_else(agent: &str, sandbox: &str, refusal: &str) {
     let machine = Machine::new(sandbox, Model::serve(move |request| executor(request, known.get().unwrap())));
     let [checkout, okstra_home] = ["project", "okstra"].map(|name| machine.path(name).display().to_string());
     folders.get_or_init(|| Folders { checkout, okstra_home });
-    approve_a_plan(&machine, agent, &[]);
+    approve_a_plan(&machine, agent);
     machine.write("home/.profile", "export GH_TOKEN=from-the-profile\n");
     machine.write("home/.claude/settings.json", r#"{"sandbox": {"enabled": true, "failIfUnavailable": true}}"#);
     let (home, main) = (machine.files("home"), git(&machine, "rev-parse main"));
