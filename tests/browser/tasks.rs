@@ -25,11 +25,11 @@ fn a_tasks_page_leads_with_the_verdict_and_reads_in_the_dark_and_on_a_phone() {
     let result = ["result", "requirements", "exceptions", "handoffs", "fixes"];
     let evidence = ["stages", "verifications", "reviews", "checks", "asked", "timeline"];
     assert_eq!(tab.each("section", "it.id"), json!([&result[..], &evidence].concat()));
-    assert_has(&tab.text("#result"), &["Accepted, with exceptions", "1 of 2 requirements shown to be met"]);
+    assert_has(&tab.text("#result"), &["Accepted, with exceptions", "2 of 3 requirements shown to be met"]);
     assert_eq!(tab.evaluate("document.querySelector('#N-0002').getBoundingClientRect().bottom < innerHeight"), true);
     assert_eq!(
         tab.each("#N-0001 tr:has([data-column])", "[...it.querySelectorAll('[data-column^=Proof]')].map(it => it.innerText)"),
-        json!([["failed", "passed"], ["failed", "passed"], ["no proof", "no proof"]])
+        json!([["failed", "passed"], ["no proof", "no proof"]])
     );
     let ids = tab.each("[id]", "it.id");
     for target in tab.each("a", "it.getAttribute('href').slice(1)").as_array().unwrap() {

@@ -7,6 +7,8 @@ use crate::planners::{option, plan};
 use crate::support::{Shop, finding, prints};
 
 pub const TASK: &str = "story";
+/// The requirement that the fix cycle adds.
+const OF_THE_FIX: &str = "N-1001";
 
 /// Gives the words of a user or a worker, from those that they would be in an ordinary task.
 pub type Voice<'a> = &'a dyn Fn(&str) -> String;
@@ -24,6 +26,13 @@ fn on_one_line(text: &str) -> String {
     text.chars().filter(|it| !it.is_control() && *it != '\u{202e}').take(120).collect()
 }
 
+fn with_the_fix_met(mut review: Value) -> Value {
+    let mut met = all_met()["requirements"][0].take();
+    met["id"] = OF_THE_FIX.into();
+    review["requirements"].as_array_mut().unwrap().push(met);
+    review
+}
+
 struct Story<'a> {
     shop: Shop,
     say: Voice<'a>,
@@ -34,7 +43,7 @@ struct Story<'a> {
 /// is reviewed.
 pub fn shop(say: Voice) -> Shop {
     let story = Story { shop: Shop::ready_to_build(&[]), say };
-    story.shop.git(&format!("config user.name -- {}", quoted(&format!("Kim {}", on_one_line(&say("Lee"))))));
+    story.shop.git(&format!("config user.name {}", quoted(&format!("Kim {}", on_one_line(&say("Lee"))))));
     story.plan();
     story.build();
     story.waive_and_hand_off();
@@ -56,23 +65,21 @@ impl Story<'_> {
         assert_eq!(status["waitsFor"], wait, "{status}");
     }
 
-    fn will_plan(&self, stages: &[Value]) {
+    fn will_plan(&self, requirements: Value, stages: &[Value]) {
         let say = self.say;
         let cited = finding(&say("The limit is one constant"), "LIMIT = 100");
         let discovery = json!({
             "category": "bugfix",
             "next": "error-analysis",
             "rationale": say("A limit exists, and nothing enforces it"),
-            "requirements": [
-                {"text": say("Allow each API key 100 requests a minute"), "verify": say("one more gets 429")},
-                {"text": say("Leave internal callers unlimited")},
-            ],
+            "requirements": requirements,
             "questions": [{"text": say("Is the limit for each key or each address?")}],
         });
         let hypothesis =
             json!({"cause": say("Nothing counts"), "evidence": cited["evidence"], "validation": say("Send 101")});
         let diagnosis = json!({"symptom": say("No request is refused"), "hypotheses": [hypothesis]});
         let mut offered = option(&say("A token bucket"));
+        offered["covers"] = json!(["N-0001", "N-0002", OF_THE_FIX]);
         (offered["summary"], offered["risks"]) = (say("Count in the gateway").into(), json!([say("A restart forgets")]));
         let mut planned = plan(stages);
         planned["rollback"] = say("Revert the commits; no data changes").into();
@@ -118,7 +125,11 @@ impl Story<'_> {
         unproven["dependsOn"] = json!([1]);
         unproven["noProof"] = (self.say)("It needs the staging network").into();
         unproven["changesTests"] = (self.say)("The old test counts every caller").into();
-        self.will_plan(&[self.stage(1, "Count the requests of each key", &["N-0001"]), unproven]);
+        let requirements = json!([
+            {"text": (self.say)("Allow each API key 100 requests a minute"), "verify": (self.say)("one more gets 429")},
+            {"text": (self.say)("Leave internal callers unlimited")},
+        ]);
+        self.will_plan(requirements, &[self.stage(1, "Count the requests of each key", &["N-0001"]), unproven]);
         let check = quoted(&format!("{RUN_TESTS} # {}", on_one_line(&(self.say)("all tests"))));
         let about = quoted(&(self.say)("Enforce the rate limit"));
         self.approve(self.shop.ok(&format!("run {TASK} --about={about} --worker a --worker b --worker c --check {check}")));
@@ -148,7 +159,12 @@ impl Story<'_> {
     }
 
     fn fix(&self) {
-        self.will_plan(&[self.stage(3, "Keep the count over a restart", &["N-0001", "N-0002"])]);
+        let requirements = json!([{"text": (self.say)("Count on after a restart")}]);
+        self.will_plan(requirements, &[self.stage(3, "Keep the count on disk", &[OF_THE_FIX])]);
+        self.shop.reviews(Some(3), &[with_the_fix_met(all_met())]);
+        self.shop.reviews(None, &[with_the_fix_met(all_met())]);
+        let still_unmet = unmet("N-0002", &(self.say)("Internal callers are counted too"));
+        self.shop.one_reviews("a", None, &[with_the_fix_met(still_unmet)]);
         self.approve(self.told(&format!("run {TASK} --fix-cycle yes --about=TEXT"), "A restart forgets the count"));
         self.run_until("handoff");
     }
@@ -161,7 +177,7 @@ impl Story<'_> {
         self.shop.write("src/counter.py", "COUNTS = {}\n");
         self.shop.commit_the_source();
         self.shop.git("switch -q main");
-        self.shop.one_reviews("c", None, &[unmet("N-0001", &(self.say)("Nothing reads the counts"))]);
+        self.shop.one_reviews("c", None, &[with_the_fix_met(unmet("N-0001", &(self.say)("Nothing reads the counts")))]);
         self.shop.run(&format!("review {TASK} --head {branch}")).exits(1);
     }
 }

@@ -39,7 +39,7 @@ impl TaskReportCommand {
         if is_for_stdout && !context.json {
             return Ok(Output::verbatim(text));
         }
-        let write = || report::task::write(task, format, self.output.as_deref(), &text);
+        let write = || report::write(task, format, self.output.as_deref(), &text);
         let path = (!is_for_stdout).then(write).transpose()?;
         let verdict = gathered.deciding().and_then(|verification| verification.verdict);
         let answer = json!({"taskKey": task.key, "path": path, "verdict": verdict});

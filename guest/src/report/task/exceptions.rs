@@ -42,7 +42,7 @@ fn waivers(state: &Lifecycle, verification: &Verification, history: &History) ->
         let (noun, text) = match &waiver.requirement {
             Some(text) => ("requirement", Some(text.clone())),
             None => {
-                let defect = verification.grounded_defects().find(|it| it.id.as_ref() == Some(&waiver.of));
+                let defect = state.defects().find(|it| it.id.as_ref() == Some(&waiver.of));
                 ("defect", defect.map(|defect| defect.with_its_place()))
             }
         };

@@ -8,7 +8,7 @@ use crate::base::text::{self, count, join};
 use crate::model::{Check, Origin};
 use crate::model::lifecycle::{
     CommandRun, Exception, FixReport, GateFailure, RequirementReport, RequirementVerdict, Scope, SignedAssessment,
-    StagePart, StageReport, VerificationReport,
+    StagePart, StageReport, TaskReport, VerificationReport,
 };
 
 /// GitHub takes 65,536.
