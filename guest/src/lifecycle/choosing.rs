@@ -50,7 +50,10 @@ impl Project<'_> {
     }
 
     fn named(&self, typed: &str, may_be_new: bool) -> Result<Task> {
-        let task = tasks::resolve(self.host, typed, self.folder_name, true)?;
+        let task = tasks::resolve(self.host, typed, self.folder_name, true).map_err(|error| {
+            let as_a_description = format!("okstra run --about {}", text::shell_word(typed));
+            if typed.trim().contains(' ') && !may_be_new { error.hint(as_a_description) } else { error }
+        })?;
         let key = TaskKey::parse(&task.key)?;
         match self.tasks.iter().find(|filed| filed.key.has_place_of(&key)) {
             Some(filed) if is_discussion(filed) && !has_lifecycle(&filed.folder) => {

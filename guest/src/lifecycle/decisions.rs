@@ -41,6 +41,14 @@ pub fn answer(
     decide(host, call, &machine, |view| answering(view.state, question, text))
 }
 
+/// Workers see the answer without the options, so a number stands for the option that has it.
+fn option_or_words(question: &Question, typed: String) -> String {
+    let options = &question.options;
+    let is_an_option = options.iter().any(|option| text::same(option, &typed));
+    let number = typed.trim().parse::<usize>().ok().filter(|_| !is_an_option);
+    number.and_then(|number| options.get(number.checked_sub(1)?)).cloned().unwrap_or(typed)
+}
+
 pub fn answering(state: &Lifecycle, question: Id<Question>, text: String) -> Ruling {
     let Some(exchange) = state.exchanges.iter().find(|exchange| exchange.id == question) else {
         return Err(Error::new(
@@ -48,6 +56,7 @@ pub fn answering(state: &Lifecycle, question: Id<Question>, text: String) -> Rul
             format!("{} has no open question {question}.", state.task.shown()),
         ));
     };
+    let text = option_or_words(&exchange.question, text);
     match &exchange.answer {
         None => Ok(Some(LifecycleEvent::Answered(Answer { question, text }))),
         Some(stored) if text::same(stored, &text) => Ok(None),

@@ -41,7 +41,7 @@ impl Facilitator {
             self.screen.command(&Step::ShowLinks.of(&self.task.key).command());
         } else {
             self.screen
-                .say("Commit .okstra/. Then hand a brief to whoever does the work, or have okstra plan it:");
+                .say("Commit .okstra/. Then hand a brief to whoever does the work, or have okstra build it:");
             next.iter().for_each(|command| self.screen.command(command));
         }
         Err(Stop::Done)

@@ -20,8 +20,11 @@ const MOST_FILES_NAMED: usize = 5;
 
 fn last_lines(output: &str, machine: Option<&Machine>) -> String {
     let own = machine.iter().flat_map(|it| &it.worktree).map(|worktree| &worktree.path);
-    let folders = own.chain(machine.iter().flat_map(|it| &it.further_worktrees).map(|worktree| &worktree.path));
-    let output = folders.fold(output.to_string(), |output, folder| text::without_folder(&output, folder));
+    let mut folders: Vec<_> = own.chain(machine.iter().flat_map(|it| &it.further_worktrees).map(|it| &it.path)).collect();
+    // The name of one worktree begins that of another.
+    folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
+    let without = |output: String, folder: &&String| text::without_folder(&output, folder).replace(*folder, ".");
+    let output = folders.iter().filter(|folder| folder.len() > 1).fold(output.to_string(), without);
     let masked = secrets::mask(&output);
     let mut lines: Vec<_> = masked.trim_end().lines().rev().take(OUTPUT_LINES).collect();
     lines.reverse();

@@ -23,7 +23,7 @@ const COMMANDS: &str = "`checks` are the commands that run the project's own tes
     `node_modules` or a virtual environment. `setup` is the one command that installs what they need into that \
     checkout, with the project itself as editable and not as a copy; leave it out if none is needed. Only the checkout, `$TMPDIR` and package caches can be written, and no \
     shell state carries over, so call tools by their path, as in `.venv/bin/pytest`. Keep each command on one line. Do not \
-    run them: okstra will, before any change, once the user agrees. Leave out one whose tool `setup` does not install.";
+    run them: okstra will, before any change, once the user agrees. Leave out one whose tool is not on this machine and that `setup` does not install.";
 
 pub fn discover(state: &Lifecycle, machine: Option<&Machine>) -> Document {
     let mut page = opening(

@@ -21,7 +21,7 @@ const HOW_IT_IS_BUILT: &str = "\
 
 One agent builds each stage as one commit, and sees only the brief and that stage. A program then refuses the stage \
 if a file changed that is under neither its `files` nor its `tests`. It runs the stage's `proof` twice: with the new \
-tests on the old code, where it must fail, and on the new code, where it must pass. The project's own commands must \
+tests on the old code, where it must fail, if only to compile, and on the new code, where it must pass. The project's own commands must \
 pass after every stage, also with the tests as they were before it, unless the stage says `changesTests`.";
 
 const PLAN: &str = "\

@@ -16,6 +16,7 @@ use crate::model::{TaskType, USER};
 use crate::store::io::Host;
 
 const TITLE_CHARACTERS: usize = 120;
+const HEADLINE_CHARACTERS: usize = 72;
 
 impl Target {
     /// As a hand-off names them.
@@ -53,6 +54,17 @@ fn accepted<'a>(session: &'a Session) -> Result<&'a Verification> {
     .hint(status.next))
 }
 
+/// A subject is often the user's whole first description, and then the plan has shorter words for it.
+fn headline<'a>(state: &'a Lifecycle, target: &Target) -> &'a str {
+    let subject = state.fix_cycles.last().map(|fix| &fix.about).or(state.brief.as_ref().map(|brief| &brief.subject));
+    let only_stage = match &target.stages[..] {
+        [only] => state.build(&only.build).map(|build| &build.stage.title),
+        _ => None,
+    };
+    let mut candidates = [subject, only_stage, state.direction().map(|it| &it.title)].into_iter().flatten();
+    candidates.find(|text| text.chars().count() <= HEADLINE_CHARACTERS).or(subject).map_or("", String::as_str)
+}
+
 /// It records nothing, so the user can see all of it before anything is sent.
 pub fn prepare(host: &dyn Host, call: &Call, request: String, machine: String) -> Result<HandoffOrder> {
     let request: HandoffRequest = parse("request", &request)?;
@@ -74,11 +86,10 @@ pub fn prepare(host: &dyn Host, call: &Call, request: String, machine: String) -
     if request.action != HandoffAction::Keep && [&base, &started_from].contains(&&Some(branch.clone())) {
         return Err(Error::new("base-branch", format!("{branch} is the base branch, to which okstra never pushes.")));
     }
-    let subject = state.brief.as_ref().map(|brief| brief.subject.as_str()).unwrap_or_default();
     let of_group = if stages.is_empty() { String::new() } else { format!(" (stage {})", join(&stages, ", ")) };
     let title = match request.title {
         Some(title) => text::one_line(&text::accept("title", title)?),
-        None => text::shorten(&text::one_line(subject), TITLE_CHARACTERS) + &of_group,
+        None => text::shorten(&text::one_line(headline(state, target)), TITLE_CHARACTERS) + &of_group,
     };
     Ok(HandoffOrder {
         action: request.action,

@@ -79,7 +79,7 @@ fn a_proof_that_fails_on_the_new_code_cannot_be_allowed() {
     let mut driver = Driver::of_one_stage(json!({}));
     // A test that the project's checks do not collect.
     blocked_at(driver.insists_on(&[("part1.py", "new")]), "proof-after");
-    assert_has(driver.last_instruction("implement"), "> AssertionError");
+    assert_has(driver.last_instruction("implement"), "> AssertionError in part1.py (.)");
     assert_has(&driver.status()["workflow"], "installed as editable");
     assert_has(&driver.status()["otherWaysOn"], "--setup");
     assert_eq!(driver.resolve("allow", None).unwrap_err().code, "cannot-allow");

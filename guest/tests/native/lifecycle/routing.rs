@@ -60,7 +60,7 @@ fn a_refused_start_writes_nothing_and_no_other_verb_starts_a_task() {
 #[test]
 fn the_editors_questions_are_asked_in_turn_and_their_answers_reach_the_next_phase() {
     let mut task = Driver::described(&["a"]);
-    let questions = json!({"questions": ["Per client?", "per client?", {"text": "Per day?"}]});
+    let questions = json!({"questions": ["Per client?", "per client?", {"text": "Per day?", "options": ["By day", "By hour"]}]});
     let status = task.reply("discover", with(usual("discover", "a"), questions)).go_on();
     assert_eq!(stop(&status), "answer implementation-option-selection pending");
     assert_eq!(outcome(task.answer("QU-0003", "Yes")), "unknown-record");
@@ -69,9 +69,10 @@ fn the_editors_questions_are_asked_in_turn_and_their_answers_reach_the_next_phas
         ["new", "resent", "already-answered"]
     );
     assert_eq!(task.go_on()["nextQuestion"]["text"], "Per day?");
-    task.answer("QU-0002", "By hour").unwrap();
+    task.answer("QU-0002", "2").unwrap();
     assert_eq!(stop(&task.go_on()), AT_SELECTION);
     assert_has(task.last_instruction("options"), "By key");
+    assert_has(task.last_instruction("options"), "Answer: By hour");
     assert_eq!(task.count("discover"), 1);
 }
 

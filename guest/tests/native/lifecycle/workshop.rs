@@ -209,7 +209,7 @@ impl Driver {
         }
         self.commands.push(command);
         let result = json!({
-            "passed": passed, "ending": "exit status 1", "output": "AssertionError", "protection": "bubblewrap",
+            "passed": passed, "ending": "exit status 1", "output": "AssertionError in /s1-gates/part1.py (/s1-gates)", "protection": "bubblewrap",
             "leftovers": self.workshop().leftovers, "elapsedMs": 1,
         });
         json!({"ran": with(work["command"].clone(), result)})

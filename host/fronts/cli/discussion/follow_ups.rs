@@ -140,7 +140,7 @@ fn brief(written: &LinkRecorded<WrittenBrief>) -> Output {
     if let Step::PrepareFollowUp { project_root, .. } = &written.next.next_step.step {
         let flags = project_root.as_ref().map(|root| format!("--project-root {}", text::shell_word(root)));
         let run = target.lifecycle_command("run", flags.unwrap_or_default());
-        output.text += &format!("\nOr, to have okstra plan it: {run}");
+        output.text += &format!("\nOr, to have okstra build it: {run}");
     }
     output
 }
