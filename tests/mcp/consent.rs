@@ -65,7 +65,7 @@ fn no_command_runs_until_the_user_agrees_to_it() {
     for flag in ["acceptChecks", "noChecks", "checks", "setup", "sandbox"] {
         assert_eq!(refusal(lead.call("run", json!({"task": "limits-api", flag: true})))["code"], "usage");
     }
-    assert_eq!(lead.ok("run", api())["waitsFor"], "checks");
+    assert_eq!(lead.run(api())["waitsFor"], "checks");
     assert_eq!(commands_run(&shop), json!([]));
 
     paste(&shop, &handed["command"]).exits(0);
@@ -79,7 +79,7 @@ fn consent_covers_the_commands_that_were_shown_and_no_proposed_one() {
     discovery["lints"] = json!(["echo proposed lint"]);
     shop.planner("a", &[("discover", prints(&discovery))]);
     let mut lead = Client::connect(&shop, PROTOCOLS[1], true);
-    lead.ok("run", api());
+    lead.run(api());
 
     agree(
         &mut lead,
@@ -87,7 +87,7 @@ fn consent_covers_the_commands_that_were_shown_and_no_proposed_one() {
         json!({"task": "limits-api", "checks": ["echo own"]}),
         &["Check: echo own"],
     );
-    assert_eq!(lead.ok("run", api())["waitsFor"], "approval");
+    assert_eq!(lead.run(api())["waitsFor"], "approval");
     assert_eq!(commands_run(&shop), json!(["echo own"]));
 }
 
@@ -97,7 +97,7 @@ fn the_user_can_agree_to_having_no_checks() {
     let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
 
     agree(&mut lead, "confirm_checks", json!({"task": "limits-api", "noChecks": true}), &["no checks"]);
-    assert_eq!(lead.ok("run", api())["waitsFor"], "approval");
+    assert_eq!(lead.run(api())["waitsFor"], "approval");
     assert_eq!(commands_run(&shop), json!([]));
 }
 
@@ -107,15 +107,15 @@ fn without_a_sandbox_nothing_runs_until_the_user_agrees_to_that_too() {
     let shop = at_the_checks();
     let mut lead = Client::connect_without_a_sandbox(&shop);
     agree(&mut lead, "confirm_checks", api(), &[CHECK, "you are asked again"]);
-    assert_eq!(lead.ok("run", api())["nextTool"], "confirm_checks");
+    assert_eq!(lead.run(api())["nextTool"], "confirm_checks");
 
     assert!(lead.call("confirm_checks", api())["form"].is_object());
     assert_eq!(answer(lead.reply(json!({"action": "decline"})))["recorded"], false);
-    assert_eq!(lead.ok("run", api())["waitsFor"], "checks");
+    assert_eq!(lead.run(api())["waitsFor"], "checks");
     assert_eq!(commands_run(&shop), json!([]));
 
     agree(&mut lead, "confirm_checks", api(), &[CHECK, "WITHOUT A SANDBOX"]);
-    assert_eq!(lead.ok("run", api())["waitsFor"], "approval");
+    assert_eq!(lead.run(api())["waitsFor"], "approval");
     assert_eq!(commands_run(&shop), json!([CHECK]));
 }
 
@@ -142,7 +142,7 @@ fn consent_to_having_no_sandbox_does_not_pass_to_a_leads_commands() {
     let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
 
     agree(&mut lead, "confirm_checks", json!({"task": "limits-api", "checks": [CHECK]}), &["in a sandbox"]);
-    lead.ok("run", api());
+    lead.run(api());
     let ran = shop.ok("task status limits-api")["checks"]["results"][0].take();
     assert_eq!(ran["command"], CHECK);
     assert_ne!(ran["protection"], "none");
@@ -163,7 +163,7 @@ fn a_folder_that_is_named_while_the_form_is_open_is_not_linked() {
         assert_eq!(records(&shop), before);
 
         agree(&mut lead, "confirm_checks", api(), &[CHECK, "Link: venv"]);
-        lead.ok("run", api());
+        lead.run(api());
         assert!(shop.worktree().join("venv/marker").exists());
     }
 }
@@ -192,7 +192,7 @@ fn a_plan_that_changes_while_the_form_is_open_is_not_approved() {
         stage["steps"] = json!(["A step that no overview shows"]);
         shop.planner("a", &[("plan", prints(&planners::plan(&[stage])))]);
         lead.ok("reject_plan", json!({"task": "limits-api", "text": "Other steps"}));
-        assert_eq!(lead.ok("run", api())["waitsFor"], "approval");
+        assert_eq!(lead.run(api())["waitsFor"], "approval");
 
         assert_eq!(refusal(lead.reply(accepted()))["code"], "stale-form");
         let stale = json!({"task": "limits-api", "digest": digest});
@@ -212,7 +212,7 @@ fn only_the_user_allows_a_check_to_fail_on_the_base() {
 
     let mut lead = Client::connect(&shop, PROTOCOLS[1], true);
     agree(&mut lead, "resolve", allow, &["echo no limit; exit 1", "| no limit", "It is what we mend"]);
-    assert_eq!(lead.ok("run", api())["waitsFor"], "approval");
+    assert_eq!(lead.run(api())["waitsFor"], "approval");
 }
 
 #[test]
@@ -221,14 +221,14 @@ fn a_lead_can_set_and_lower_the_budget_and_only_the_user_raises_it() {
     let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
     let limit = |most: u32| json!({"task": "limits-api", "maxCalls": most});
 
-    assert_eq!(lead.ok("run", limit(5))["maxCalls"], 5);
+    assert_eq!(lead.run(limit(5))["maxCalls"], 5);
     agree(&mut lead, "confirm_checks", api(), &[CHECK]);
-    assert_eq!(lead.ok("run", limit(1))["nextTool"], "raise_budget");
-    let unraised = lead.ok("run", limit(50));
+    assert_eq!(lead.run(limit(1))["nextTool"], "raise_budget");
+    let unraised = lead.run(limit(50));
     assert_eq!([&unraised["maxCalls"], &unraised["calls"]], [1, 1]);
     assert_has(&unraised["notes"].to_string(), &["raise_budget"]);
     assert_has(text(&withhold(&shop, "raise_budget", &limit(50))["command"]), &["--max-calls 50"]);
 
     agree(&mut lead, "raise_budget", limit(50), &["from 1 to 50"]);
-    assert_eq!(lead.ok("run", api())["waitsFor"], "approval");
+    assert_eq!(lead.run(api())["waitsFor"], "approval");
 }

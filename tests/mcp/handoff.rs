@@ -127,7 +127,11 @@ fn a_refused_push_is_told_and_a_slow_one_outlives_its_call_until_it_is_stopped()
     let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
     pre_push(&shop, "echo Not on a Friday; exit 1");
     assert!(lead.call("hand_off", action("push"))["form"].is_object());
-    assert_has(&refusal(lead.reply(accepted())).to_string(), &["Not on a Friday"]);
+    let mut outcome = lead.reply(accepted());
+    while outcome["result"]["structuredContent"]["working"] == true {
+        outcome = lead.call("run", api());
+    }
+    assert_has(&refusal(outcome).to_string(), &["Not on a Friday"]);
 
     let pipe = shop.outside.path().join("alive");
     named_pipe(&shop, &pipe);

@@ -40,7 +40,7 @@ fn a_description_becomes_an_approved_plan() {
         let mut lead = Client::connect(&shop, protocol, true);
 
         let start = json!({"task": "limits-api", "about": "Limit the requests", "workers": ["a"]});
-        let mut standing = lead.ok("run", start);
+        let mut standing = lead.run(start);
         let mut tools = Vec::new();
         while standing["waitsFor"] != "approval" {
             let tool = text(&standing["nextTool"]).to_string();
@@ -67,7 +67,7 @@ fn a_description_becomes_an_approved_plan() {
             lead.ok("reject_plan", json!({"text": "Leave the admin routes alone"}))["nextTool"],
             "run"
         );
-        assert_stop(&lead.ok("run", json!({})), "approval", "approve_plan");
+        assert_stop(&lead.run(json!({})), "approval", "approve_plan");
         assert_has(&shop.instruction("a", "plan"), &["Leave the admin routes alone"]);
 
         let before = shop.files("");
@@ -94,7 +94,7 @@ fn a_written_brief_names_the_tool_and_the_task_that_plan_it() {
     let standing = lead.ok(text(&brief["nextTool"]), json!({"task": brief["target"]}));
     assert_stop(&standing, "checks", "confirm_checks");
     assert_has(text(&standing["details"]), &[CHECK]);
-    assert_eq!(lead.ok("run", json!({"brief": brief["briefPath"]}))["taskKey"], brief["target"]);
+    assert_eq!(lead.run(json!({"brief": brief["briefPath"]}))["taskKey"], brief["target"]);
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn stopping_ends_the_workers_and_the_next_run_repeats_no_finished_call() {
         wait_for_end(alive);
 
         shop.planner("slow", &[]);
-        assert_stop(&lead.ok("run", start), "checks", "confirm_checks");
+        assert_stop(&lead.run(start), "checks", "confirm_checks");
         assert_eq!(shop.calls("quick").iter().filter(|duty| *duty == "research").count(), 1);
     }
 }
@@ -143,12 +143,12 @@ fn a_failed_worker_is_tried_again_at_the_users_choice() {
     shop.planner("a", &[("discover", "exit 1".into())]);
     let mut lead = Client::connect(&shop, PROTOCOLS[0], false);
 
-    let stopped = lead.ok("run", api());
+    let stopped = lead.run(api());
     assert_eq!([&stopped["waitsFor"], &stopped["nextTool"]], ["recovery", "resolve"]);
     assert_has(text(&stopped["failures"][0]["remedy"]), &["run nothing yourself"]);
     shop.planner("a", &[]);
     assert_eq!(lead.ok("resolve", json!({"task": "limits-api", "choice": "retry"}))["nextTool"], "run");
-    assert_stop(&lead.ok("run", api()), "checks", "confirm_checks");
+    assert_stop(&lead.run(api()), "checks", "confirm_checks");
 }
 
 #[test]
@@ -163,7 +163,7 @@ fn a_newer_revision_is_reviewed_before_a_plan_is_approved() {
     assert_eq!(refusal(lead.call("approve_plan", api()))["code"], "impact-review");
 
     assert_eq!(lead.ok("review_impact", json!({"task": "limits-api", "choice": "adopt"}))["nextTool"], "run");
-    assert_stop(&lead.ok("run", api()), "approval", "approve_plan");
+    assert_stop(&lead.run(api()), "approval", "approve_plan");
     agree(&mut lead, "approve_plan", api(), &["Allow 60 requests a minute"]);
     assert_has(&shop.read(".okstra/briefs/main/limits-api.md"), &["revision-002"]);
 }
@@ -172,7 +172,7 @@ fn a_newer_revision_is_reviewed_before_a_plan_is_approved() {
 fn a_refusal_names_a_tasks_tool_and_no_command() {
     let shop = Shop::ready_to_run();
     let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
-    lead.ok("run", api());
+    lead.run(api());
 
     for (tool, arguments, advice) in [
         ("run", json!({"task": "limits"}), "write_brief"),

@@ -89,10 +89,13 @@ answers! {
         pub failure: Option<String>,
     }
 
+    /// It also has every key of task_status's answer.
     pub struct Decision {
         #[serde(flatten)]
         pub said: Said,
+        // Spelt out for each tool, its schema would be half of the catalogue.
         #[serde(flatten)]
+        #[schemars(skip)]
         pub standing: Standing,
     }
 
