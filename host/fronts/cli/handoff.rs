@@ -61,8 +61,12 @@ impl Arguments {
         let sent = if order.action == HandoffAction::Pr && can_ask {
             show_and_send(&lifecycle, order)?
         } else {
-            if order.action != HandoffAction::Keep && !context.json {
-                messages::tell(&lifecycle.handoff_destination(&order)?.join(" "));
+            // Where there is no destination, the hand-off itself says so, once it has kept the body.
+            if order.action != HandoffAction::Keep
+                && !context.json
+                && let Ok(sentences) = lifecycle.handoff_destination(&order)
+            {
+                messages::tell(&sentences.join(" "));
             }
             Some(lifecycle.hand_off(&order, signals::flag())?)
         };

@@ -6,6 +6,7 @@ mod branches;
 mod forge;
 mod push;
 mod remote;
+mod tools;
 
 use std::fs::File;
 use std::sync::atomic::AtomicBool;
@@ -16,6 +17,7 @@ use sha2::{Digest, Sha256};
 use self::forge::Forge;
 use self::remote::Remote;
 use super::Lifecycle;
+use crate::app::dispatch::attempts::refuse_if_cancelled;
 use crate::base::disk;
 use crate::base::error::{Error, Result};
 use crate::base::text::{count, join, shell_word};
@@ -23,6 +25,7 @@ use crate::model::lifecycle::{Decided, Handoff, HandoffAction, HandoffOrder, Han
 use crate::workers::Workers;
 
 const FOLDER: &str = "lifecycle/handoff";
+const LOCK_FILE: &str = "lifecycle/locks/handoff";
 const SHORT_COMMIT: usize = 10;
 
 impl Lifecycle<'_> {
@@ -66,7 +69,7 @@ impl Lifecycle<'_> {
     /// For a pull request, `status.handoff` then has its `url`. Else it has `body_path`, and a warning says why none
     /// could be opened.
     pub fn hand_off(&self, order: &HandoffOrder, cancelled: &AtomicBool) -> Result<Decided> {
-        let _turn = self.lock_handoff()?;
+        let _turn = self.wait_for_handoff_turn(cancelled)?;
         // The user may have edited the body, which no refusal is to lose.
         let body_path = (order.action == HandoffAction::Pr).then(|| self.keep_body(order)).transpose()?;
         let earlier = self.confirm_unchanged(order)?.earlier.filter(|earlier| earlier.commit == order.commit);
@@ -147,10 +150,17 @@ impl Lifecycle<'_> {
         Ok(now)
     }
 
-    /// Two hand-offs at once could each find no pull request, and each open one.
-    fn lock_handoff(&self) -> Result<File> {
-        let lock = self.task.files()?.lock_file("lifecycle/locks/handoff")?;
-        disk::wait_for_lock(lock, "this task's hand-off")
+    /// Two hand-offs at once could each find no pull request, and each open one. The other one has its deadlines.
+    fn wait_for_handoff_turn(&self, cancelled: &AtomicBool) -> Result<File> {
+        let lock = self.task.files()?.lock_file(LOCK_FILE)?;
+        if !disk::try_lock(&lock, LOCK_FILE)? {
+            (self.warn)("Another okstra command is handing this task off. Waiting for it.");
+            while !disk::try_lock(&lock, LOCK_FILE)? {
+                refuse_if_cancelled(cancelled)?;
+                std::thread::sleep(Duration::from_millis(20));
+            }
+        }
+        Ok(lock)
     }
 
     /// A `pre-push` hook often runs the project's tests, so a push has as long as a check.
