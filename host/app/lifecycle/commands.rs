@@ -86,7 +86,7 @@ impl Lifecycle<'_> {
         if is_setup && is_disposable {
             worktrees.forget_setup(&worktree)?;
         }
-        let (commit, before) = (worktrees.last_commit(&worktree)?, worktree.changes()?);
+        let (commit, before) = (worktree.last_commit(), worktree.changes()?);
 
         let run = || self.run_shell(&worktree, command.role, &command.command, shell);
         let ran = if uses_build_cache { worktrees.with_build_cache(&worktree, run) } else { run() }?;
@@ -97,7 +97,9 @@ impl Lifecycle<'_> {
             worktrees.sweep(&worktree)?;
         }
         worktree.mend_git_file()?;
-        if is_disposable && (!after.tracked.is_empty() || worktrees.last_commit(&worktree)? != commit) {
+        if let Some(commit) = commit.filter(|_| is_disposable)
+            && (!after.tracked.is_empty() || worktree.last_commit().as_ref() != Some(&commit))
+        {
             worktrees.reset(&worktree, &commit)?;
         }
         if is_setup && ran.passed {

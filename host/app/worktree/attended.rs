@@ -76,7 +76,7 @@ fn stop(mut child: Child) -> io::Result<()> {
         family.extend(children_of(*parent));
         visited += 1;
     }
-    let signal = |signal| family.iter().for_each(|member| drop(kill_process(*member, signal)));
+    let signal = |signal| family.iter().for_each(|member| _ = kill_process(*member, signal));
     signal(Signal::TERM);
     std::thread::sleep(GRACE);
     signal(Signal::KILL);

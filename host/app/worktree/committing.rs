@@ -98,7 +98,8 @@ impl Worktrees<'_> {
         let (git, git_folder) = (worktree.require_git()?, worktree.require_git_folder()?.to_path_buf());
         worktree.mend_git_file()?;
         // The commit is made from an index of its own, so that a refusal leaves what the user has staged.
-        let finish = |made: Commit| git.run(&[&"reset", &"--quiet"]).map(|()| Outcome::Committed(made));
+        // `git reset` would add to the reflog, whose last entry tells after a kill that the commit was made.
+        let finish = |made: Commit| git.run(&[&"read-tree", &"--reset", &made.commit]).map(|()| Outcome::Committed(made));
         if let Some(made) = git.commit_at("HEAD").filter(|head| wanted.has_become(head, &git)) {
             return finish(made);
         }

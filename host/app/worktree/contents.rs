@@ -123,6 +123,10 @@ impl KnownWorktree {
         mend().map_err(Error::io("write", &file))
     }
 
+    pub fn last_commit(&self) -> Option<String> {
+        self.require_git().ok()?.object("HEAD")
+    }
+
     pub fn changes(&self) -> Result<Changes> {
         let mut changes = Changes::default();
         for Difference { path, is_tracked, .. } in differences(&self.require_git()?)? {

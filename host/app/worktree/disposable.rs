@@ -89,10 +89,6 @@ impl Worktrees<'_> {
         })
     }
 
-    pub fn last_commit(&self, worktree: &KnownWorktree) -> Result<String> {
-        worktree.require_git()?.text(&[&"rev-parse", &"HEAD"])
-    }
-
     /// Ignored files too. A folder in which nothing is tracked stands for all that is in it.
     fn untracked(&self, worktree: &KnownWorktree) -> Result<Vec<PathBuf>> {
         worktree.require_git()?.paths(&[&"ls-files", &"-z", &"--others", &"--directory"])

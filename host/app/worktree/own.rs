@@ -24,10 +24,14 @@ impl Worktrees<'_> {
             Some(usable) if usable.is_usable() => usable,
             earlier => self.create_own(wanted.base, earlier.is_some_and(|it| it.has_advanced))?,
         };
+        let git = worktree.require_git()?;
+        if git.object("HEAD").is_none() {
+            // The branch was deleted under it.
+            git.run(&[&"update-ref", &"--no-deref", &"HEAD", worktree.at.as_ref().unwrap_or(&worktree.base)])?;
+        }
         if worktree.base != wanted.base || (wanted.at.is_none() && worktree.at.is_some()) {
             self.move_to(&mut worktree, wanted.base)?;
         }
-        let git = worktree.require_git()?;
         worktree.is_on_its_branch &= worktree.branch.as_ref().is_some_and(|it| git.head_of(it).is_some());
         match (wanted.branch, wanted.at) {
             (Some(branch), Some(commit)) => self.advance(&mut worktree, branch, commit)?,

@@ -86,7 +86,7 @@ fn a_kill_at_any_step_of_git_leaves_one_commit_and_one_branch_for_each_stage() {
                   grep -q formatted src/part_1.py || echo '# formatted' >> src/part_1.py; git add src";
     shop.write_program(".git/hooks/pre-commit", format);
     let real = fs::read_link(shop.outside("bin/git")).unwrap();
-    let verbs = "worktree|branch|symbolic-ref|checkout|reset|write-tree|hash-object|commit|merge|apply";
+    let verbs = "worktree|branch|symbolic-ref|checkout|reset|read-tree|write-tree|hash-object|commit|merge|apply";
     // A call is known by its folder, its verb and the word after that. A hook's own git has no `-c` before its verb.
     let killer = format!(
         "[ \"$1\" = -c ] || exec {0} \"$@\"\n\
@@ -216,15 +216,17 @@ fn a_branch_that_the_user_has_checked_out_is_not_moved_under_them() {
 }
 
 #[test]
-fn a_deleted_branch_is_made_again_and_another_check_still_runs_on_the_base() {
+fn a_deleted_branch_is_made_again_and_another_base_leaves_it_as_it_is() {
     let shop = Shop::accepted(&[part(1, &[])]);
     let head = shop.git("rev-parse feature/limits-api");
     shop.git("update-ref -d refs/heads/feature/limits-api");
     assert_accepted(&shop.ok(RUN));
     assert_eq!(shop.git("rev-parse feature/limits-api"), head);
 
-    let status = shop.ok("run limits-api --lint 'cat src/part_1.py'");
-    assert_eq!((&status["waitsFor"], &status["branch"]), (&json!("checks"), &json!("feature/limits-api")));
+    shop.write("later.txt", "on main");
+    shop.commit_the_source();
+    assert_eq!(shop.ok("run limits-api --base-ref main")["branch"], "feature/limits-api-2");
+    assert_eq!(shop.git("show feature/limits-api-2:later.txt"), "on main");
     assert_eq!(shop.git("rev-parse feature/limits-api"), head);
 }
 

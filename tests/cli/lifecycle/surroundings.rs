@@ -122,7 +122,7 @@ fn a_package_of_a_monorepo_sees_its_own_paths_and_a_change_beside_it() {
     shop.will_plan(&[part(1, &[])]);
     shop.executes(1, &[&honest_work_and("echo beside > ../shared.txt")]);
     let in_package = |line: &str| shop.ok(&format!("{line} --project-root packages/api"));
-    in_package("run cap --about Cap --check true");
+    in_package("run cap --about Cap --check true --from implementation-planning");
     in_package("plan approve cap");
 
     assert_eq!(stage_row(&in_package("run cap"), 1)["failure"]["items"], json!(["../shared.txt"]));
