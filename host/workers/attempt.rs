@@ -69,7 +69,6 @@ impl Workers {
             job,
             settings: self.config.settings(&job.spec.name),
             places: &self.places,
-            shared_login: &self.shared_login,
             protection: self.protection_of(job),
             scratch: scratch.path(),
             command_timeout: self.config.checks.timeout(),

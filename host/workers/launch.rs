@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
-use super::login::{Login, SharedLogin};
+use super::login::{self, Login};
 use super::places::Places;
 use super::process::Stream;
 use super::settings::Settings;
@@ -19,7 +19,6 @@ pub struct Context<'a> {
     pub job: &'a Job<'a>,
     pub settings: &'a Settings,
     pub places: &'a Places,
-    pub shared_login: &'a SharedLogin,
     pub protection: Protection,
     /// A private folder that the worker may write to. It is removed after the attempt.
     pub scratch: &'a Path,
@@ -104,7 +103,7 @@ impl Launch {
 
     /// Shares one copy of the login with the attempts that run at the same time, and returns the copy's folder.
     pub fn share_login(&mut self, original: &Path, context: &Context) -> io::Result<PathBuf> {
-        let (login, folder) = context.shared_login.join(original, context.places)?;
+        let (login, folder) = login::OF_THIS_PROCESS.join(original, context.places)?;
         self.writable.extend(login.shared_folder().map(Into::into));
         self.login = Some(login);
         Ok(folder)

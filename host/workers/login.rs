@@ -3,6 +3,7 @@
 //! The agent works on a copy. A refresh makes the old token invalid, so okstra copies the new one back at once, and
 //! likewise passes on a refresh made elsewhere. A symlink would not do, because agents replace the file.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -58,13 +59,16 @@ impl Login {
 }
 
 /// Attempts that overlap share one copy, so that the agent's own lock lets only one of them refresh the login.
-#[derive(Default)]
-pub struct SharedLogin(Mutex<Weak<Login>>);
+pub struct SharedLogin(Mutex<BTreeMap<PathBuf, Weak<Login>>>);
+
+/// Stages that are built side by side each have their own workers, and must still share a login.
+pub static OF_THIS_PROCESS: SharedLogin = SharedLogin(Mutex::new(BTreeMap::new()));
 
 impl SharedLogin {
     /// Returns the shared login and the folder of its copy, which is made if no running attempt has one.
     pub fn join(&self, original: &Path, places: &Places) -> io::Result<(Arc<Login>, PathBuf)> {
-        let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut by_original = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = by_original.entry(original.into()).or_default();
         // The agent also creates a lock beside the login's folder, so that folder's parent must be writable too.
         let folder_in = |scratch: &Path| scratch.join("login");
         if let Some(login) = current.upgrade()

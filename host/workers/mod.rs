@@ -46,7 +46,7 @@ pub use self::{
     spec::{SCOUT, Spec},
 };
 use self::{
-    config::Config, login::SharedLogin, places::Places, sandbox::Sandbox, settings::SandboxChoice,
+    config::Config, places::Places, sandbox::Sandbox, settings::SandboxChoice,
     space::SpaceWatch,
 };
 use crate::base::error::{Error, Result};
@@ -55,7 +55,6 @@ pub struct Workers {
     config: Config,
     places: Places,
     sandbox: OnceLock<Sandbox>,
-    shared_login: SharedLogin,
 }
 
 pub struct Job<'a> {
@@ -104,7 +103,6 @@ impl Workers {
             config: Config::default(),
             places,
             sandbox: OnceLock::new(),
-            shared_login: SharedLogin::default(),
         })
     }
 
