@@ -81,7 +81,7 @@ fn each_blocked_stage_is_asked_about_and_only_a_reason_allows_one() {
     // Enter chooses nothing, and the first stage cannot be allowed.
     let replies = ["", "a", "r", "Use the fake one", "a", "", "The changelog belongs to it"];
     let shown = in_terminal(&shop, "run limits-api", &replies);
-    assert_has(&shown, &["The test needs a database", "- CHANGELOG", "Why do you allow it?"]);
+    assert_has(&shown, &["The executor stopped", "- CHANGELOG", "Why do you allow it?"]);
     assert_eq!(shop.ok("task status limits-api")["verdict"], "accepted", "{shown}");
     assert_has(&shop.rounds(1)[1], &["Use the fake one"]);
     assert_has(&shop.read(LOG), &["The changelog belongs to it"]);

@@ -39,7 +39,9 @@ impl View<'_> {
         let slots = self.state.slots();
         for (build, block) in slots.iter().filter_map(|slot| Some((slot.build?, slot.build?.block()?))) {
             let stage = build.stage.id;
-            sentences.push(format!("Stage {stage} is blocked at `{}`. {}", block.gate, one_line(&block.reason)));
+            // An executor's own words may lack one, and the next stage's sentence follows.
+            let full_stop = if block.reason.ends_with(['.', '!', '?']) { "" } else { "." };
+            sentences.push(format!("Stage {stage} is blocked at `{}`. {}{full_stop}", block.gate, one_line(&block.reason)));
             let text = match block.gate {
                 Gate::Commit if !build.is_refused_for_its_files() => " --text 'COMMIT MESSAGE'",
                 Gate::Executor => " --text 'WHAT TO DO'",
