@@ -70,6 +70,9 @@ data! {
         /// Reviewers see the difference from this commit.
         pub base: String,
         pub stages: Vec<VerifiedStage>,
+        /// Those of the work that was handed off before a fix.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub earlier_proofs: Vec<String>,
         pub checks: Checks,
         pub requirements: Vec<Requirement>,
     }

@@ -15,6 +15,8 @@ pub struct Fix {
     pub earlier: Vec<Requirement>,
     /// Empty until the next fix begins, since they may still change.
     own: Vec<Requirement>,
+    /// The proofs of that work.
+    proofs: Vec<String>,
     /// How many plans the task had before it.
     earlier_plans: usize,
     pub is_closed: bool,
@@ -26,7 +28,9 @@ impl Lifecycle {
         if let Some(last) = self.fix_cycles.last_mut() {
             last.own = own;
         }
-        self.fix_cycles.push(Fix { about, earlier, own: Vec::new(), earlier_plans: self.plans.len(), is_closed: false });
+        let mut proofs = self.earlier_proofs();
+        proofs.extend(self.slots().iter().filter_map(|slot| slot.stage.proof.clone()));
+        self.fix_cycles.push(Fix { about, earlier, proofs, own: Vec::new(), earlier_plans: self.plans.len(), is_closed: false });
         (self.analysis, self.sent_to) = (None, None);
         self.directives.clear();
         self.go_to(TaskType::Discovery);
@@ -35,6 +39,12 @@ impl Lifecycle {
     /// The task's last plan is then that of the work which was handed off, and is not to be amended.
     pub fn has_unplanned_fix(&self) -> bool {
         self.fix_cycles.last().is_some_and(|fix| fix.earlier_plans == self.plans.len())
+    }
+
+    /// The proofs of what was handed off must still pass, unless the fix is planned to change tests that exist.
+    pub fn earlier_proofs(&self) -> Vec<String> {
+        let still_hold = |_: &&Fix| self.slots().iter().all(|slot| slot.stage.changes_tests.is_none());
+        self.fix_cycles.last().filter(still_hold).map(|fix| fix.proofs.clone()).unwrap_or_default()
     }
 
     /// How many ids lie before those that discovery gives now.

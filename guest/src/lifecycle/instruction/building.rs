@@ -29,7 +29,7 @@ Build this stage, and nothing beyond it. Keep to the project's own style. Run it
 before you reply. A program then judges what is in the folder, whatever you say:
 
 - Only the stage's files and tests may change, with the lock file of a manifest among them. Delete any other file that \
-you have made.
+you have made, unless git ignores it.
 - The proof must fail with your tests on the old code, and pass on the new code.
 - The project's commands must pass, also with the tests as they were, unless the stage changes tests that exist. So \
 do not skip, weaken or delete a test.
@@ -41,7 +41,7 @@ test contradicts a requirement or something is missing on this machine, reply wi
 
 const DEFECTS: &str = "\
 - `defects` are faults of this change that must be mended before it ships: a wrong result, a crash, lost data, a hole in \
-security, a broken review rule, a test that was weakened or proves nothing, or code that only works for its tests. Say in \
+security, a breach of any review rules above, a test that was weakened or proves nothing, or code that only works for its tests. Say in \
 one sentence which input leads to what, and cite the line. A defect sends the work back, so taste, style, a further \
 test that you would like, and faults that were there before are none. Most good changes have none.";
 
@@ -160,6 +160,9 @@ pub fn review_all(view: View, verification: &Verification) -> Document {
     page.list("Defects that the user has accepted. Do not report them again", waived.map(|defect| entry(&defect.with_its_place())));
     let runs = verification.runs.iter().map(|run| &run.result.of);
     page.list("What okstra has run in a fresh checkout", runs.map(|of| format!("{} {} passes", of.role, code(&of.command))));
+    let has_failed_before = |build: &&Build| build.proof_runs()[0].is_some_and(|run| !run.passed);
+    let proofs = verification.builds(state).into_iter().filter(has_failed_before).flat_map(|build| &build.stage.proof);
+    page.list("The proofs that failed on the old code with the new tests", proofs.map(|proof| code(proof)));
     diff::add(&mut page, view.machine.and_then(|machine| machine.diff.as_ref()));
     let owner = " Add `\"owner\": \"implementation-planning\"` to a defect that only another design can mend.";
     ask_for_a_review(&mut page, "Judge the whole change, and how its parts work together.", owner);

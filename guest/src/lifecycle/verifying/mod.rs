@@ -40,6 +40,7 @@ fn of_a_foreign_branch(view: View, branch: &ForeignBranch) -> Target {
         head: Commit { commit: branch.head.commit.clone(), tree: branch.head.tree.clone() },
         base: branch.fork.clone(),
         stages: Vec::new(),
+        earlier_proofs: Vec::new(),
         checks: view.state.confirmed_checks().cloned().unwrap_or_default(),
         requirements: view.state.requirements_or_the_brief(),
     }
@@ -67,7 +68,7 @@ fn of_stages<'a>(view: View<'a>, slots: &[&Slot<'a>], planned: usize) -> Aim<'a>
         checks.lints.retain(|lint| !state.allowed_checks.contains(lint));
     }
     let scope = if is_whole { Scope::Task } else { Scope::Stages };
-    Aim::At(Box::new(Target { scope, head, base: state.base_commit(), stages: stages.collect(), checks, requirements }))
+    Aim::At(Box::new(Target { scope, head, base: state.base_commit(), stages: stages.collect(), earlier_proofs: state.earlier_proofs(), checks, requirements }))
 }
 
 fn current<'a>(view: View<'a>, target: &Target) -> Option<&'a Verification> {
@@ -123,7 +124,8 @@ fn next_step(view: View, verification: &Verification) -> Due {
     let bench = Bench { view, owner: name, worktree: name.clone(), stage: None, commit, setup, runs: &verification.runs };
     let end = || record(LifecycleEvent::VerificationEnded(VerificationEnd { verification: name.clone() }));
     let checks = target.checks.commands().filter(|(role, _)| *role != CommandRole::Setup);
-    let proofs = target.stages.iter().filter_map(|stage| Some((CommandRole::Proof, stage.proof.as_ref()?)));
+    let proofs = target.earlier_proofs.iter().chain(target.stages.iter().flat_map(|stage| &stage.proof));
+    let proofs = proofs.map(|proof| (CommandRole::Proof, proof));
     let mut commands = checks.chain(proofs).map(|(role, command)| bench.command(role, command, tree));
     if let Some(command) = commands.find(|command| bench.recorded(command).is_none()) {
         return match bench.towards(command, &|_| false) {

@@ -148,6 +148,7 @@ fn a_fix_cycle_plans_only_the_bug_and_verifies_everything() {
     assert_eq!(ids.join(" ").replace('"', ""), "N-0001 met N-1001 met N-1002 met");
     assert_eq!((&driver.records("stage-begun")[1]["start"]["commit"], &status["branch"]), (&first["head"], &first["branch"]));
     assert_has(driver.last_instruction("implement"), "> It counts twice");
+    assert!(driver.commands.ends_with(&["prove 1".into(), "prove 2".into()]), "{:?}", driver.commands);
     assert_eq!(driver.prepare_handoff(json!({"action": "pr"})).unwrap()["title"], "It counts twice");
     assert_eq!(driver.hand_off("push").unwrap()["status"]["fixCycles"][0]["state"], "closed");
     assert_eq!(driver.problems(), [""; 0]);
