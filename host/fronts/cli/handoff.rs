@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 
 use super::arguments::Context;
-use super::task::{Named, decided, output};
+use super::task_output::{Named, decided, output};
 use crate::app::lifecycle::Going;
 use crate::base::error::{Error, Result};
 use crate::base::{signals, text};

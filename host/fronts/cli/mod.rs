@@ -22,6 +22,7 @@ mod status;
 mod task;
 mod task_report;
 mod task_flags;
+mod task_output;
 mod usage;
 mod wizard;
 mod worker;

@@ -6,7 +6,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::arguments::{Context, TextArg};
-use super::task::{Named, decided};
+use super::task_output::{Named, decided};
 use crate::app::lifecycle::Lifecycle;
 use crate::app::prepare;
 use crate::base::error::Result;

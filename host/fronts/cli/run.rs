@@ -6,8 +6,8 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 
 use super::arguments::Context;
-use super::task::output;
 use super::task_flags::TaskFlags;
+use super::task_output::output;
 use crate::app::lifecycle::{Flags, Going, Lifecycle, StageChoice};
 use crate::base::error::{Error, Result};
 use crate::base::signals;

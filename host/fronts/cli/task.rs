@@ -4,19 +4,12 @@ use clap::{ArgGroup, Subcommand};
 use clap::builder::PossibleValuesParser;
 
 use super::arguments::{Context, TextArg};
-use crate::app::lifecycle::{Cleaned, Lifecycle};
+use super::task_output::{Named, decided, output};
+use crate::app::lifecycle::Cleaned;
 use crate::base::error::Result;
 use crate::base::text::{count, join, one_line};
-use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
-use crate::fronts::wording::lifecycle as wording;
-use crate::model::lifecycle::{Decided, ResolveChoice, TaskStatus};
-
-#[derive(clap::Args)]
-pub struct Named {
-    /// project:group:task, group:task or task. Leave it out for the project's only one
-    pub task: Option<String>,
-}
+use crate::model::lifecycle::ResolveChoice;
 
 #[derive(Subcommand)]
 pub enum TaskCommand {
@@ -85,18 +78,6 @@ pub enum TaskCommand {
     Clean(Named),
 }
 
-pub fn output(status: &TaskStatus) -> Output {
-    Output::of(status, format!("{}\n\n{}", wording::status(status), wording::ways_on(status)))
-}
-
-/// The status, after a line that says what was recorded.
-pub fn decided(decided: &Decided, recorded: &str) -> Output {
-    let mut output = output(&decided.status).with("created", decided.created);
-    let resent = if decided.created { "" } else { " That was so already." };
-    output.text = format!("{recorded}{resent}\n\n{}", output.text);
-    output
-}
-
 fn cleaned(Cleaned { status, removed }: &Cleaned) -> Output {
     let said = if removed.is_empty() {
         "The task has no worktree to remove.".into()
@@ -107,12 +88,6 @@ fn cleaned(Cleaned { status, removed }: &Cleaned) -> Output {
     let mut output = output(status).with("removed", removed);
     output.text = format!("{said}\n\n{}", output.text);
     output
-}
-
-impl Named {
-    pub fn open(&self, context: &Context) -> Result<Lifecycle<'static>> {
-        Lifecycle::open(&context.project()?, self.task.as_deref(), &messages::warn)
-    }
 }
 
 impl TaskCommand {

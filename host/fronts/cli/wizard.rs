@@ -66,7 +66,7 @@ fn done(outcome: Outcome) -> Output {
         Outcome::Prepared(run) => super::prepare::output(&run),
         Outcome::Started(status) => {
             forecast(&status).inspect(|forecast| messages::tell(forecast));
-            super::task::output(&status)
+            super::task_output::output(&status)
         }
     };
     output.with("done", true)
