@@ -63,6 +63,11 @@ pub fn for_terminal(text: &str) -> String {
     shown
 }
 
+/// What a program has printed, without its escape sequences.
+pub fn without_colours(output: &str) -> String {
+    console::strip_ansi_codes(output).into_owned()
+}
+
 /// A text that cannot pass for a further row of a list.
 pub fn one_line(text: &str) -> String {
     text.replace(['\n', '\u{2028}', '\u{2029}'], " ")

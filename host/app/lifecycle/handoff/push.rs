@@ -13,7 +13,7 @@ use crate::app::worktree::attended::{self, Ended};
 use crate::app::worktree::git::Git;
 use crate::app::worktree::hooks::Hooks;
 use crate::base::error::{Error, Result};
-use crate::base::text::{join, shell_word};
+use crate::base::text::{join, shell_word, without_colours};
 use crate::model::lifecycle::HandoffOrder;
 
 const SHOWN_LINES: usize = 15;
@@ -54,7 +54,7 @@ impl Lifecycle<'_> {
             forbid_prompts(&mut command);
         }
         let ended = attended::run(&mut command, &|| deadline, cancelled)?;
-        let output = console::strip_ansi_codes(&ended.output).replace('\r', "\n");
+        let output = without_colours(&ended.output).replace('\r', "\n");
         if !ended.succeeded {
             return Err(self.refusal(order, remote, &site, &Ended { output, ..ended })?);
         }
