@@ -15,7 +15,7 @@ use crate::fronts::run::handoff::show_and_send;
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::terminal::progress::Presentation;
-use crate::model::lifecycle::{Focus, HandoffAction, HandoffRequest};
+use crate::model::lifecycle::{Focus, HandoffAction, HandoffOrder, HandoffRequest};
 
 #[derive(Args)]
 #[command(after_help = "It sends the verified commit and no other, never forces, and runs your pre-push hook.
@@ -61,10 +61,11 @@ impl Arguments {
         let sent = if order.action == HandoffAction::Pr && can_ask {
             show_and_send(&lifecycle, order)?
         } else {
-            // Where there is no destination, the hand-off itself says so, once it has kept the body.
+            // The hand-off itself says what becomes of a pull request, and where there is nowhere to push.
+            let push = HandoffOrder { action: HandoffAction::Push, ..order.clone() };
             if order.action != HandoffAction::Keep
                 && !context.json
-                && let Ok(sentences) = lifecycle.handoff_destination(&order)
+                && let Ok(sentences) = lifecycle.handoff_destination(&push)
             {
                 messages::tell(&sentences.join(" "));
             }

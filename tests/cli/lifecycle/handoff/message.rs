@@ -24,7 +24,8 @@ fn without_gh_the_branch_is_pushed_and_the_body_is_left_in_a_file_that_git_ignor
     let ran = shop.run(&format!("{HAND_OFF} pr")).exits(0);
     let handoff = task.handoff();
     let path = text(&handoff["bodyPath"]);
-    assert_has(&ran.stderr, &["gh, GitHub's command line, is not installed", &path]);
+    assert_has(&ran.stderr, &["The push sends", &path]);
+    assert_eq!(ran.stderr.matches("gh, GitHub's command line, is not installed").count(), 1, "{}", ran.stderr);
     assert_eq!((&handoff["url"], task.pushed()), (&json!(null), Some(task.commit.clone())));
     assert_has(&shop.read(&path), &["Allow 100 requests a minute", "`sh tests/test_1.sh` failed before", "Revert it", "reverts cleanly"]);
     shop.git(&format!("check-ignore {path}"));
