@@ -2,7 +2,7 @@
 //! `plan add`.
 
 use super::decisions::no_plan;
-use super::route::{Due, Stop};
+use super::due::{Due, Stop};
 use super::session::{Session, is_started, parse};
 use super::state::Planned;
 use super::{derived, integrity, plan, status};

@@ -1,7 +1,7 @@
 //! The start and the end of one attempt of a task's worker.
 
-use super::consult::{self, Consulted, Inquiry, Invocation, Subject};
-use super::route::Due;
+use super::consult::{self, Consulted, Invocation, Subject};
+use super::due::{Due, Inquiry};
 use super::session::{OKSTRA, Session};
 use super::state::Lifecycle;
 use super::{instruction, plan, replies};

@@ -1,7 +1,7 @@
 //! What the user decides at a stop. Each rule gives a record, nothing for a resend, or a refusal.
 
 use super::view::View;
-use super::{baseline, building};
+use super::{baseline, resolving};
 use super::session::Session;
 use super::state::Lifecycle;
 use crate::base::error::{Error, Result};
@@ -123,7 +123,7 @@ pub fn resolve(
 ) -> Result<Decided> {
     let (choice, text) = (choice.parse()?, text.map(|text| text::accept("text", text)).transpose()?);
     decide(host, call, &machine, |view| {
-        match building::decisions::resolving(view, choice, text.clone(), stage)? {
+        match resolving::what_is_built(view, choice, text.clone(), stage)? {
             Some(resolution) => Ok(Some(LifecycleEvent::Resolved(resolution))),
             None => resolving(view.state, choice, text),
         }

@@ -5,14 +5,11 @@ use serde_json::{Value, json};
 
 use super::outside::Outside;
 use super::plan;
-use super::session::Session;
 use super::state::{Lifecycle, Planned, Run};
 use super::status;
 use super::view::View;
 use crate::base::error::{OkUnlessIo, Result};
-use crate::base::text;
 use crate::engine::runs;
-use crate::model::lifecycle::PhaseRun;
 use crate::model::{BriefPin, FORMAT, Lead, Manifest, Plan, TaskKey, TaskType};
 use crate::store::io::{self, Folder};
 
@@ -40,7 +37,7 @@ impl Run {
 }
 
 /// The number of the phase's next run. A manifest that a kill left without its record is used again.
-fn next_sequence(folder: &Folder, state: &Lifecycle, phase: TaskType) -> Result<u32> {
+pub fn next_sequence(folder: &Folder, state: &Lifecycle, phase: TaskType) -> Result<u32> {
     let logged = state.runs.iter().filter(|run| run.begun.phase == phase).map(|run| run.begun.sequence);
     let logged = logged.max().unwrap_or(0);
     let taken = runs::latest(folder, phase)?.map_or(0, |latest| {
@@ -50,19 +47,13 @@ fn next_sequence(folder: &Folder, state: &Lifecycle, phase: TaskType) -> Result<
     Ok(logged.max(taken).saturating_add(1))
 }
 
-/// Writes a new run's manifest. That comes before its record, so that `plan add` cannot take the same number after a kill.
-pub fn begin_run(session: &Session, phase: TaskType) -> Result<PhaseRun> {
-    let (folder, state, now) = (&session.folder, &session.state, &session.call.now);
-    // Two branches number their runs alike, and the mark keeps their ledgers apart.
-    let mark = text::short_digest(&text::digest(session.log.version() + now), 6);
-    let stem = format!("run{:03}-{mark}", state.runs.len() + 1);
-    let run = state.new_run(PhaseRun { phase, sequence: next_sequence(folder, state, phase)?, stem }, now.clone());
+/// This comes before the run's record, so that `plan add` cannot take the same number after a kill.
+pub fn write_run(folder: &Folder, state: &Lifecycle, run: &Run) -> Result<()> {
     let inputs = json!({
         "taskBrief": state.brief.as_ref().and_then(|brief| brief.path.as_ref()),
         "discussionRevisionRef": run.pin.as_ref().map(BriefPin::revision_ref),
     });
-    run.manifest(&state.task).begin(folder, &inputs)?;
-    Ok(run.begun)
+    run.manifest(&state.task).begin(folder, &inputs)
 }
 
 pub fn plan_manifest(folder: &Folder, planned: &Planned) -> Result<Option<Manifest>> {

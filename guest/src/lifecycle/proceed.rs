@@ -1,9 +1,8 @@
 //! Takes a task as far as it can go without the host, and names the work that the host must do next.
 
 use super::building::schedule;
-use super::consult::{Consulted, Inquiry, Invocation, consult};
-use super::derived;
-use super::route::{Due, Stop};
+use super::consult::{Consulted, Invocation, consult};
+use super::due::{Due, Inquiry, Stop};
 use super::session::{OKSTRA, Session};
 use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
@@ -28,11 +27,11 @@ pub fn proceed(host: &dyn Host, call: &Call, machine: String) -> Result<Proceedi
             Due::Work(work) => break Some(work),
             Due::Record(event) => session.add(OKSTRA, *event),
             Due::BeginPhase => {
-                let run = derived::begin_run(&session, session.state.phase)?;
+                let run = session.begin_run(session.state.phase)?;
                 session.add(OKSTRA, LifecycleEvent::PhaseBegun(run));
             }
             Due::BeginStage { build, stage, start } => {
-                let phase_run = derived::begin_run(&session, TaskType::Implementation)?;
+                let phase_run = session.begin_run(TaskType::Implementation)?;
                 let worktree = session.state.worktree_for(stage, &start);
                 session.add(OKSTRA, LifecycleEvent::StageBegun(StageStart { build, stage, worktree, start, phase_run }));
             }
@@ -41,7 +40,7 @@ pub fn proceed(host: &dyn Host, call: &Call, machine: String) -> Result<Proceedi
                     name: format!("v{}", session.state.verifications.len() + 1),
                     target: *target,
                     checkout: session.machine.as_ref().and_then(|machine| machine.checkout.clone()),
-                    phase_run: derived::begin_run(&session, TaskType::FinalVerification)?,
+                    phase_run: session.begin_run(TaskType::FinalVerification)?,
                 };
                 session.add(OKSTRA, LifecycleEvent::VerificationBegun(begun));
             }

@@ -1,8 +1,8 @@
 //! Holds a lifecycle's records against its rules, from the log alone.
 
-use super::building::build::Build;
+use super::state::build::Build;
 use super::building::gates::{self, Step};
-use super::verifying::handoff;
+use super::handoff;
 use super::integrity::require_unedited;
 use super::outside::Outside;
 use super::session::Session;

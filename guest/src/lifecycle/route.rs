@@ -2,59 +2,12 @@
 
 use super::baseline::{self, Baseline};
 use super::building::schedule::{self, Standing};
-use super::consult::Inquiry;
+use super::due::{Due, Inquiry, Stop, record};
 use super::state::Planned;
 use super::verifying;
 use super::view::View;
-use crate::model::lifecycle::{ChecksNeed, Commit, Focus, LifecycleEvent, Reroute, Target, TaskBranch, Work};
+use crate::model::lifecycle::{ChecksNeed, Focus, LifecycleEvent, Reroute, TaskBranch, Work};
 use crate::model::{LinkState, TaskType};
-
-pub enum Due {
-    /// The task has no brief yet.
-    Start,
-    /// A fact that needs nobody's decision.
-    Record(Box<LifecycleEvent>),
-    Work(Work),
-    BeginPhase,
-    BeginStage {
-        build: String,
-        stage: u32,
-        start: Commit,
-    },
-    BeginVerification(Box<Target>),
-    Consult(Inquiry),
-    Stop(Stop),
-    /// The stage in focus has nothing to do.
-    Idle,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stop {
-    Retired,
-    ImpactReview,
-    Recovery,
-    Checks(ChecksNeed),
-    Answer,
-    Selection,
-    Approval,
-    /// The log has an approval, and this machine does not.
-    ApprovalHere,
-    Budget,
-    NoRepository,
-    /// A stage is blocked.
-    Stage,
-    /// Stages cannot be merged.
-    Merge,
-    Rejected,
-    /// A branch that somebody else wrote is accepted, which leads nowhere further.
-    Reviewed,
-    Handoff,
-    HandedOff,
-}
-
-pub fn record(event: LifecycleEvent) -> Due {
-    Due::Record(Box::new(event))
-}
 
 /// With a stage in focus, nothing is due but that stage's own work, since other stages are in focus elsewhere.
 pub fn due(view: View) -> Due {

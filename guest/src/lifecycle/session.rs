@@ -6,14 +6,16 @@ use serde::de::DeserializeOwned;
 
 use super::derived;
 use super::outside::Outside;
-use super::route::{self, Due};
+use super::due::{Due};
+use super::route;
 use super::state::Lifecycle;
 use super::status;
 use super::view::View;
 use crate::base::error::{Error, OkUnlessIo, Result};
+use crate::base::text;
 use crate::base::wit::Call;
-use crate::model::lifecycle::{Decided, LifecycleEvent, Machine, TaskStatus};
-use crate::model::{Filing, Kinds, Origin, TaskKey, USER};
+use crate::model::lifecycle::{Decided, LifecycleEvent, Machine, PhaseRun, TaskStatus};
+use crate::model::{Filing, Kinds, Origin, TaskKey, TaskType, USER};
 use crate::store::io::{Folder, Host};
 use crate::store::log::{Log, Record};
 use crate::store::tasks::task_folder;
@@ -141,6 +143,17 @@ impl<'a> Session<'a> {
 
     pub fn due(&self) -> Due {
         route::due(self.view())
+    }
+
+    /// Writes the manifest of a new run, which the caller then records.
+    pub fn begin_run(&self, phase: TaskType) -> Result<PhaseRun> {
+        let (state, now) = (&self.state, &self.call.now);
+        // Two branches number their runs alike, and the mark keeps their ledgers apart.
+        let mark = text::short_digest(&text::digest(self.log.version() + now), 6);
+        let stem = format!("run{:03}-{mark}", state.runs.len() + 1);
+        let sequence = derived::next_sequence(&self.folder, state, phase)?;
+        let run = state.new_run(PhaseRun { phase, sequence, stem }, now.clone());
+        derived::write_run(&self.folder, state, &run).map(|()| run.begun)
     }
 
     pub fn add(&mut self, author: &str, event: LifecycleEvent) {

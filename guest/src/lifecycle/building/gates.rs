@@ -1,6 +1,6 @@
 //! The nine gates. A stage is done when it has passed each, and the first that it has not passed says what is due.
 
-use super::build::Build;
+use crate::lifecycle::state::build::Build;
 use super::commands::{Bench, NoResult};
 use crate::base::text::{self, code, count, one_line};
 use crate::engine::citation::is_grounded;

@@ -1,10 +1,8 @@
 //! The commit that holds several stages: for a stage that depends on them, and for a verification.
 
-use super::build::Build;
+use crate::lifecycle::state::build::Build;
 use super::files::is_lock_file;
-use super::schedule::{self, Standing};
 use crate::base::text::join;
-use crate::lifecycle::verifying::{self, Aim};
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{Commit, Merge, MergeOrder};
 
@@ -47,19 +45,4 @@ pub fn merged<'a>(view: View<'a>, onto: Commit, builds: &[&Build], stage: Option
         confined: view.is_confined(),
         linked: view.linked_folders(),
     }))
-}
-
-impl<'a> View<'a> {
-    /// The merge that holds up a stage, or the verification.
-    pub fn failed_merge(self) -> Option<&'a Merge> {
-        let slots = self.state.slots();
-        let before_a_stage = slots.iter().find_map(|slot| match schedule::standing(self, &slots, slot) {
-            Standing::Unmergeable(merge) => Some(merge),
-            _ => None,
-        });
-        before_a_stage.or_else(|| match verifying::aim(self) {
-            Aim::Unmerged(Unmerged::Failed(merge)) => Some(merge),
-            _ => None,
-        })
-    }
 }

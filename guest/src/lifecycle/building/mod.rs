@@ -2,12 +2,8 @@
 //!
 //! Every fact here is about one git tree, and the host reports it. No reply of a model makes a stage done.
 
-pub mod build;
 pub mod commands;
-pub mod decisions;
 pub mod files;
 pub mod gates;
 pub mod merging;
-pub mod outcomes;
 pub mod schedule;
-mod state;

@@ -7,6 +7,7 @@ mod editor;
 mod planning;
 mod rosters;
 
+use super::due::Inquiry;
 use super::session::Session;
 use super::state::{Lifecycle, Run};
 use super::view::View;
@@ -16,16 +17,6 @@ use crate::engine::ledger::{LedgerOf, RunFolder};
 use crate::model::lifecycle::{Claim, Duty, LifecycleEvent, PhaseRun, Plan, Reply, Settings, Site, StageMap};
 use crate::model::{Finding, Member, MergedFinding, TaskType};
 use crate::store::io::{self, Folder};
-
-/// What workers are asked for. A stage is named by its build, and a verification by its name.
-#[derive(Clone)]
-pub enum Inquiry {
-    /// The result of the open run, up to planning.
-    Phase,
-    Implement(String),
-    ReviewStage(String),
-    ReviewAll(String),
-}
 
 /// What one call is about, which is all that its instruction needs beside the task's state.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use super::{Batch, Consultation, Step, Subject};
 use crate::lifecycle::replies::item_id;
 use crate::lifecycle::session::OKSTRA;
-use crate::lifecycle::verifying::mending;
+use crate::lifecycle::plan::mending;
 use crate::model::lifecycle::{Invalidation, LifecycleEvent, Plan, Reply, StageMap, StageVerdict};
 use crate::model::{Member, Vote};
 

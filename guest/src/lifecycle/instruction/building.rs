@@ -4,11 +4,11 @@ use super::background::{self, entry};
 use super::{BOUNDARY, ask_for, diff};
 use crate::base::text::{Document, code, one_line};
 use crate::engine::prompts::CITING;
-use crate::lifecycle::building::build::Build;
+use crate::lifecycle::state::build::Build;
 use crate::lifecycle::plan::text::stage_rows;
 use crate::lifecycle::replies::{implement, review};
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{Gate, GateFailure};
 

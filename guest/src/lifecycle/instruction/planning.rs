@@ -10,7 +10,7 @@ use crate::lifecycle::replies::item_id;
 use crate::lifecycle::replies::plan::EXAMPLE;
 use crate::lifecycle::session::Session;
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::model::lifecycle::{Plan, StageMap, StageVerdict};
 use crate::store::io;
 

@@ -1,5 +1,6 @@
 //! A generated plan: whether it is valid, its digest, and its text.
 
+pub mod mending;
 pub mod text;
 pub mod validity;
 

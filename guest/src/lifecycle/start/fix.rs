@@ -35,14 +35,3 @@ pub fn open(session: &mut Session, request: &Request) -> Result<()> {
     session.add(USER, LifecycleEvent::FixOpened(FixStart { about: text::accept("description", about)? }));
     Ok(())
 }
-
-impl Lifecycle {
-    /// Whether all of the current plan has been handed off, wherever its branch has moved since.
-    pub fn is_finished(&self) -> bool {
-        let slots = self.slots();
-        let is_sent = self.verifications.iter().map(|it| &it.begun.target).any(|target| {
-            self.handoff_of(target).is_some() && slots.iter().all(|slot| target.stages.iter().any(|it| it.build == slot.key))
-        });
-        is_sent && !slots.is_empty()
-    }
-}

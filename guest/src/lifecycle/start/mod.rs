@@ -5,7 +5,7 @@ mod checks;
 mod fix;
 mod settings;
 
-use super::route::{Due, Stop};
+use super::due::{Due, Stop};
 use super::session::{Session, is_started, parse};
 use super::state::Lifecycle;
 use super::verifying;

@@ -1,9 +1,10 @@
 //! The rows of a status that follow an approval: stages, verdicts and fixes.
 
 use crate::lifecycle::building::gates;
-use crate::lifecycle::building::schedule::{self, Slot, Standing};
+use crate::lifecycle::building::schedule::{self, Standing};
+use crate::lifecycle::state::slots::Slot;
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{
     FixCycle, FixState, Focus, Requirement, RequirementRow, RequirementVerdict, StageRow, StageState, VerificationRow,

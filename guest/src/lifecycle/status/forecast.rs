@@ -1,7 +1,7 @@
 //! How many calls a task still needs, with no retry: up to a plan that nobody objects to, and once that is approved,
 //! up to the verdict.
 
-use crate::lifecycle::building::schedule::Slot;
+use crate::lifecycle::state::slots::Slot;
 use crate::lifecycle::state::Lifecycle;
 use crate::lifecycle::verifying;
 use crate::lifecycle::view::View;

@@ -8,7 +8,8 @@ mod workflow;
 
 use self::position::Position;
 use super::baseline;
-use super::route::{self, Due, Stop};
+use super::due::{Due, Stop};
+use super::route;
 use super::state::{Lifecycle, Planned, Run};
 use super::verifying;
 use super::view::View;

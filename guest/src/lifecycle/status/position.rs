@@ -2,7 +2,7 @@
 
 use crate::base::text::{self, count, one_line, shell_word};
 use crate::lifecycle::baseline;
-use crate::lifecycle::route::{Due, Stop};
+use crate::lifecycle::due::{Due, Stop};
 use crate::lifecycle::verifying::evidence::short;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{ChecksNeed, CommandRole, Duty, Focus, Readiness, Wait, Work};

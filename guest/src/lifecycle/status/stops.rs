@@ -2,10 +2,10 @@
 
 use super::position::Told;
 use crate::base::text::{code, count, join, one_line};
-use crate::lifecycle::building::build::Build;
-use crate::lifecycle::route::Stop;
+use crate::lifecycle::state::build::Build;
+use crate::lifecycle::due::Stop;
 use crate::lifecycle::verifying::evidence::short;
-use crate::lifecycle::verifying::verification::{Retry, Verification};
+use crate::lifecycle::state::verification::{Retry, Verification};
 use crate::lifecycle::verifying;
 use crate::lifecycle::view::View;
 use crate::model::TaskType;

@@ -2,7 +2,7 @@
 
 use super::position::Position;
 use crate::lifecycle::state::{Lifecycle, Run};
-use crate::lifecycle::verifying::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::lifecycle::view::View;
 use crate::model::TaskType;
 use crate::model::lifecycle::{Focus, PhaseState, Pointer, Readiness, Scope, Verdict, Wait, Workflow};

@@ -1,8 +1,8 @@
 //! What shows each requirement to be met, as the body of a pull request.
 
-use super::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::base::text::{Document, code, join, one_line, shorten};
-use crate::lifecycle::building::build::Build;
+use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::Lifecycle;
 use crate::model::lifecycle::{CommandRole, CommandRun, Gate, Requirement, Scope};
 use crate::model::markdown::quote;

@@ -1,21 +1,16 @@
-//! Final verification and what follows it: every check and proof in a fresh checkout, each analyser's review, the
-//! user's waivers, and the hand-off.
+//! Final verification: every check and proof in a fresh checkout, and each analyser's review.
 
 pub mod evidence;
-pub mod handoff;
-pub mod mending;
-pub mod verification;
-pub mod waiving;
 
-use self::verification::Verification;
 use super::building::commands::{Bench, NoResult};
 use super::building::merging::{self, Unmerged};
-use super::building::schedule::{self, Slot};
-use super::consult::Inquiry;
-use super::route::{Due, Stop, record};
+use super::building::schedule::{self, Standing};
+use super::due::{Due, Inquiry, Stop, record};
+use super::state::slots::Slot;
+use super::state::verification::Verification;
 use super::view::View;
 use crate::model::lifecycle::{
-    Commit, CommandRole, Focus, ForeignBranch, LifecycleEvent, Scope, Target, Verdict, VerificationEnd, VerifiedStage, Work,
+    Commit, CommandRole, Focus, ForeignBranch, LifecycleEvent, Merge, Scope, Target, Verdict, VerificationEnd, VerifiedStage, Work,
 };
 
 /// What would be verified now, once its stages are done and merged.
@@ -142,5 +137,20 @@ fn next_step(view: View, verification: &Verification) -> Due {
         Due::Stop(Stop::Budget)
     } else {
         bench.checkout(tree).map_or(Due::Consult(Inquiry::ReviewAll(name.clone())), Due::Work)
+    }
+}
+
+impl<'a> View<'a> {
+    /// The merge that holds up a stage, or the verification.
+    pub fn failed_merge(self) -> Option<&'a Merge> {
+        let slots = self.state.slots();
+        let before_a_stage = slots.iter().find_map(|slot| match schedule::standing(self, &slots, slot) {
+            Standing::Unmergeable(merge) => Some(merge),
+            _ => None,
+        });
+        before_a_stage.or_else(|| match aim(self) {
+            Aim::Unmerged(Unmerged::Failed(merge)) => Some(merge),
+            _ => None,
+        })
     }
 }

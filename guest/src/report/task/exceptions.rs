@@ -6,7 +6,7 @@ use crate::base::text::code;
 use crate::engine::ledger::RunFolder;
 use crate::lifecycle::session::Session;
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::model::lifecycle::{Duty, Exception, ExceptionKind, Gate, LifecycleEvent, StagePart, Waiver};
 use crate::model::{Origin, TaskType};
 use crate::report::history::History;

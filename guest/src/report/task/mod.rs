@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::wit::Call;
 use crate::lifecycle::session::{Session, parse};
 use crate::lifecycle::state::{Exchange, Lifecycle};
-use crate::lifecycle::verifying::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::model::{Entry, Filing};
 use crate::model::lifecycle::{
     AskedQuestion, FixCycle, FixReport, FixStart, LifecycleEvent, Requirement, RequirementReport, Scope, TaskReport, TaskStatus,

@@ -1,6 +1,6 @@
 //! Each stage that is planned or was begun, with what its gates have seen.
 
-use crate::lifecycle::building::build::Build;
+use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::Lifecycle;
 use crate::model::lifecycle::{
     CommandRole, CommandRun, LifecycleEvent, Requirement, Stage, StagePart, StageReport, StageState, TaskStatus,

@@ -2,7 +2,7 @@
 
 use crate::engine::citation::is_grounded;
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::verification::Verification;
+use crate::lifecycle::state::verification::Verification;
 use crate::model::lifecycle::{
     Assessment, DefectReport, JudgedRequirement, Judgement, LifecycleEvent, Requirement, RequirementVerdict, Scope,
     SignedAssessment, StageInVerification, VerificationReport, VerifiedStage,

@@ -1,7 +1,7 @@
 //! Plays the host: it keeps the machine's facts, does the work that the guest names, and notes what it did.
 
 use okstra_discussion::base::wit::Call;
-use okstra_discussion::lifecycle::building::outcomes;
+use okstra_discussion::lifecycle::outcomes;
 use okstra_discussion::lifecycle::{approval, calls, decisions, proceed, session, start};
 use okstra_discussion::project::verifying;
 use serde_json::{Value, json};

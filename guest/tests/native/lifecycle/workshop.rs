@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use okstra_discussion::lifecycle::building::outcomes;
-use okstra_discussion::lifecycle::verifying::{handoff, waiving};
+use okstra_discussion::lifecycle::outcomes;
+use okstra_discussion::lifecycle::{handoff, waiving};
 use serde_json::{Value, json};
 
 use super::driver::Driver;

@@ -1,8 +1,8 @@
 //! How the records that follow an approval change a task's state.
 
 use super::build::Build;
-use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::verification::{Retry, Verification};
+use super::Lifecycle;
+use super::verification::{Retry, Verification};
 use crate::model::lifecycle::{
     Command, GateRun, LifecycleEvent, PhaseRun, PhaseState, Resolution, ResolveChoice, Scope, StageStart,
     VerificationStart,
@@ -29,7 +29,7 @@ impl LifecycleEvent {
 }
 
 impl Lifecycle {
-    pub(in crate::lifecycle) fn evolve_after_approval(&mut self, origin: Origin, event: LifecycleEvent) {
+    pub(super) fn evolve_after_approval(&mut self, origin: Origin, event: LifecycleEvent) {
         match event {
             LifecycleEvent::StageBegun(begun) => self.begin_stage(begun, origin.at),
             LifecycleEvent::Merged(merge) => self.merges.push(merge),
@@ -109,7 +109,7 @@ impl Lifecycle {
     }
 
     /// A newly approved plan gives up the unfinished stages that it has changed, and tries the others again.
-    pub(in crate::lifecycle) fn take_up_builds(&mut self) {
+    pub(super) fn take_up_builds(&mut self) {
         let kept: Vec<_> = self.slots().into_iter().map(|slot| slot.key).collect();
         let mut runs = Vec::new();
         for build in self.builds.iter_mut().filter(|build| build.done.is_none()) {
@@ -122,7 +122,7 @@ impl Lifecycle {
         runs.iter().for_each(|(run, state)| self.mark_run(run, *state));
     }
 
-    pub(in crate::lifecycle) fn resolve_what_is_built(&mut self, resolution: &Resolution, origin: Origin) {
+    pub(super) fn resolve_what_is_built(&mut self, resolution: &Resolution, origin: Origin) {
         let (Some(owner), text) = (&resolution.of, resolution.text.clone()) else { return };
         let retry = self.verification(owner).map(|verification| verification.retry(self));
         if let Some(build) = self.builds.iter_mut().rfind(|build| build.begun.build == *owner) {

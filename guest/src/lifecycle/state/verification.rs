@@ -1,10 +1,10 @@
 //! What the records of one verification add up to, and the rule for its verdict.
 
+use super::Lifecycle;
 use crate::engine::citation::is_grounded;
-use crate::lifecycle::state::Lifecycle;
 use crate::model::lifecycle::{
-    Assessment, Base, CommandRun, Commit, Defect, GateRun, LifecycleEvent, Requirement, RequirementVerdict, Review,
-    Scope, Verdict, VerificationStart, Waiver,
+    Assessment, Base, CommandRun, Commit, Defect, GateRun, Handoff, LifecycleEvent, Requirement, RequirementVerdict, Review,
+    Scope, Target, Verdict, VerificationStart, Waiver,
 };
 
 pub struct Verification {
@@ -190,5 +190,19 @@ impl Lifecycle {
 
     pub fn waiver_of_defect(&self, defect: &Defect) -> Option<&Waiver> {
         self.waivers.iter().rfind(|it| Some(&it.of) == defect.id.as_ref() && it.requirement.is_none())
+    }
+}
+
+impl Target {
+    /// As a hand-off names them.
+    pub fn group(&self) -> Vec<u32> {
+        self.stages.iter().map(|stage| stage.id).filter(|_| self.scope == Scope::Stages).collect()
+    }
+}
+
+impl Lifecycle {
+    pub fn handoff_of(&self, target: &Target) -> Option<&Handoff> {
+        let is_of_it = |it: &&Handoff| it.commit == target.head.commit && it.stages == target.group();
+        self.handoffs.iter().rfind(is_of_it).filter(|_| target.scope != Scope::Review)
     }
 }

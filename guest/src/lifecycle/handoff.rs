@@ -1,14 +1,13 @@
 //! The phase `release-handoff`. Only the very commit that was accepted leaves the machine.
 
-use super::evidence;
-use super::verification::Verification;
+use super::state::verification::Verification;
+use super::verifying::{self, evidence};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, join};
 use crate::base::wit::Call;
-use crate::lifecycle::derived;
-use crate::lifecycle::route::{Due, Stop};
-use crate::lifecycle::session::{OKSTRA, Session, parse};
-use crate::lifecycle::state::Lifecycle;
+use super::due::{Due, Stop};
+use super::session::{OKSTRA, Session, parse};
+use super::state::Lifecycle;
 use crate::model::lifecycle::{
     Decided, Handoff, HandoffAction, HandoffOrder, HandoffRequest, LifecycleEvent, Scope, Target, Verdict,
 };
@@ -18,23 +17,9 @@ use crate::store::io::Host;
 const TITLE_CHARACTERS: usize = 120;
 const HEADLINE_CHARACTERS: usize = 72;
 
-impl Target {
-    /// As a hand-off names them.
-    pub fn group(&self) -> Vec<u32> {
-        self.stages.iter().map(|stage| stage.id).filter(|_| self.scope == Scope::Stages).collect()
-    }
-}
-
-impl Lifecycle {
-    pub fn handoff_of(&self, target: &Target) -> Option<&Handoff> {
-        let is_of_it = |it: &&Handoff| it.commit == target.head.commit && it.stages == target.group();
-        self.handoffs.iter().rfind(is_of_it).filter(|_| target.scope != Scope::Review)
-    }
-}
-
 fn accepted<'a>(session: &'a Session) -> Result<&'a Verification> {
     let (state, view) = (&session.state, session.view());
-    if let (Due::Stop(Stop::Handoff | Stop::HandedOff), Some(verification)) = (session.due(), super::shown(view)) {
+    if let (Due::Stop(Stop::Handoff | Stop::HandedOff), Some(verification)) = (session.due(), verifying::shown(view)) {
         return Ok(verification);
     }
     let last = state.verifications.iter().rfind(|it| it.begun.target.scope == Scope::Task);
@@ -113,7 +98,7 @@ pub fn record(host: &dyn Host, call: &Call, handoff: String, machine: String) ->
     let earlier = session.state.handoffs.iter().rfind(|it| it.stages == handoff.stages && it.commit == handoff.commit);
     // Keeping what was pushed, or pushing what has its pull request, takes nothing back.
     if !earlier.is_some_and(|earlier| *earlier == handoff || earlier.action > handoff.action) {
-        let run = derived::begin_run(&session, TaskType::Handoff)?;
+        let run = session.begin_run(TaskType::Handoff)?;
         session.add(OKSTRA, LifecycleEvent::PhaseBegun(run));
         session.add(USER, LifecycleEvent::HandedOff(handoff));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::lifecycle::plan::validity;
+use super::validity;
 use crate::lifecycle::state::Lifecycle;
 use crate::model::lifecycle::{Plan, Stage};
 

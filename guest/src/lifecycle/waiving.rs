@@ -3,9 +3,9 @@
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
-use crate::lifecycle::decisions::{Ruling, decide};
-use crate::lifecycle::requirements::is_same_id;
-use crate::lifecycle::state::Lifecycle;
+use super::decisions::{Ruling, decide};
+use super::requirements::is_same_id;
+use super::state::Lifecycle;
 use crate::model::lifecycle::{Decided, LifecycleEvent, RequirementVerdict, Waiver};
 use crate::store::io::Host;
 

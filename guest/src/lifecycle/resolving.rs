@@ -1,11 +1,11 @@
 //! `task resolve` for a blocked stage, a merge that failed, and a rejected verdict.
 
-use super::build::Build;
-use super::schedule;
+use super::building::schedule;
+use super::state::build::Build;
 use crate::base::error::{Error, Result};
 use crate::base::text::join;
-use crate::lifecycle::view::View;
-use crate::lifecycle::verifying;
+use super::view::View;
+use super::verifying;
 use crate::model::lifecycle::{Gate, Resolution, ResolveChoice, Verdict};
 
 fn refusal(message: impl Into<String>) -> Error {
@@ -20,7 +20,7 @@ impl Build {
 }
 
 /// None where nothing that is built waits for a decision.
-pub fn resolving(view: View, choice: ResolveChoice, text: Option<String>, stage: Option<u32>) -> Result<Option<Resolution>> {
+pub fn what_is_built(view: View, choice: ResolveChoice, text: Option<String>, stage: Option<u32>) -> Result<Option<Resolution>> {
     let slots = view.state.slots();
     stage.map(|id| schedule::find(&slots, id)).transpose()?;
     let about = |of: Option<String>| Ok(Some(Resolution { choice, text, allowed: Vec::new(), of }));

@@ -1,10 +1,16 @@
 //! What a lifecycle's records add up to.
 
+pub mod build;
+mod fixes;
+pub mod slots;
+mod steps;
+pub mod verification;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::building::build::Build;
-use super::fixes::Fix;
-use super::verifying::verification::Verification;
+use self::build::Build;
+use self::fixes::Fix;
+use self::verification::Verification;
 use crate::base::text;
 use crate::model::lifecycle::{
     Analysis, Base, Brief, CallFailure, Category, Checks, ChecksSource, ChosenChecks, CommandRun, Commit, Diagnosis,
@@ -253,7 +259,7 @@ impl Lifecycle {
         }
     }
 
-    pub(super) fn begin_run(&mut self, begun: PhaseRun, at: String) {
+    fn begin_run(&mut self, begun: PhaseRun, at: String) {
         let run = self.new_run(begun, at);
         if run.leads_to_a_plan() {
             self.end_run(PhaseState::Skipped);
@@ -334,7 +340,7 @@ impl Lifecycle {
 
     /// Gives up whatever is under way, and the results of this phase and the later ones. The analysis and the user's
     /// answers stay.
-    pub(super) fn go_to(&mut self, phase: TaskType) {
+    fn go_to(&mut self, phase: TaskType) {
         self.end_run(PhaseState::Skipped);
         self.failures.clear();
         self.exchanges.retain(|exchange| exchange.answer.is_some());

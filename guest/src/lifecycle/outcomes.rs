@@ -1,12 +1,12 @@
 //! Records what the host reports of its work. What is committed is short, and has no secret and no folder of this machine.
 
-use super::files::Leftovers;
-use super::gates::MOST_CHANGES;
+use super::building::files::Leftovers;
+use super::building::gates::MOST_CHANGES;
 use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
 use crate::base::{secrets, text};
-use crate::lifecycle::route::Due;
-use crate::lifecycle::session::{OKSTRA, Session, parse};
+use super::due::Due;
+use super::session::{OKSTRA, Session, parse};
 use crate::model::lifecycle::{
     Changes, CommandRun, CommitAttempt, CommitRefusal, GateRun, LifecycleEvent, Machine, Merge, Outcome, Reverts,
     Snapshot, TaskStatus, UnsavedWork, Work,

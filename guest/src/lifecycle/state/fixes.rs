@@ -1,7 +1,7 @@
 //! What a task is to meet: what its brief asks for, and what each fix cycle has added to that.
 
-use super::requirements::numbered_id;
-use super::state::Lifecycle;
+use super::Lifecycle;
+use crate::lifecycle::requirements::numbered_id;
 use crate::model::TaskType;
 use crate::model::lifecycle::Requirement;
 

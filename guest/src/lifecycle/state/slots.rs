@@ -1,0 +1,81 @@
+//! Which build belongs to each stage of a plan.
+
+use std::collections::BTreeMap;
+
+use super::Lifecycle;
+use super::build::Build;
+use crate::base::text;
+use crate::model::TaskType;
+use crate::model::lifecycle::{Commit, Plan, Requirement, Stage};
+use crate::store::io;
+
+/// A stage of a plan, with its build once that has begun.
+pub struct Slot<'a> {
+    pub stage: &'a Stage,
+    pub key: String,
+    pub build: Option<&'a Build>,
+}
+
+impl<'a> Slot<'a> {
+    pub fn finished(&self) -> Option<&'a Build> {
+        self.build.filter(|build| build.done.is_some())
+    }
+}
+
+impl Plan {
+    pub fn requirements_of(&self, stage: &Stage) -> Vec<Requirement> {
+        self.requirements.iter().filter(|it| stage.covers.contains(&it.id)).cloned().collect()
+    }
+}
+
+impl Lifecycle {
+    /// A stage's key covers all that its work rests on, so a later plan keeps exactly those that are unchanged.
+    pub fn slots_of<'a>(&'a self, plan: &'a Plan) -> Vec<Slot<'a>> {
+        let mut keys = BTreeMap::new();
+        let slot = |stage: &'a Stage| {
+            let before: Vec<_> = stage.depends_on.iter().filter_map(|id| keys.get(id)).collect();
+            let work = (stage.id, &stage.files, &stage.tests, &stage.steps, &stage.proof, &stage.changes_tests);
+            let whole = (work, plan.requirements_of(stage), before, self.base_commit(), self.fix_cycles.len());
+            let key = text::short_digest(&text::digest(io::compact(&whole)), 12);
+            keys.insert(stage.id, key.clone());
+            Slot { stage, build: self.build(&key), key }
+        };
+        plan.map.stages.iter().map(slot).collect()
+    }
+
+    pub fn slots(&self) -> Vec<Slot<'_>> {
+        self.current_plan().map(|planned| self.slots_of(&planned.plan)).unwrap_or_default()
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.phase == TaskType::Implementation && self.slots().iter().all(|slot| slot.finished().is_some())
+    }
+
+    pub fn build(&self, key: &str) -> Option<&Build> {
+        self.builds.iter().rfind(|build| build.begun.build == key)
+    }
+
+    pub fn last_tree_in(&self, worktree: &str) -> Option<&String> {
+        let builds = self.builds.iter().filter(|build| build.begun.worktree == worktree);
+        builds.flat_map(|build| &build.snapshots).next_back().map(|trees| &trees.new)
+    }
+
+    /// A stage that was replanned before it was done goes on in its worktree, with the work that is there.
+    pub fn worktree_for(&self, stage: u32, start: &Commit) -> String {
+        let earlier: Vec<_> = self.builds.iter().filter(|build| build.stage.id == stage).collect();
+        match earlier.last() {
+            None => format!("s{stage}"),
+            Some(last) if last.done.is_none() && last.begun.start == *start => last.begun.worktree.clone(),
+            Some(_) => format!("s{stage}-{}", earlier.len() + 1),
+        }
+    }
+
+    /// Whether all of the current plan has been handed off, wherever its branch has moved since.
+    pub fn is_finished(&self) -> bool {
+        let slots = self.slots();
+        let is_sent = self.verifications.iter().map(|it| &it.begun.target).any(|target| {
+            self.handoff_of(target).is_some() && slots.iter().all(|slot| target.stages.iter().any(|it| it.build == slot.key))
+        });
+        is_sent && !slots.is_empty()
+    }
+}
