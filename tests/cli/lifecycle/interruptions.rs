@@ -225,7 +225,8 @@ fn a_deleted_branch_is_made_again_and_another_base_leaves_it_as_it_is() {
 
     shop.write("later.txt", "on main");
     shop.commit_the_source();
-    assert_eq!(shop.ok("run limits-api --base-ref main")["branch"], "feature/limits-api-2");
+    let status = shop.ok(&format!("run limits-api --base-ref {}", shop.git("rev-parse main")));
+    assert_eq!(status["branch"], "feature/limits-api-2");
     assert_eq!(shop.git("show feature/limits-api-2:later.txt"), "on main");
     assert_eq!(shop.git("rev-parse feature/limits-api"), head);
 }
