@@ -15,7 +15,7 @@ use crate::store::io::Host;
 
 pub fn proceed(host: &dyn Host, call: &Call, machine: String) -> Result<Proceeding> {
     let mut session = Session::write(host, call, &machine)?;
-    require_known_stages(&session)?;
+    require_usable_focus(&session)?;
     let work = loop {
         match session.due() {
             Due::Stop(Stop::NoRepository) => {
@@ -63,10 +63,10 @@ pub fn proceed(host: &dyn Host, call: &Call, machine: String) -> Result<Proceedi
 }
 
 /// Before there is a plan, any stage may yet be in it.
-fn require_known_stages(session: &Session) -> Result<()> {
+fn require_usable_focus(session: &Session) -> Result<()> {
     let ids = match session.view().focus() {
         Some(Focus::Stage(id)) => vec![id],
-        Some(Focus::Group(ids)) => ids,
+        Some(Focus::Group(ids)) => schedule::require_separable(&session.state, &ids).map(|()| ids)?,
         Some(Focus::Review(_)) | None => return Ok(()),
     };
     let slots = session.state.slots();

@@ -53,7 +53,7 @@ impl Worktrees<'_> {
         let hooks = Hooks::of(self.repository, committer.hooks_of, worktree.require_git_folder()?, self.warn)?;
         let git = worktree.require_git()?;
         let merging = Merging { worktrees: self, order, committer, set_up, worktree: &worktree, git, hooks };
-        let failure = others.iter().find_map(|commit| merging.add(commit, others.last() == Some(commit)).transpose());
+        let failure = others.iter().find_map(|commit| merging.add(commit).transpose());
         let outcome = failure.unwrap_or_else(|| committed(&merging.git, "HEAD"));
         self.remove(&worktree).and(outcome)
     }
@@ -61,7 +61,7 @@ impl Worktrees<'_> {
 
 impl Merging<'_> {
     /// None where the commit is merged. A first try that runs no hook shows whether the files fit together.
-    fn add(&self, commit: &str, is_last: bool) -> Result<Option<Outcome>> {
+    fn add(&self, commit: &str) -> Result<Option<Outcome>> {
         let (git, before) = (&self.git, self.git.object("HEAD"));
         self.worktrees.reset(self.worktree, "HEAD")?;
         self.worktrees.sweep(self.worktree)?;
@@ -88,8 +88,7 @@ impl Merging<'_> {
             self.worktrees.reset(self.worktree, "HEAD")?;
             command.args(["merge", "--quiet", "--no-ff", "--no-edit", "--no-log", commit]);
         }
-        let message = if is_last { self.order.message.clone() } else { format!("Merge commit '{commit:.12}'") };
-        let ended = self.committer.run(command.args(["--message", &message]), self.worktree.require_git_folder()?)?;
+        let ended = self.committer.run(command.args(["--message", &self.order.message]), self.worktree.require_git_folder()?)?;
         Ok((git.object("HEAD") == before).then(|| Outcome::Refused(ended.into())))
     }
 

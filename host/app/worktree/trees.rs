@@ -18,6 +18,7 @@ use crate::runtime::folder::STORE;
 
 /// The component cuts a reviewer's diff far below this.
 const DIFF_BYTES: usize = 4 << 20;
+const FILE_DIFF_BYTES: usize = 128 << 10;
 
 /// git with a temporary index that holds one tree.
 pub struct Scratch {
@@ -145,8 +146,7 @@ impl Worktrees<'_> {
             let up = self.repository.in_project(Path::new(""));
             diff.extend(patch(&[format!("--src-prefix=a/{up}"), format!("--dst-prefix=b/{up}")], prefix.clone())?);
         }
-        diff.truncate(DIFF_BYTES);
-        Ok(String::from_utf8_lossy(&diff).into())
+        Ok(shortened(&String::from_utf8_lossy(&diff)))
     }
 
     /// Those that can each be taken out of `head` without a conflict.
@@ -161,5 +161,30 @@ impl Worktrees<'_> {
             }
         }
         Ok(clean)
+    }
+}
+
+/// Each file keeps its header, so that no long one hides another.
+fn shortened(diff: &str) -> String {
+    let (mut short, mut header_at) = (String::new(), 0);
+    for line in diff.split_inclusive('\n') {
+        let is_a_header = line.starts_with("diff --git ");
+        if is_a_header {
+            header_at = short.len();
+        }
+        if is_a_header || (short.len() - header_at < FILE_DIFF_BYTES && short.len() < DIFF_BYTES) {
+            short.extend([line[..line.floor_char_boundary(FILE_DIFF_BYTES)].trim_end_matches('\n'), "\n"]);
+        }
+    }
+    short
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_huge_file_hides_no_other_from_a_reviewer() {
+        let diff = format!("diff --git a/a b/a\n{}diff --git a/b b/b\n+new\n", "+line\n".repeat(1 << 20));
+        let short = super::shortened(&diff);
+        assert!(short.len() < 2 * super::FILE_DIFF_BYTES && short.ends_with("+line\ndiff --git a/b b/b\n+new\n"));
     }
 }

@@ -95,6 +95,11 @@ impl Stage {
         self.tests.iter().any(|entry| covers(entry, path)) || has_a_tests_name(path)
     }
 
+    /// A new `conftest.py` can keep pytest from running them, without a change to any.
+    pub fn can_weaken_old_tests(&self, file: &ChangedFile) -> bool {
+        (file.change != ChangeKind::Added || name_of(&file.path) == "conftest.py") && self.has_as_a_test(&file.path)
+    }
+
     /// The planned entries under which nothing has changed.
     pub fn untouched(&self, changed: &[ChangedFile]) -> Vec<&String> {
         self.entries().filter(|entry| !changed.iter().any(|file| covers(entry, &file.path))).collect()

@@ -6,7 +6,7 @@ use crate::base::text::{self, code, count, one_line};
 use crate::engine::citation::is_grounded;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{
-    ChangeKind, ChangedFile, Checks, Command, CommandRole, CommandRun, Gate, GateFailure, GateRun, Mixes,
+    ChangedFile, Checks, Command, CommandRole, CommandRun, Gate, GateFailure, GateRun, Mixes,
     RequirementVerdict, Review, StageEnd, Work,
 };
 
@@ -104,11 +104,9 @@ impl<'a> Gates<'a> {
         GateFailure { output: run.output.clone(), log_path: run.log_path.clone(), ..self.failure(gate, reason) }
     }
 
-    /// The executor can do nothing about a set-up that fails on manifests which it has not changed.
+    /// The executor can do nothing about a set-up that fails without any change of its own.
     fn failed_setup<T>(&self, run: &CommandRun) -> Passage<T> {
-        let failure = self.failure_of(Gate::Checks, run, "as the set-up");
-        let is_its_own = self.manifests_of(&run.of.tree) != Some(&self.build.begun.start.tree);
-        halt(Step::Fail(GateFailure { blocks: failure.blocks || !is_its_own, ..failure }))
+        halt(Step::Fail(GateFailure { blocks: true, ..self.failure_of(Gate::Checks, run, "as the set-up") }))
     }
 
     /// The worktree, the executor's reply, and then what it has really done.
@@ -186,12 +184,14 @@ impl<'a> Gates<'a> {
     }
 
     fn is_allowed(&self, gate: Gate, path: &String) -> bool {
-        self.build.hook_paths.contains(path) || self.build.allowed_at(gate).any(|it| it.failure.items.contains(path))
+        self.build.allowed_at(gate).any(|it| it.failure.items.contains(path))
     }
 
     fn out_of_plan(&self, files: &[ChangedFile]) -> Passage {
         let paths = files.iter().map(|file| file.path.clone());
-        let is_stray = |path: &String| !self.build.stage.plans(path, files) && !self.is_allowed(Gate::OutOfPlan, path);
+        let is_stray = |path: &String| {
+            !self.build.stage.plans(path, files) && !self.build.hook_paths.contains(path) && !self.is_allowed(Gate::OutOfPlan, path)
+        };
         let items: Vec<_> = paths.filter(is_stray).collect();
         if items.is_empty() {
             return Ok(());
@@ -210,26 +210,28 @@ impl<'a> Gates<'a> {
         (tree == start).then_some(start).or_else(|| self.build.snapshots.iter().find_map(in_snapshot))
     }
 
-    fn run<T>(&self, command: Command, needs_its_own_setup: bool) -> Passage<T> {
-        let manifests = self.manifests_of(&command.tree);
-        match self.bench.towards(command, &|other| !needs_its_own_setup && self.manifests_of(other) == manifests) {
+    /// The result of a command, or of a set-up that fails on its tree. A set-up may build or copy the code, so a command
+    /// that goes the wrong way counts only after a set-up on its own tree.
+    fn result_of(&self, command: Command, is_to_pass: bool) -> Passage<&'a CommandRun> {
+        let (tree, start) = (command.tree.clone(), &self.build.begun.start.tree);
+        let is_in_doubt = |run: &GateRun| run.result.passed != is_to_pass && run.set_up_on.as_ref().is_some_and(|other| *other != tree);
+        let earlier = self.bench.recorded(&command);
+        if let Some(run) = earlier.filter(|run| !is_in_doubt(run)) {
+            return Ok(&run.result);
+        }
+        // A failure that is hoped for must not come from a copy of the new code.
+        let will_do = |other: &str| earlier.is_none() && (is_to_pass || other == start) && self.manifests_of(other) == self.manifests_of(&tree);
+        match self.bench.towards(command, &will_do) {
             NoResult::Due(work) => halt(Step::Work(work)),
-            NoResult::FailedSetup(run) => self.failed_setup(run),
+            NoResult::FailedSetup(run) if tree == *start => self.failed_setup(run),
+            NoResult::FailedSetup(run) => Ok(run),
         }
     }
 
-    /// None for a stage without one. A set-up may build or copy the code, so a proof that goes the wrong way counts
-    /// only after a set-up on its own tree.
+    /// None for a stage without one.
     fn proof(&self, tree: &str, is_to_pass: bool) -> Passage<Option<&'a CommandRun>> {
-        let Some(proof) = &self.build.stage.proof else { return Ok(None) };
-        let command = self.bench.command(CommandRole::Proof, proof, tree);
-        let is_in_doubt = |run: &GateRun| {
-            run.result.passed != is_to_pass && run.set_up_on.as_ref().is_some_and(|other| other != tree)
-        };
-        match self.bench.recorded(&command) {
-            Some(run) if !is_in_doubt(run) => Ok(Some(&run.result)),
-            doubtful => self.run(command, doubtful.is_some()),
-        }
+        let command = self.build.stage.proof.as_ref().map(|proof| self.bench.command(CommandRole::Proof, proof, tree));
+        command.map(|command| self.result_of(command, is_to_pass)).transpose()
     }
 
     fn proof_before(&self, trees: &Mixes<String>) -> Passage {
@@ -249,42 +251,48 @@ impl<'a> Gates<'a> {
         }
     }
 
-    /// The first of the project's commands that fails on this tree.
-    fn failing(&self, tree: &str, roles: &[CommandRole]) -> Passage<Option<&'a CommandRun>> {
-        let state = self.view.state;
-        for (role, command) in self.checks.commands().filter(|(role, it)| roles.contains(role) && !state.may_fail(it)) {
-            let command = self.bench.command(role, command, tree);
-            match self.bench.recorded(&command) {
-                Some(run) if !run.result.passed => return Ok(Some(&run.result)),
-                None if !state.has_passed(&command) => return self.run(command, false),
-                _ => {}
-            }
+    /// None where it passes on this tree.
+    fn failing(&self, role: CommandRole, command: &str, tree: &str) -> Passage<Option<&'a CommandRun>> {
+        let command = self.bench.command(role, command, tree);
+        if self.bench.recorded(&command).is_none() && self.view.state.has_passed(&command) {
+            return Ok(None);
         }
-        Ok(None)
+        Ok(Some(self.result_of(command, true)?).filter(|run| !run.passed))
     }
 
     fn checks(&self, trees: &Mixes<String>) -> Passage {
-        match self.failing(&trees.new, &[CommandRole::Check, CommandRole::Lint])? {
-            Some(run) => halt(Step::Fail(self.failure_of(Gate::Checks, run, "on the new code"))),
-            None => Ok(()),
+        let must_pass = |(role, command): &(_, &String)| *role != CommandRole::Setup && !self.view.state.may_fail(command);
+        for (role, command) in self.checks.commands().filter(must_pass) {
+            if let Some(run) = self.failing(role, command, &trees.new)? {
+                return halt(Step::Fail(self.failure_of(Gate::Checks, run, "on the new code")));
+            }
         }
+        Ok(())
     }
 
     fn old_tests(&self, files: &[ChangedFile], trees: &Mixes<String>) -> Passage {
         let stage = &self.build.stage;
-        let changed = files.iter().filter(|file| file.change != ChangeKind::Added && stage.has_as_a_test(&file.path));
-        let items: Vec<_> = changed.map(|file| file.path.clone()).collect();
+        let items: Vec<_> = files.iter().filter(|file| stage.can_weaken_old_tests(file)).map(|file| file.path.clone()).collect();
         if stage.changes_tests.is_some() || items.iter().all(|path| self.is_allowed(Gate::OldTests, path)) {
             return Ok(());
         }
-        let Some(run) = self.failing(&trees.new_code_old_tests, &[CommandRole::Check])? else { return Ok(()) };
-        let failure = self.failure_of(Gate::OldTests, run, "on the new code with the tests as they were");
-        halt(Step::Fail(GateFailure { items, ..failure }))
+        for check in &self.checks.checks {
+            // One that fails on the base may still fail. But it must not be the changed tests that make it pass.
+            if self.view.state.may_fail(check) && self.failing(CommandRole::Check, check, &trees.new)?.is_some() {
+                continue;
+            }
+            if let Some(run) = self.failing(CommandRole::Check, check, &trees.new_code_old_tests)? {
+                let failure = self.failure_of(Gate::OldTests, run, "on the new code with the tests as they were");
+                return halt(Step::Fail(GateFailure { items, ..failure }));
+            }
+        }
+        Ok(())
     }
 
     fn review(&self, trees: &Mixes<String>) -> Passage {
-        // What a hook has made of a reviewed tree goes through the commands again, and not through a model.
-        let reviewed = self.build.commit_attempts.first().map_or(&trees.new, |attempt| &attempt.asked);
+        // What a hook has made of the reviewed files goes only through the commands again, and a further file is reviewed.
+        let first_attempt = self.build.commit_attempts.first().filter(|_| self.build.hook_paths.is_empty());
+        let reviewed = first_attempt.map_or(&trees.new, |attempt| &attempt.asked);
         let Some(review) = self.build.review_of(reviewed) else { return halt(Step::Review) };
         let items = review.objections();
         if items.is_empty() || self.build.allowed_at(Gate::Review).any(|it| it.tree.as_ref() == Some(reviewed)) {

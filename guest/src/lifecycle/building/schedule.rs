@@ -5,6 +5,7 @@ use super::merging::{self, Unmerged};
 use crate::base::error::{Error, Result};
 use crate::base::text::join;
 use crate::lifecycle::due::{Due, Inquiry, Stop, record};
+use crate::lifecycle::state::Lifecycle;
 use crate::lifecycle::state::slots::Slot;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{LifecycleEvent, Merge, Work};
@@ -25,6 +26,21 @@ pub fn with_dependencies<'a, 'b>(slots: &'b [Slot<'a>], ids: &[u32]) -> Vec<&'b 
         }
     }
     slots.iter().filter(|slot| wanted.contains(&slot.stage.id)).collect()
+}
+
+/// A stage that was built on the task's branch holds all that was on it, and a group must send nothing else.
+pub fn require_separable(state: &Lifecycle, ids: &[u32]) -> Result<()> {
+    let slots = state.slots();
+    let group = with_dependencies(&slots, ids);
+    let was_handed_off = |key: &String| !state.fix_cycles.is_empty() && slots.iter().all(|slot| slot.key != *key);
+    let is_outside = |key: &String| group.iter().all(|slot| slot.key != *key) && !was_handed_off(key);
+    match group.iter().find(|slot| group.len() < slots.len() && slot.build.is_some_and(|build| build.holds.iter().any(is_outside))) {
+        Some(slot) => {
+            let message = format!("Stage {} was built on top of other stages, so it cannot go without them.", slot.stage.id);
+            Err(Error::new("not-separable", message).hint(state.task.lifecycle_command("run", "")))
+        }
+        None => Ok(()),
+    }
 }
 
 pub enum Standing<'a> {

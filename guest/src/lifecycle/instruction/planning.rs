@@ -78,7 +78,7 @@ fn what_came_of(page: &mut Document, state: &Lifecycle, plan: &Plan) {
     let builds = || slots.iter().filter_map(|slot| slot.build);
     page.list(
         "Its stages that are built, though perhaps not yet in your working folder. Repeat each word for word to keep it; one \
-         that you change is built again, with all that depend on it",
+         that you change is built again",
         builds().filter(|build| build.done.is_some()).map(|build| format!("Stage {}", build.stage.id)),
     );
     let blocks = builds().filter_map(|build| {

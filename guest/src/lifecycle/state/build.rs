@@ -14,6 +14,8 @@ pub struct Build {
     pub stage: Stage,
     /// Those that it covers.
     pub requirements: Vec<Requirement>,
+    /// The builds that the task's branch held when it began from there.
+    pub holds: Vec<String>,
     /// How many replies the executor has given.
     pub rounds: u32,
     pub retries_left: u32,
@@ -55,11 +57,12 @@ pub struct Allowance {
 }
 
 impl Build {
-    pub fn new(begun: StageStart, stage: Stage, requirements: Vec<Requirement>) -> Self {
+    pub fn new(begun: StageStart, stage: Stage, requirements: Vec<Requirement>, holds: Vec<String>) -> Self {
         Self {
             begun,
             stage,
             requirements,
+            holds,
             rounds: 0,
             retries_left: RETRIES,
             reply: None,

@@ -63,6 +63,8 @@ pub struct Lifecycle {
 
     pub builds: Vec<Build>,
     pub merges: Vec<Merge>,
+    /// The user's own, after git has refused okstra's.
+    pub merge_message: Option<String>,
     /// The commit of the whole task that was last verified, and the builds that it holds.
     pub tip: Option<Commit>,
     pub integrated: BTreeSet<String>,
@@ -143,6 +145,7 @@ impl Lifecycle {
             directives: Vec::new(),
             builds: Vec::new(),
             merges: Vec::new(),
+            merge_message: None,
             tip: None,
             integrated: BTreeSet::new(),
             verifications: Vec::new(),
@@ -307,8 +310,12 @@ impl Lifecycle {
     }
 
     fn resolve(&mut self, resolution: Resolution, origin: Origin) {
-        let is_for_every_worker = resolution.of.is_none() && resolution.choice != ResolveChoice::Allow;
-        self.directives.extend(resolution.text.clone().filter(|_| is_for_every_worker));
+        let text = resolution.text.clone().filter(|_| resolution.of.is_none() && resolution.choice != ResolveChoice::Allow);
+        if resolution.choice == ResolveChoice::Retry && self.merges.last().is_some_and(|merge| merge.refusal.is_some()) {
+            self.merge_message = text.or(self.merge_message.take());
+        } else {
+            self.directives.extend(text);
+        }
         match resolution.choice {
             ResolveChoice::Retry => {
                 self.forgive_failures();

@@ -28,17 +28,30 @@ impl Plan {
     }
 }
 
+type Texts = Vec<String>;
+
+/// All that the executor is told to do.
+fn work_of(stage: &Stage) -> (u32, &Texts, &Texts, &Texts, &Option<String>, &Option<String>) {
+    (stage.id, &stage.files, &stage.tests, &stage.steps, &stage.proof, &stage.changes_tests)
+}
+
 impl Lifecycle {
     /// A stage's key covers all that its work rests on, so a later plan keeps exactly those that are unchanged.
     pub fn slots_of<'a>(&'a self, plan: &'a Plan) -> Vec<Slot<'a>> {
         let mut keys = BTreeMap::new();
         let slot = |stage: &'a Stage| {
             let before: Vec<_> = stage.depends_on.iter().filter_map(|id| keys.get(id)).collect();
-            let work = (stage.id, &stage.files, &stage.tests, &stage.steps, &stage.proof, &stage.changes_tests);
+            let work = work_of(stage);
             let whole = (work, plan.requirements_of(stage), before, self.base_commit(), self.fix_cycles.len());
             let key = text::short_digest(&text::digest(io::compact(&whole)), 12);
+            // What the task's branch holds already cannot be built again, whatever has changed below it.
+            let is_on_the_branch = |build: &&Build| {
+                self.integrated.contains(&build.begun.build) && work_of(&build.stage) == work && build.requirements == whole.1
+            };
+            let build = self.build(&key).or_else(|| self.builds.iter().rfind(is_on_the_branch));
+            let key = build.map_or(key, |build| build.begun.build.clone());
             keys.insert(stage.id, key.clone());
-            Slot { stage, build: self.build(&key), key }
+            Slot { stage, build, key }
         };
         plan.map.stages.iter().map(slot).collect()
     }

@@ -57,7 +57,7 @@ impl Lifecycle {
     fn begin_stage(&mut self, begun: StageStart, at: String) {
         let Some(plan) = self.plans.last().map(|planned| &planned.plan) else { return };
         let Some(stage) = plan.map.stages.iter().find(|stage| stage.id == begun.stage) else { return };
-        let build = Build::new(begun, stage.clone(), plan.requirements_of(stage));
+        let build = Build::new(begun, stage.clone(), plan.requirements_of(stage), Vec::from_iter(self.integrated.clone()));
         self.begin_run(build.begun.phase_run.clone(), at);
         self.builds.push(build);
     }
@@ -133,7 +133,7 @@ impl Lifecycle {
         } else if let Some(verification) = self.verifications.iter_mut().rfind(|it| it.begun.name == *owner) {
             self.directives.extend(text);
             match retry {
-                Some(Retry::RunCommandsAgain) => verification.forget_failed_commands(),
+                Some(Retry::RunCommandsAgain) => verification.forget_commands(),
                 Some(Retry::VerifyAnew) => verification.is_superseded = true,
                 Some(Retry::Mend) | None => {
                     self.go_to(TaskType::Planning);

@@ -78,8 +78,9 @@ impl Verification {
         }
     }
 
-    pub fn forget_failed_commands(&mut self) {
-        self.runs.retain(|run| run.result.passed);
+    /// Those that passed too, since a later command may need what they leave in the checkout.
+    pub fn forget_commands(&mut self) {
+        self.runs.clear();
         (self.has_ended, self.is_retried) = (false, true);
     }
 

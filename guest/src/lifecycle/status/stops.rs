@@ -65,7 +65,7 @@ impl View<'_> {
         let merge = self.failed_merge();
         let (replan, retry) = (("task resolve", REPLAN), ("task resolve", "--choice retry"));
         if let Some(refusal) = merge.and_then(|merge| merge.refusal.as_ref()) {
-            return self.told(format!("git refused to merge the stages ({}).", refusal.ending), &[retry, replan]);
+            return self.told(format!("git refused to merge the stages ({}).", refusal.ending), &[retry, ("task resolve", "--choice retry --text 'COMMIT MESSAGE'"), replan]);
         }
         let summary = format!(
             "The stages conflict in {}, and nothing is half merged. Plan again, or merge their branches into {} yourself and go on.",

@@ -18,9 +18,9 @@ pub fn short(commit: &str) -> String {
 impl Build {
     /// How its proof ran on the old code with the new tests, and on the new code.
     pub fn proof_runs(&self) -> [Option<&CommandRun>; 2] {
-        let on = |tree: &String| {
-            self.runs.iter().map(|run| &run.result).find(|run| run.of.role == CommandRole::Proof && run.of.tree == *tree)
-        };
+        // Where the set-up does not even build the new tests, that is how the proof fails.
+        let counts = |run: &&CommandRun| run.of.role == CommandRole::Proof || (run.of.role == CommandRole::Setup && !run.passed);
+        let on = |tree: &String| self.runs.iter().map(|run| &run.result).filter(counts).rfind(|run| run.of.tree == *tree);
         self.snapshots.last().map_or([None, None], |trees| [on(&trees.old_code_new_tests), on(&trees.new)])
     }
 }
@@ -90,10 +90,15 @@ pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String>
     let changed_tests = builds.iter().filter_map(|build| {
         Some(format!("Stage {} may change tests that existed: {}", build.stage.id, words(build.stage.changes_tests.as_ref()?)))
     });
+    let by_hooks = builds.iter().filter_map(|build| {
+        let files = build.changes.as_ref().map_or(&[][..], |changes| &changes.files);
+        let unplanned = join(build.hook_paths.iter().filter(|path| !build.stage.plans(path, files)).map(|path| code(path)), ", ");
+        (!unplanned.is_empty()).then(|| format!("A hook changed files outside the plan of stage {}: {unplanned}", build.stage.id))
+    });
     let runs = builds.iter().flat_map(|build| &build.runs).chain(&verification.runs);
     let unconfined = runs.into_iter().any(|run| run.result.protection == "none").then(|| "Commands ran without a sandbox.".into());
     let unchecked = verification.begun.target.checks.checks.is_empty().then(|| "No check ran the project's own tests.".into());
-    waivers.chain(allowances).chain(changed_tests).chain(unchecked).chain(unconfined).collect()
+    waivers.chain(allowances).chain(changed_tests).chain(by_hooks).chain(unchecked).chain(unconfined).collect()
 }
 
 pub fn way_back(state: &Lifecycle, verification: &Verification) -> Vec<String> {

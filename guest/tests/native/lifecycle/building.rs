@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::driver::{APPROVED_WITHOUT_GIT, AT_APPROVAL, Driver, assert_has, base, stop};
 use super::script::{plan, with};
-use super::workshop::{AT_DECISION, AT_HANDOFF, tested};
+use super::workshop::{AT_DECISION, AT_HANDOFF, refusal, tested};
 
 fn states(status: &Value) -> Vec<&str> {
     status["stages"].as_array().unwrap().iter().map(|stage| stage["state"].as_str().unwrap()).collect()
@@ -123,4 +123,42 @@ fn verify_finds_a_stage_that_was_marked_done_without_its_gates() {
     driver.go_on();
     driver.disk.edit(&driver.log_path(), "\"isBlocked\":false", "\"isBlocked\":true");
     assert_has(driver.problems().join(" "), "ends a stage that has not passed its gates");
+}
+
+#[test]
+fn a_stage_that_is_on_the_branch_is_kept_when_one_below_it_is_built_anew() {
+    let (one, two) = (tested(1, json!({"changesTests": "It moves"})), tested(2, json!({"dependsOn": [1]})));
+    let mut driver = Driver::approved(&[one.clone(), two.clone()]);
+    driver.go_on();
+    driver.resolve("replan", None).unwrap();
+    driver.reply("plan", plan(&[with(one, json!({"steps": ["Otherwise"]})), two, tested(3, json!({}))])).go_on();
+    driver.approve(None).unwrap();
+    driver.workshop().rounds.push_back(vec![("part1.py", "other"), ("tests/test_part1.py", "other")]);
+    let status = driver.go_on();
+    assert_eq!((stop(&status).as_str(), driver.count("implement")), (AT_HANDOFF, 4));
+    assert_eq!(driver.records("merge")[0]["of"][1], status["stages"][0]["commit"]);
+    driver.machine["focus"] = json!({"group": [3]});
+    assert_eq!(driver.proceed().unwrap_err().code, "not-separable");
+}
+
+#[test]
+fn a_branch_that_is_reset_to_the_base_gets_its_stages_again() {
+    let mut driver = Driver::of_one_stage(json!({}));
+    let head = driver.go_on()["head"].clone();
+    driver.machine["branch"]["head"] = json!({"commit": "commit-main", "tree": "tree-main"});
+    assert_eq!((&driver.go_on()["head"], driver.calls.len()), (&head, 4));
+}
+
+#[test]
+fn the_user_replaces_the_message_of_a_merge_that_git_refuses() {
+    let mut driver = Driver::approved(&two_and_a_third()[..2]);
+    for stage in [1, 2] {
+        driver.machine["focus"] = json!({"stage": stage});
+        driver.go_on();
+    }
+    driver.machine["focus"] = Value::Null;
+    driver.workshop().outcomes.push_back(refusal(false));
+    assert_has(&driver.go_on()["otherWaysOn"], "COMMIT MESSAGE");
+    driver.resolve("retry", Some("SHOP-1 Merge")).unwrap();
+    assert_eq!(driver.proceed().unwrap()["work"]["message"], "SHOP-1 Merge");
 }

@@ -168,3 +168,54 @@ fn a_planned_manifest_brings_its_lock_file_and_a_leftover_is_no_change() {
     let added = ["package-lock.json", "part1.py", "tests/test_limit.py", "tests/test_part1.py", "web/package.json"];
     assert_eq!(Vec::from_iter(driver.workshop().files_of(&head).into_keys())[2..], added);
 }
+
+#[test]
+fn a_new_conftest_that_hides_a_failing_test_counts_as_a_changed_test() {
+    let mut driver = Driver::of_one_stage(json!({"files": ["part1.py", "limit.py"], "tests": ["tests/"]}));
+    blocked_at(driver.insists_on(&and(&[("limit.py", "60"), ("tests/conftest.py", "ignore")])), "old-tests");
+}
+
+#[test]
+fn a_check_that_fails_on_the_base_is_not_mended_by_skipping_a_test() {
+    let mut driver = Driver::of_one_stage(json!({"files": ["part1.py", "limit.py"], "tests": ["tests/"]}));
+    driver.failing.push("make test");
+    driver.run(json!({"setup": "make deps"}));
+    driver.resolve("allow", None).unwrap();
+    driver.failing.clear();
+    blocked_at(driver.insists_on(&and(&[("limit.py", "60"), ("tests/test_limit.py", "skip")])), "old-tests");
+}
+
+#[test]
+fn what_a_hook_adds_is_reviewed_and_named_and_weakens_no_test() {
+    let mut driver = Driver::of_one_stage(json!({}));
+    driver.workshop().hook = vec![("VERSION", "2")];
+    is_accepted_at_once(&mut driver);
+    assert_eq!(driver.calls[..3], ["implement a", "review b", "review b"]);
+    assert_has(&driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"], "outside the plan of stage 1: `VERSION`");
+
+    let mut driver = Driver::of_one_stage(json!({}));
+    driver.workshop().hook = vec![("limit.py", "60"), ("tests/test_limit.py", "skip")];
+    blocked_at(&mut driver, "old-tests");
+}
+
+#[test]
+fn a_set_up_that_compiles_the_tests_or_copies_the_code_blocks_no_honest_work() {
+    for setup in ["compile", "install"] {
+        let mut driver = Driver::of_one_stage(json!({}));
+        driver.start(json!({"setup": setup})).unwrap();
+        is_accepted_at_once(&mut driver);
+        assert_has(&driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"], "failed before");
+
+        let mut driver = Driver::of_one_stage(json!({"proof": null, "noProof": "Only a move"}));
+        driver.workshop().rounds.push_back(vec![("tests/test_part1.py", "new")]);
+        assert_eq!((stop(&driver.run(json!({"setup": setup}))).as_str(), driver.count("implement")), (AT_HANDOFF, 2));
+    }
+}
+
+#[test]
+fn a_proof_does_not_fail_before_on_a_copy_of_the_last_rounds_code() {
+    let mut driver = Driver::of_one_stage(json!({"files": ["part1.py", "limit.py"], "proof": "make test"}));
+    driver.start(json!({"setup": "install"})).unwrap();
+    driver.workshop().rounds.push_back(and(&[("limit.py", "broken")]));
+    blocked_at(driver.insists_on(&[("limit.py", "100"), ("tests/test_part1.py", "skip")]), "proof-before");
+}

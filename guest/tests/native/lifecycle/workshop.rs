@@ -49,7 +49,9 @@ fn passes(command: &str, files: &Files) -> bool {
     let holds = |name: &str| files.get(&format!("tests/test_{name}")).is_some_and(|test| test == "skip" || files.get(name) == Some(test));
     match command.strip_prefix("prove ") {
         Some(stage) => holds(&format!("part{stage}.py")),
-        None if command == "make test" => files["Makefile"] == "true" || files.keys().filter_map(|path| path.strip_prefix("tests/test_")).all(holds),
+        None if command == "make test" => files["Makefile"] == "true" || files.contains_key("tests/conftest.py") || files.keys().filter_map(|path| path.strip_prefix("tests/test_")).all(holds),
+        // This set-up compiles the tests.
+        None if command == "compile" => files.keys().filter_map(|path| path.strip_prefix("tests/test_")).all(|name| files.contains_key(name)),
         None => true,
     }
 }
@@ -202,7 +204,14 @@ impl Driver {
 
     fn ran(&mut self, work: &Value) -> Value {
         let (command, tree) = (text(&work["command"]["command"]), text(&work["command"]["tree"]));
-        let passed = !self.failing.contains(&command.as_str()) && passes(&command, &self.workshop().trees[&tree]);
+        let installed = self.further(&work["worktree"])["setUpOn"].as_str().map(String::from);
+        let mut files = self.workshop().trees[&tree].clone();
+        // This set-up copies the code, and the tests run the copy.
+        if let Some(installed) = installed.filter(|_| work["command"]["afterSetup"] == "install") {
+            files.retain(|path, _| path.starts_with("tests/"));
+            files.extend(self.workshop().trees[&installed].clone().into_iter().filter(|(path, _)| !path.starts_with("tests/")));
+        }
+        let passed = !self.failing.contains(&command.as_str()) && passes(&command, &files);
         if passed && work["command"]["role"] == "setup" {
             let worktree = self.further(&work["worktree"]);
             (worktree["setup"], worktree["setUpOn"]) = (command.clone().into(), tree.into());
