@@ -6,6 +6,7 @@ mod changes;
 mod confinement;
 mod discuss;
 mod editor;
+mod eventful;
 mod evidence;
 mod failures;
 #[cfg(target_os = "linux")]
