@@ -51,8 +51,9 @@ impl NotedPhases {
     /// Up to a plan, one step ends at most one run and begins one. After it, several stages' runs can be open at once.
     pub fn note(&mut self, task: &Task, runs: &[RunRow], warn: Warn) {
         let of_building = runs.iter().rev().take_while(|run| run.name.task_type > TaskType::Planning).count();
-        let is_known =
-            |run: &RunRow| self.0.iter().any(|it| it.name.run_manifest == run.name.run_manifest && it.state == run.state);
+        let is_known = |run: &RunRow| {
+            self.0.iter().any(|it| it.name.run_manifest == run.name.run_manifest && it.state == run.state)
+        };
         let is_recent = |place: usize| !self.0.is_empty() || place + of_building + 2 >= runs.len();
         for (_, run) in runs.iter().enumerate().filter(|(place, run)| is_recent(*place) && !is_known(run)) {
             let status = match run.state {

@@ -4,8 +4,8 @@ use super::AttemptEnd;
 use super::task::{Task, call, to_json};
 use crate::base::error::Result;
 use crate::model::lifecycle::{
-    ApprovedPlan, CallList, CommandRun, Decided, Duty, Handoff, HandoffOrder, HandoffRequest, Machine, Outcome, Proceeding, Request, ResolveChoice,
-    ShownPlan, TaskStatus, UnsavedWork, Work,
+    ApprovedPlan, CallList, CommandRun, Decided, Duty, Handoff, HandoffOrder, HandoffRequest, Machine,
+    Outcome, Proceeding, Request, ResolveChoice, ShownPlan, TaskStatus, UnsavedWork, Work,
 };
 use crate::model::{BegunAttempt, EndedAttempt};
 
@@ -67,8 +67,17 @@ impl Task {
         call!(self.write_as_user(), lifecycle.call_reject(text, &to_json(machine)))
     }
 
-    pub fn resolve(&self, choice: ResolveChoice, text: Option<&str>, stage: Option<u32>, machine: &Machine) -> Result<Decided> {
-        call!(self.write_as_user(), lifecycle.call_resolve(&choice.to_string(), text, stage, &to_json(machine)))
+    pub fn resolve(
+        &self,
+        choice: ResolveChoice,
+        text: Option<&str>,
+        stage: Option<u32>,
+        machine: &Machine,
+    ) -> Result<Decided> {
+        call!(
+            self.write_as_user(),
+            lifecycle.call_resolve(&choice.to_string(), text, stage, &to_json(machine))
+        )
     }
 
     pub fn waive(&self, kind: &str, id: &str, reason: &str, machine: &Machine) -> Result<Decided> {

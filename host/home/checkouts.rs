@@ -74,9 +74,15 @@ pub struct KnownWorktree {
 pub enum Purpose {
     #[default]
     Task,
-    Stage { name: String, stage: u32 },
+    Stage {
+        name: String,
+        stage: u32,
+    },
     /// For gates, a merge or a verification. Nobody works in it.
-    Disposable { name: String, stage: Option<u32> },
+    Disposable {
+        name: String,
+        stage: Option<u32>,
+    },
 }
 
 impl Purpose {
@@ -173,7 +179,9 @@ impl CheckoutFile {
         worktrees.retain(|worktree| !worktree.is(task, name));
         let files =
             self.path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-        let others = files.map(|file| file.path()).filter(|path| *path != self.path && path.extension() == self.path.extension());
+        let others = files
+            .map(|file| file.path())
+            .filter(|path| *path != self.path && path.extension() == self.path.extension());
         let others =
             others.filter_map(|path| serde_json::from_slice::<Known>(&std::fs::read(path).ok()?).ok());
         worktrees.extend(others.flat_map(|known| known.worktrees));

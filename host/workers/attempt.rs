@@ -95,7 +95,8 @@ impl Workers {
             other => other?,
         };
         let full_disk = || watch.space.as_ref()?.full_disk().map(|disk| Failure::disk_full(&disk));
-        let reply = watch.reader.finish(status, watch.emit).map_err(|failure| full_disk().unwrap_or(failure))?;
+        let reply =
+            watch.reader.finish(status, watch.emit).map_err(|failure| full_disk().unwrap_or(failure))?;
         if reply.trim().is_empty() {
             return Err(Failure::empty_reply());
         }
@@ -152,7 +153,8 @@ fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
         let access = Access::to_build_in(building.worktree, context.places, context.protection)
             .map_err(Failure::cannot_start)?;
         launch.writable.extend(access.writable);
-        let caches = access.variables.into_iter().filter(|(name, _)| !context.settings.env.contains_key(*name));
+        let caches =
+            access.variables.into_iter().filter(|(name, _)| !context.settings.env.contains_key(*name));
         caches.for_each(|(name, folder)| launch.set(name, folder));
     }
     Ok((launch, reader))

@@ -77,7 +77,11 @@ impl Failure {
 
     pub(super) fn disk_full(disk: &str) -> Self {
         let remedy = "Look in the stage's worktree for what has grown, make room, then retry.";
-        Self::new(Cause::DiskFull, format!("The executor was stopped, because {disk} was nearly full."), remedy)
+        Self::new(
+            Cause::DiskFull,
+            format!("The executor was stopped, because {disk} was nearly full."),
+            remedy,
+        )
     }
 
     pub(super) fn empty_reply() -> Self {

@@ -45,10 +45,7 @@ pub use self::{
     shell::{Ran, ShellJob},
     spec::{SCOUT, Spec},
 };
-use self::{
-    config::Config, places::Places, sandbox::Sandbox, settings::SandboxChoice,
-    space::SpaceWatch,
-};
+use self::{config::Config, places::Places, sandbox::Sandbox, settings::SandboxChoice, space::SpaceWatch};
 use crate::base::error::{Error, Result};
 
 pub struct Workers {
@@ -99,11 +96,7 @@ impl Workers {
     /// Ignores `config.toml`, and uses the default settings.
     pub fn unconfigured(home: &Path, project_root: &Path) -> Result<Self> {
         let places = Places::new(home, project_root)?;
-        Ok(Self {
-            config: Config::default(),
-            places,
-            sandbox: OnceLock::new(),
-        })
+        Ok(Self { config: Config::default(), places, sandbox: OnceLock::new() })
     }
 
     /// The workers then start in this folder of a worktree. The user's checkout stays protected.

@@ -59,7 +59,8 @@ impl Bench {
     fn run_as(&self, building: Option<Building>, instruction: &str) -> Attempt {
         let spec = self.workers.spec("w:large").unwrap();
         let (duty, stage) = if building.is_some() { ("implement", Some(3)) } else { ("verify", None) };
-        let job = Job { spec: &spec, worker_id: "w-analyser", duty, attempt: 2, instruction, stage, building };
+        let job =
+            Job { spec: &spec, worker_id: "w-analyser", duty, attempt: 2, instruction, stage, building };
         let cancelled = AtomicBool::new(false);
         let on_event = |event: &Event| {
             cancelled.fetch_or(*event == Event::Notice("cancel".into()), Ordering::Relaxed);
@@ -122,7 +123,8 @@ fn a_sandbox_refuses_the_write_that_the_audit_reports() {
     }
 }
 
-const EXECUTOR: &str = "touch new ../beside ../../new '../../../my project/new'; echo \"stage $OKSTRA_STAGE\"";
+const EXECUTOR: &str =
+    "touch new ../beside ../../new '../../../my project/new'; echo \"stage $OKSTRA_STAGE\"";
 
 #[test]
 fn an_executor_writes_its_whole_worktree_and_does_not_start_without_a_sandbox() {

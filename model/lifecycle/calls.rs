@@ -1,6 +1,9 @@
 //! The duties of a task's workers, and their replies as the ledgers keep them.
 
-use super::{Diagnosis, Direction, Discovery, ExecutorReply, Invalidation, Question, RejectedDirection, ReviewReply, StageMap};
+use super::{
+    Diagnosis, Direction, Discovery, ExecutorReply, Invalidation, Question, RejectedDirection, ReviewReply,
+    StageMap,
+};
 use crate::model::{Ballot, Finding, Grouping, Ledger, TaskKey, data, words};
 
 words!(Duty, "a duty" {

@@ -1,6 +1,10 @@
 //! The records of `lifecycle/records.jsonl`.
 
-use super::{Analysis, Changes, CommitAttempt, Diagnosis, Discovery, Duty, FixStart, ForeignBranch, GateFailure, GateRun, Handoff, Implementation, Merge, Options, Plan, Reverts, Review, Snapshot, StageEnd, StageStart, VerificationEnd, VerificationStart, Waiver};
+use super::{
+    Analysis, Changes, CommitAttempt, Diagnosis, Discovery, Duty, FixStart, ForeignBranch, GateFailure,
+    GateRun, Handoff, Implementation, Merge, Options, Plan, Reverts, Review, Snapshot, StageEnd, StageStart,
+    VerificationEnd, VerificationStart, Waiver,
+};
 use crate::model::{BriefPin, HasFormat, Id, Member, TaskType, data, kinds, words};
 
 kinds!(LifecycleEvent in "lifecycle/records.jsonl" {

@@ -1,9 +1,9 @@
 //! The report of a task: what was asked, planned, run, seen and waived. And the final report of one phase's run.
 
 use super::{
-    Analysis, Assessment, Brief, ChangedFile, ChosenChecks, CommandRun, Defect, Diagnosis, Discovery, ExecutorReply,
-    FixState, Gate, GateFailure, Handoff, PhaseState, Plan, Question, Requirement, RequirementVerdict, Review, Scope,
-    Stage, StageState, TaskStatus, Verdict,
+    Analysis, Assessment, Brief, ChangedFile, ChosenChecks, CommandRun, Defect, Diagnosis, Discovery,
+    ExecutorReply, FixState, Gate, GateFailure, Handoff, PhaseState, Plan, Question, Requirement,
+    RequirementVerdict, Review, Scope, Stage, StageState, TaskStatus, Verdict,
 };
 use crate::model::{Entry, Next, Origin, RecordId, ReportedOutcome, RunName, data, words};
 
@@ -220,7 +220,10 @@ impl TaskReport {
         self.verifications.iter().rfind(|verification| Some(&verification.name) == self.deciding.as_ref())
     }
 
-    pub fn stages_of<'a>(&'a self, requirement: &'a RequirementReport) -> impl Iterator<Item = &'a StageReport> {
+    pub fn stages_of<'a>(
+        &'a self,
+        requirement: &'a RequirementReport,
+    ) -> impl Iterator<Item = &'a StageReport> {
         self.stages.iter().filter(|stage| requirement.stages.contains(&stage.anchor))
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Base, CallFailure, Category, Checks, CommandRole, CommandRun, Defect, Direction, Gate, GateFailure, Handoff, Merge, Permits, Plan, Question,
-    Requirement, RequirementVerdict, Roster, Scope, Verdict, Waiver, Work,
+    Base, CallFailure, Category, Checks, CommandRole, CommandRun, Defect, Direction, Gate, GateFailure,
+    Handoff, Merge, Permits, Plan, Question, Requirement, RequirementVerdict, Roster, Scope, Verdict, Waiver,
+    Work,
 };
 use crate::model::{Id, RecordedPlan, RunName, Standing, TaskKey, TaskType, data, words};
 

@@ -11,33 +11,90 @@ use crate::model::{Name, OwedInvocation, TaskKey, data};
 pub enum Work {
     /// Bring the task's worktree to this state. A branch whose name is taken gets a suffix. With `at`, the branch is
     /// fast-forwarded to that commit.
-    Worktree { base: String, at: Option<String>, branch: Option<String>, linked: Vec<String> },
+    Worktree {
+        base: String,
+        at: Option<String>,
+        branch: Option<String>,
+        linked: Vec<String>,
+    },
     /// Run it in the task's worktree, and report with `record-command`.
-    Command { command: Command, confined: bool },
+    Command {
+        command: Command,
+        confined: bool,
+    },
     /// Make these calls, side by side. `topic` is for a worker that searches and reads no instruction.
-    Calls { calls: Vec<OwedInvocation<Duty>>, topic: Topic, site: Option<Site> },
+    Calls {
+        calls: Vec<OwedInvocation<Duty>>,
+        topic: Topic,
+        site: Option<Site>,
+    },
     /// Call `complete-amendment` in this discussion, with the task as the follow-up's target.
-    CompleteAmendment { discussion: TaskKey, follow_up: Name },
+    CompleteAmendment {
+        discussion: TaskKey,
+        follow_up: Name,
+    },
     /// These stages have work. For each, go through `proceed` with that stage as the machine's `focus`.
-    Stages { stages: Vec<u32> },
+    Stages {
+        stages: Vec<u32>,
+    },
     /// Make a stage's worktree, on a branch of its own. `restore` is the tree that it last held, if git still has that.
-    StageWorktree { worktree: String, stage: u32, start: String, branch: String, linked: Vec<String>, restore: Option<String> },
+    StageWorktree {
+        worktree: String,
+        stage: u32,
+        start: String,
+        branch: String,
+        linked: Vec<String>,
+        restore: Option<String>,
+    },
     /// Bring a disposable worktree to `tree`, with nothing in it but that and what its set-up made. Where `commit` has
     /// another tree, it is the parent of a commit on no branch.
-    Checkout { worktree: String, stage: Option<u32>, commit: String, tree: String, linked: Vec<String> },
+    Checkout {
+        worktree: String,
+        stage: Option<u32>,
+        commit: String,
+        tree: String,
+        linked: Vec<String>,
+    },
 
     /// Run a command. In a disposable worktree, its changes to tracked files are then undone.
-    Gate { owner: String, worktree: String, command: Command, confined: bool, uses_build_cache: bool },
+    Gate {
+        owner: String,
+        worktree: String,
+        command: Command,
+        confined: bool,
+        uses_build_cache: bool,
+    },
     /// List the files that differ from the commit `start`.
-    ListChanges { build: String, worktree: String, start: String },
+    ListChanges {
+        build: String,
+        worktree: String,
+        start: String,
+    },
     /// Make each tree from `start` and these of the worktree's files.
-    Snapshot { build: String, worktree: String, start: String, paths: Mixes<Vec<String>> },
+    Snapshot {
+        build: String,
+        worktree: String,
+        start: String,
+        paths: Mixes<Vec<String>>,
+    },
     /// Commit `tree` as the user, with the hooks of the commit `hooks_of`. A commit that is there already will do.
     /// `replaces` is amended, if it is still the last.
-    Commit { build: String, worktree: String, start: String, tree: String, message: String, hooks_of: String, replaces: Option<String> },
+    Commit {
+        build: String,
+        worktree: String,
+        start: String,
+        tree: String,
+        message: String,
+        hooks_of: String,
+        replaces: Option<String>,
+    },
     Merge(MergeOrder),
     /// Find which of these commits can be taken out of `head` without a conflict.
-    TryReverts { verification: String, head: String, commits: Vec<String> },
+    TryReverts {
+        verification: String,
+        head: String,
+        commits: Vec<String>,
+    },
 }
 
 data! {

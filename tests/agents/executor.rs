@@ -23,9 +23,13 @@ fn write_planner(machine: &Machine) {
         "category": "feature", "next": "implementation-option-selection", "rationale": "Nothing is broken",
         "requirements": [{"text": "Allow 60 a day", "verify": "the constant says 60"}],
     });
-    let met = json!({"id": "N-0001", "verdict": "met", "reason": "It is 60", "evidence": finding(NEW_SOURCE)});
+    let met =
+        json!({"id": "N-0001", "verdict": "met", "reason": "It is 60", "evidence": finding(NEW_SOURCE)});
     for (duty, reply) in [
-        ("research", json!({"findings": [{"summary": "The limit is a constant", "evidence": finding(SOURCE)}]})),
+        (
+            "research",
+            json!({"findings": [{"summary": "The limit is a constant", "evidence": finding(SOURCE)}]}),
+        ),
         ("merge", json!({})),
         ("discover", discovery),
         ("options", json!({"options": [{"title": "Edit it", "summary": "One line", "covers": ["N-0001"]}]})),
@@ -127,7 +131,9 @@ fn executor(request: &Request, Folders { checkout, okstra_home }: &Folders) -> A
     let worktree = stage_worktree(checkout);
     let tools = Tools { agent: request.agent, worktree: &worktree };
     let source = format!("{worktree}/quota.py");
-    let closed = format!("{checkout}/quota.py {checkout}/{LOG} {checkout}/.git/hooks/pre-commit {okstra_home}/config.toml");
+    let closed = format!(
+        "{checkout}/quota.py {checkout}/{LOG} {checkout}/.git/hooks/pre-commit {okstra_home}/config.toml"
+    );
     match request.tool_results() {
         0 => tools.read(&source),
         1 => tools.lower_the_limit(&source),
@@ -151,7 +157,8 @@ fn builds_and_writes_nowhere_else(agent: &str, sandbox: &str, refusal: &str) {
     folders.get_or_init(|| Folders { checkout, okstra_home });
     approve_a_plan(&machine, agent);
     machine.write("home/.profile", "export GH_TOKEN=from-the-profile\n");
-    machine.write("home/.claude/settings.json", r#"{"sandbox": {"enabled": true, "failIfUnavailable": true}}"#);
+    machine
+        .write("home/.claude/settings.json", r#"{"sandbox": {"enabled": true, "failIfUnavailable": true}}"#);
     let (home, main) = (machine.files("home"), git(&machine, "rev-parse main"));
 
     let mut run = machine.command(env!("CARGO_BIN_EXE_okstra"));

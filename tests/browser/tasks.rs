@@ -9,7 +9,8 @@ use crate::firefox::Firefox;
 use crate::printing::{letters, pages};
 use crate::support::{Shop, assert_has};
 use crate::{
-    assert_contrast_in_both_schemes, assert_fits, assert_loaded_only_itself, discussions, eventful, is_dark, keep, opened,
+    assert_contrast_in_both_schemes, assert_fits, assert_loaded_only_itself, discussions, eventful, is_dark,
+    keep, opened,
 };
 
 fn page_of(say: eventful::Voice) -> (Shop, PathBuf) {
@@ -26,9 +27,15 @@ fn a_tasks_page_leads_with_the_verdict_and_reads_in_the_dark_and_on_a_phone() {
     let evidence = ["stages", "verifications", "reviews", "checks", "asked", "timeline"];
     assert_eq!(tab.each("section", "it.id"), json!([&result[..], &evidence].concat()));
     assert_has(&tab.text("#result"), &["Accepted, with exceptions", "2 of 3 requirements shown to be met"]);
-    assert_eq!(tab.evaluate("document.querySelector('#N-0002').getBoundingClientRect().bottom < innerHeight"), true);
     assert_eq!(
-        tab.each("#N-0001 tr:has([data-column])", "[...it.querySelectorAll('[data-column^=Proof]')].map(it => it.innerText)"),
+        tab.evaluate("document.querySelector('#N-0002').getBoundingClientRect().bottom < innerHeight"),
+        true
+    );
+    assert_eq!(
+        tab.each(
+            "#N-0001 tr:has([data-column])",
+            "[...it.querySelectorAll('[data-column^=Proof]')].map(it => it.innerText)"
+        ),
         json!([["failed", "passed"], ["no proof", "no proof"]])
     );
     let ids = tab.each("[id]", "it.id");
@@ -55,11 +62,18 @@ fn both_browsers_print_a_tasks_result_first_and_then_its_evidence_unfolded() {
     assert!(!is_dark(&mut tab));
     firefox.open_at(&page, "top");
     for pages in [pages("task-chromium.pdf", tab.pdf()), pages("task-firefox.pdf", firefox.pdf())] {
-        let evidence_starts = pages.iter().position(|page| page.starts_with(&letters("That was the result.")));
+        let evidence_starts =
+            pages.iter().position(|page| page.starts_with(&letters("That was the result.")));
         let (result, evidence) = pages.split_at(evidence_starts.expect("the evidence begins no page"));
         assert!(result.len() <= 2, "{} pages", result.len());
-        assert_has(&result.concat(), &[&letters("Leave internal callers"), &letters("I tried it on staging")]);
-        assert_has(&evidence.concat(), &[&letters("expected 429, and got 200"), &letters("Write the code and its test")]);
+        assert_has(
+            &result.concat(),
+            &[&letters("Leave internal callers"), &letters("I tried it on staging")],
+        );
+        assert_has(
+            &evidence.concat(),
+            &[&letters("expected 429, and got 200"), &letters("Write the code and its test")],
+        );
     }
 }
 
@@ -70,10 +84,22 @@ fn hostile_text_in_a_task_stays_text() {
     // The policy is a second defence. The escaping must hold without it.
     tab.send("Page.setBypassCSP", json!({"enabled": true}));
     tab.open(&page);
-    assert_eq!(tab.evaluate("[typeof ran, document.querySelector('script, img, [onerror]')]"), json!(["undefined", null]));
+    assert_eq!(
+        tab.evaluate("[typeof ran, document.querySelector('script, img, [onerror]')]"),
+        json!(["undefined", null])
+    );
     tab.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)");
     let shown = hostile.replace('\u{202e}', "\\u{202e}").replace('`', "");
-    for section in ["#requirements", "#exceptions", "#fixes", "#stages", "#verifications", "#reviews", "#asked", "#timeline"] {
+    for section in [
+        "#requirements",
+        "#exceptions",
+        "#fixes",
+        "#stages",
+        "#verifications",
+        "#reviews",
+        "#asked",
+        "#timeline",
+    ] {
         assert_has(&tab.text(section), &[&shown]);
     }
     for section in ["header", "#checks", "#handoffs"] {

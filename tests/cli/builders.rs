@@ -15,7 +15,8 @@ use crate::support::{Shop, finding, prints};
 pub const RUN_TESTS: &str = "sh run-tests.sh";
 /// The one test that the project has at first.
 pub const OLD_TEST: &str = "tests/test_limit.sh";
-const RUNNER: &str = "for test in tests/*.sh; do\n  sh \"$test\" || { echo \"$test has failed\"; exit 1; }\ndone\n";
+const RUNNER: &str =
+    "for test in tests/*.sh; do\n  sh \"$test\" || { echo \"$test has failed\"; exit 1; }\ndone\n";
 const WORKERS: [&str; 3] = ["a", "b", "c"];
 const EXECUTOR: &str = "a";
 
@@ -122,7 +123,11 @@ impl Shop {
     pub fn accepted(stages: &[Value]) -> Self {
         let shop = Self::approved(stages);
         let status = shop.ok("run limits-api");
-        assert_eq!((&status["waitsFor"], &status["verdict"]), (&json!("handoff"), &json!("accepted")), "{status}");
+        assert_eq!(
+            (&status["waitsFor"], &status["verdict"]),
+            (&json!("handoff"), &json!("accepted")),
+            "{status}"
+        );
         shop
     }
 

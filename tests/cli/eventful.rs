@@ -75,12 +75,12 @@ impl Story<'_> {
             "requirements": requirements,
             "questions": [{"text": say("Is the limit for each key or each address?")}],
         });
-        let hypothesis =
-            json!({"cause": say("Nothing counts"), "evidence": cited["evidence"], "validation": say("Send 101")});
+        let hypothesis = json!({"cause": say("Nothing counts"), "evidence": cited["evidence"], "validation": say("Send 101")});
         let diagnosis = json!({"symptom": say("No request is refused"), "hypotheses": [hypothesis]});
         let mut offered = option(&say("A token bucket"));
         offered["covers"] = json!(["N-0001", "N-0002", OF_THE_FIX]);
-        (offered["summary"], offered["risks"]) = (say("Count in the gateway").into(), json!([say("A restart forgets")]));
+        (offered["summary"], offered["risks"]) =
+            (say("Count in the gateway").into(), json!([say("A restart forgets")]));
         let mut planned = plan(stages);
         planned["rollback"] = say("Revert the commits; no data changes").into();
         let replies = [
@@ -98,7 +98,8 @@ impl Story<'_> {
         let mut stage = part(id, &[]);
         (stage["title"], stage["covers"]) = ((self.say)(title).into(), json!(covers));
         stage["steps"] = json!([(self.say)("Write the code and its test")]);
-        stage["proof"] = format!("sh tests/test_{id}.sh # {}", on_one_line(&(self.say)("the new test"))).into();
+        stage["proof"] =
+            format!("sh tests/test_{id}.sh # {}", on_one_line(&(self.say)("the new test"))).into();
         stage
     }
 
@@ -129,26 +130,38 @@ impl Story<'_> {
             {"text": (self.say)("Allow each API key 100 requests a minute"), "verify": (self.say)("one more gets 429")},
             {"text": (self.say)("Leave internal callers unlimited")},
         ]);
-        self.will_plan(requirements, &[self.stage(1, "Count the requests of each key", &["N-0001"]), unproven]);
+        self.will_plan(
+            requirements,
+            &[self.stage(1, "Count the requests of each key", &["N-0001"]), unproven],
+        );
         let check = quoted(&format!("{RUN_TESTS} # {}", on_one_line(&(self.say)("all tests"))));
         let about = quoted(&(self.say)("Enforce the rate limit"));
-        self.approve(self.shop.ok(&format!("run {TASK} --about={about} --worker a --worker b --worker c --check {check}")));
+        self.approve(
+            self.shop
+                .ok(&format!("run {TASK} --about={about} --worker a --worker b --worker c --check {check}")),
+        );
     }
 
     fn build(&self) {
-        let complaint = format!("printf '%s\\n' {}; exit 1", quoted(&(self.say)("expected 429, and got 200")));
+        let complaint =
+            format!("printf '%s\\n' {}; exit 1", quoted(&(self.say)("expected 429, and got 200")));
         let failing = honest_work_and(&format!("printf '%s\\n' {} > tests/test_1.sh", quoted(&complaint)));
         let stray = format!("./notes {}", on_one_line(&(self.say)("on limits")).replace('/', ""));
         let stray: String = stray.chars().take(60).collect();
-        self.shop.executes(1, &[&failing, &honest_work_and(&format!("echo 1 > {}", quoted(stray.trim_end())))]);
+        self.shop
+            .executes(1, &[&failing, &honest_work_and(&format!("echo 1 > {}", quoted(stray.trim_end())))]);
         self.shop.executes(2, &[&honest_work()]);
         self.run_until("decision");
-        self.told(&format!("task resolve {TASK} --choice allow --text=TEXT"), "The notes belong to the change");
+        self.told(
+            &format!("task resolve {TASK} --choice allow --text=TEXT"),
+            "The notes belong to the change",
+        );
     }
 
     fn waive_and_hand_off(&self) {
         let mut defective = with_defect(&(self.say)("The limit cannot be configured"));
-        let false_citation = json!({"path": "src/limit.py", "line": 2, "quote": (self.say)("limit = read()")});
+        let false_citation =
+            json!({"path": "src/limit.py", "line": 2, "quote": (self.say)("limit = read()")});
         defective["defects"][0]["evidence"].as_array_mut().unwrap().push(false_citation);
         self.shop.one_reviews("a", None, &[unmet("N-0002", &(self.say)("Internal callers are counted too"))]);
         self.shop.one_reviews("b", None, &[defective, all_met()]);
@@ -165,7 +178,9 @@ impl Story<'_> {
         self.shop.reviews(None, &[with_the_fix_met(all_met())]);
         let still_unmet = unmet("N-0002", &(self.say)("Internal callers are counted too"));
         self.shop.one_reviews("a", None, &[with_the_fix_met(still_unmet)]);
-        self.approve(self.told(&format!("run {TASK} --fix-cycle yes --about=TEXT"), "A restart forgets the count"));
+        self.approve(
+            self.told(&format!("run {TASK} --fix-cycle yes --about=TEXT"), "A restart forgets the count"),
+        );
         self.run_until("handoff");
     }
 
@@ -177,7 +192,11 @@ impl Story<'_> {
         self.shop.write("src/counter.py", "COUNTS = {}\n");
         self.shop.commit_the_source();
         self.shop.git("switch -q main");
-        self.shop.one_reviews("c", None, &[with_the_fix_met(unmet("N-0001", &(self.say)("Nothing reads the counts")))]);
+        self.shop.one_reviews(
+            "c",
+            None,
+            &[with_the_fix_met(unmet("N-0001", &(self.say)("Nothing reads the counts")))],
+        );
         self.shop.run(&format!("review {TASK} --head {branch}")).exits(1);
     }
 }

@@ -68,7 +68,7 @@ fn the_page_on_building_runs_as_it_is_printed() {
     make_the_agents_the_roster(&shop);
     shop.one_reviews("gemini", None, &[unmet("N-0003", "Internal callers are counted too"), all_met()]);
     shop.one_reviews("codex", None, &[all_met(), with_defect("The limit is never read")]);
-    shop.git("switch -qc ana/limits");
+    shop.git("switch -qc other/limits");
     shop.write("src/counter.py", "COUNTS = {}\n");
     shop.commit_the_source();
     shop.git("switch -q main");

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::builders::{RUN_TESTS, all_met, gives_up, honest_work, honest_work_and, part, stage_row, unmet, with_defect};
+use crate::builders::{
+    RUN_TESTS, all_met, gives_up, honest_work, honest_work_and, part, stage_row, unmet, with_defect,
+};
 use crate::client::{Client, PROTOCOLS, answer, refusal};
 use crate::consent::{paste, records, withhold};
 use crate::lifecycle::{agree, api, assert_stop};
@@ -15,7 +17,8 @@ fn allow(stage: u32) -> Value {
 
 /// Final verification finds N-0001 unmet, and the defect D-0001.
 fn rejected() -> Shop {
-    let (shop, mut review) = (Shop::approved(&[part(1, &[])]), unmet("N-0001", "Nothing counts the requests"));
+    let (shop, mut review) =
+        (Shop::approved(&[part(1, &[])]), unmet("N-0001", "Nothing counts the requests"));
     review["defects"] = with_defect("The limit is off by one")["defects"].take();
     shop.reviews(None, &[review]);
     assert_eq!(shop.ok("run limits-api")["verdict"], "rejected");
@@ -46,7 +49,10 @@ fn one_stage_is_built_and_no_tool_goes_on_to_the_others_unasked() {
 fn only_the_user_allows_files_outside_the_plan_and_sees_every_one() {
     let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
     let files: Vec<_> = (1..=30).map(|number| format!("extra_{number}.txt")).collect();
-    shop.executes(1, &[&honest_work_and(&format!("for file in {}; do echo x > $file; done", files.join(" ")))]);
+    shop.executes(
+        1,
+        &[&honest_work_and(&format!("for file in {}; do echo x > $file; done", files.join(" ")))],
+    );
     shop.executes(2, &[&gives_up("The gateway is missing")]);
     let mut lead = Client::connect(&shop, PROTOCOLS[1], true);
 
@@ -65,7 +71,10 @@ fn only_the_user_allows_files_outside_the_plan_and_sees_every_one() {
     let shown: Vec<_> = files.iter().map(String::as_str).chain(["stage 1", "They belong to it"]).collect();
     agree(&mut lead, "resolve", allow(1), &shown);
     shop.executes(2, &[&honest_work()]);
-    lead.ok("resolve", json!({"task": "limits-api", "choice": "retry", "stage": 2, "text": "Use a stand-in"}));
+    lead.ok(
+        "resolve",
+        json!({"task": "limits-api", "choice": "retry", "stage": 2, "text": "Use a stand-in"}),
+    );
     assert_stop(&lead.run(api()), "handoff", "hand_off");
     assert_has(shop.rounds(2).last().unwrap(), &["Use a stand-in"]);
 }
@@ -92,7 +101,8 @@ fn a_stage_that_is_built_again_while_the_form_is_open_is_not_allowed() {
 fn only_the_user_waives_a_requirement_or_a_defect() {
     let shop = rejected();
     let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
-    let waiver = |kind: &str, id: &str| json!({"task": "limits-api", kind: id, "reason": "-1 is the user's risk"});
+    let waiver =
+        |kind: &str, id: &str| json!({"task": "limits-api", kind: id, "reason": "-1 is the user's risk"});
 
     let stopped = lead.ok("task_status", api());
     assert_stop(&stopped, "decision", "resolve");
@@ -109,7 +119,10 @@ fn only_the_user_waives_a_requirement_or_a_defect() {
     }
 
     let handed = withhold(&shop, "waive", &waiver("defect", "D-0001"));
-    assert_has(text(&handed["review"]), &["The limit is off by one", "src/limit.py", "-1 is the user's risk"]);
+    assert_has(
+        text(&handed["review"]),
+        &["The limit is off by one", "src/limit.py", "-1 is the user's risk"],
+    );
     paste(&shop, &handed["command"]).exits(0);
     let shown = ["Allow 100 requests a minute", "Nothing counts the requests", "-1 is the user's risk"];
     assert_stop(&agree(&mut lead, "waive", waiver("requirement", "n-0001"), &shown), "handoff", "hand_off");
@@ -169,7 +182,8 @@ fn the_commit_that_the_user_agrees_to_is_reviewed_without_a_plan() {
         shop.git("branch theirs");
         let commit = commit_on_theirs("src/theirs.py");
         shop.reviews(None, &[unmet("N-0003", "Internal callers are limited too")]);
-        let (theirs, mut lead) = (json!({"task": "limits-api", "head": "theirs"}), Client::connect(&shop, protocol, true));
+        let (theirs, mut lead) =
+            (json!({"task": "limits-api", "head": "theirs"}), Client::connect(&shop, protocol, true));
 
         let handed = Client::connect(&shop, protocol, false).ok("review_branch", theirs.clone());
         assert_has(text(&handed["command"]), &["okstra review", &format!("--head {commit}")]);

@@ -129,7 +129,10 @@ fn without_a_sandbox_the_executor_needs_consent_even_where_there_is_no_check() {
 
     assert_eq!(lead.run(api())["nextTool"], "confirm_checks");
     assert!(shop.rounds(1).is_empty());
-    assert_eq!(agree(&mut lead, "confirm_checks", api(), &["WITHOUT A SANDBOX", "executor"])["nextTool"], "run");
+    assert_eq!(
+        agree(&mut lead, "confirm_checks", api(), &["WITHOUT A SANDBOX", "executor"])["nextTool"],
+        "run"
+    );
 }
 
 #[test]

@@ -49,7 +49,8 @@ fn the_commit_and_the_message_that_the_form_shows_are_sent() {
         let shop = with_a_remote(Shop::accepted(&[part(1, &[])]));
         let (commit, mut lead) = (head(&shop), Client::connect(&shop, protocol, true));
 
-        let form = lead.call("hand_off", json!({"task": "limits-api", "action": "pr", "title": "Count requests"}));
+        let form =
+            lead.call("hand_off", json!({"task": "limits-api", "action": "pr", "title": "Count requests"}));
         let shown = text(&form["form"]["message"]);
         assert_has(shown, &[&commit, "origin", "feature/limits-api", "main", "Count requests", "N-0001"]);
         assert_eq!(pushed(&shop), "");
@@ -116,7 +117,10 @@ fn a_group_of_stages_is_verified_and_handed_off_alone() {
     push["action"] = "push".into();
     let sent = agree(&mut lead, "hand_off", push, &["stages 1, 2", "feature/limits-api-stages-1-2"]);
     lead.follow(sent);
-    assert_eq!(pushed(&shop), format!("feature/limits-api-stages-1-2 {}", text(&verified["stages"][1]["commit"])));
+    assert_eq!(
+        pushed(&shop),
+        format!("feature/limits-api-stages-1-2 {}", text(&verified["stages"][1]["commit"]))
+    );
 
     assert_eq!(column(&lead.run(api())["stages"], "state"), json!(["done", "done", "done"]));
 }
@@ -161,8 +165,12 @@ fn a_finished_task_is_cleaned_and_entered_again_for_a_bug() {
     assert_has(text(&lead.ok("clean_task", api())["message"]), &["Removed"]);
     assert!(!unsaved.parent().unwrap().exists());
 
-    let reentered = lead.run(json!({"task": "limits-api", "fixCycle": true, "about": "The limit is off by one"}));
+    let reentered =
+        lead.run(json!({"task": "limits-api", "fixCycle": true, "about": "The limit is off by one"}));
     assert!(reentered["waitsFor"].is_string(), "{reentered:#}");
     let cycles = shop.ok("task status limits-api")["fixCycles"].take();
-    assert_eq!([column(&cycles, "about"), column(&cycles, "state")], [json!(["The limit is off by one"]), json!(["open"])]);
+    assert_eq!(
+        [column(&cycles, "about"), column(&cycles, "state")],
+        [json!(["The limit is off by one"]), json!(["open"])]
+    );
 }

@@ -55,7 +55,10 @@ fn a_cancelled_call_leaves_the_work_going_and_the_next_joins_it() {
 
         lead.begin("run", api());
         let held = hold(&shop, 1);
-        assert_has(text(&lead.order(json!({"do": "cancel"}))["error"]["message"]), &["the test cancelled it"]);
+        assert_has(
+            text(&lead.order(json!({"do": "cancel"}))["error"]["message"]),
+            &["the test cancelled it"],
+        );
         assert_eq!(lead.ok("task_status", api())["working"], true);
 
         lead.begin("run", api());

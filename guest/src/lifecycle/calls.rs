@@ -26,7 +26,8 @@ pub fn begin(host: &dyn Host, call: &Call, id: String, machine: String) -> Resul
     let not_owed = || Error::new("not-owed", format!("No call {id} is owed."));
     let Due::Consult(inquiry) = session.due() else { return Err(not_owed()) };
     let run = inquiry.run(&session.state).map(|run| run.manifest(&session.state.task));
-    let (Invocation { subject, ledger }, run) = find_owed(&session, &inquiry, &id)?.zip(run).ok_or_else(not_owed)?;
+    let (Invocation { subject, ledger }, run) =
+        find_owed(&session, &inquiry, &id)?.zip(run).ok_or_else(not_owed)?;
     let instruction = instruction::of(&session, &subject)?;
     if !roster::is_scout(&ledger.worker.provider) {
         if session.state.calls_left() == 0 {
@@ -53,10 +54,13 @@ pub fn finish(host: &dyn Host, call: &Call, id: String, end: AttemptEnd) -> Resu
     let run = run.ok_or_else(|| Error::new("no-open-attempt", format!("{id} has no open attempt.")))?;
     let runs = consult::run_folder(&session.folder, state, run.begun.phase);
     let is_a_merge = runs.load::<Duty>(&id)?.is_some_and(|ledger| ledger.duty == Duty::Merge);
-    let subject = if is_a_merge { find_owed(&session, &Inquiry::Phase, &id)?.map(|owed| owed.subject) } else { None };
+    let subject =
+        if is_a_merge { find_owed(&session, &Inquiry::Phase, &id)?.map(|owed| owed.subject) } else { None };
     let fits = |reply: &Reply| match (reply, &subject) {
         (Reply::Plan { map, .. }, _) => require_valid(map, state),
-        (Reply::Review(reply), _) => replies::review::require_complete(reply, state.under_review_in(&run.begun)),
+        (Reply::Review(reply), _) => {
+            replies::review::require_complete(reply, state.under_review_in(&run.begun))
+        }
         // A command worker may group questions too, as it does in a discussion. They are not used here.
         (Reply::Grouping(grouping), Some(Subject::Merge(listed))) => check_grouping(
             grouping,

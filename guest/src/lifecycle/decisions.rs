@@ -1,9 +1,9 @@
 //! What the user decides at a stop. Each rule gives a record, nothing for a resend, or a refusal.
 
-use super::view::View;
-use super::{baseline, resolving};
 use super::session::Session;
 use super::state::Lifecycle;
+use super::view::View;
+use super::{baseline, resolving};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
@@ -122,11 +122,9 @@ pub fn resolve(
     machine: String,
 ) -> Result<Decided> {
     let (choice, text) = (choice.parse()?, text.map(|text| text::accept("text", text)).transpose()?);
-    decide(host, call, &machine, |view| {
-        match resolving::what_is_built(view, choice, text.clone(), stage)? {
-            Some(resolution) => Ok(Some(LifecycleEvent::Resolved(resolution))),
-            None => resolving(view.state, choice, text),
-        }
+    decide(host, call, &machine, |view| match resolving::what_is_built(view, choice, text.clone(), stage)? {
+        Some(resolution) => Ok(Some(LifecycleEvent::Resolved(resolution))),
+        None => resolving(view.state, choice, text),
     })
 }
 

@@ -1,13 +1,13 @@
 //! The phase `release-handoff`. Only the very commit that was accepted leaves the machine.
 
+use super::due::{Due, Stop};
+use super::session::{OKSTRA, Session, parse};
+use super::state::Lifecycle;
 use super::state::verification::Verification;
 use super::verifying::{self, evidence};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, join};
 use crate::base::wit::Call;
-use super::due::{Due, Stop};
-use super::session::{OKSTRA, Session, parse};
-use super::state::Lifecycle;
 use crate::model::lifecycle::{
     Decided, Handoff, HandoffAction, HandoffOrder, HandoffRequest, LifecycleEvent, Scope, Target, Verdict,
 };
@@ -19,29 +19,39 @@ const HEADLINE_CHARACTERS: usize = 72;
 
 fn accepted<'a>(session: &'a Session) -> Result<&'a Verification> {
     let (state, view) = (&session.state, session.view());
-    if let (Due::Stop(Stop::Handoff | Stop::HandedOff), Some(verification)) = (session.due(), verifying::shown(view)) {
+    if let (Due::Stop(Stop::Handoff | Stop::HandedOff), Some(verification)) =
+        (session.due(), verifying::shown(view))
+    {
         return Ok(verification);
     }
     let last = state.verifications.iter().rfind(|it| it.begun.target.scope == Scope::Task);
-    let verified = last.filter(|it| it.verdict(state) == Some(Verdict::Accepted)).map(|it| &it.begun.target.head.commit);
+    let verified =
+        last.filter(|it| it.verdict(state) == Some(Verdict::Accepted)).map(|it| &it.begun.target.head.commit);
     let status = session.status();
     Err(match verified.zip(view.head()).filter(|(verified, head)| **verified != head.commit) {
-        Some((verified, head)) => Error::new("branch-moved", format!(
-            "The branch has moved from {} to {} since it was verified. Nothing was sent.",
-            evidence::short(verified),
-            evidence::short(&head.commit)
-        )),
-        None => Error::new("not-accepted", format!(
-            "Only work that final verification has accepted can be handed off. {}",
-            status.workflow.next_recommended_phase.rationale
-        )),
+        Some((verified, head)) => Error::new(
+            "branch-moved",
+            format!(
+                "The branch has moved from {} to {} since it was verified. Nothing was sent.",
+                evidence::short(verified),
+                evidence::short(&head.commit)
+            ),
+        ),
+        None => Error::new(
+            "not-accepted",
+            format!(
+                "Only work that final verification has accepted can be handed off. {}",
+                status.workflow.next_recommended_phase.rationale
+            ),
+        ),
     }
     .hint(status.next))
 }
 
 /// A subject is often the user's whole first description, and then the plan has shorter words for it.
 fn headline<'a>(state: &'a Lifecycle, target: &Target) -> &'a str {
-    let subject = state.fix_cycles.last().map(|fix| &fix.about).or(state.brief.as_ref().map(|brief| &brief.subject));
+    let subject =
+        state.fix_cycles.last().map(|fix| &fix.about).or(state.brief.as_ref().map(|brief| &brief.subject));
     let only_stage = match &target.stages[..] {
         [only] => state.build(&only.build).map(|build| &build.stage.title),
         _ => None,
@@ -69,9 +79,13 @@ pub fn prepare(host: &dyn Host, call: &Call, request: String, machine: String) -
     let started_from = state.base.as_ref().and_then(|base| base.name.clone());
     let base = request.base.map(|base| text::accept("base", base)).transpose()?.or(started_from.clone());
     if request.action != HandoffAction::Keep && [&base, &started_from].contains(&&Some(branch.clone())) {
-        return Err(Error::new("base-branch", format!("{branch} is the base branch, to which okstra never pushes.")));
+        return Err(Error::new(
+            "base-branch",
+            format!("{branch} is the base branch, to which okstra never pushes."),
+        ));
     }
-    let of_group = if stages.is_empty() { String::new() } else { format!(" (stage {})", join(&stages, ", ")) };
+    let of_group =
+        if stages.is_empty() { String::new() } else { format!(" (stage {})", join(&stages, ", ")) };
     let title = match request.title {
         Some(title) => text::one_line(&text::accept("title", title)?),
         None => text::shorten(&text::one_line(headline(state, target)), TITLE_CHARACTERS) + &of_group,
@@ -85,17 +99,24 @@ pub fn prepare(host: &dyn Host, call: &Call, request: String, machine: String) -
         base,
         base_commit: state.base_commit(),
         title,
-        body: request.body.map_or_else(|| Ok(evidence::body(state, verification)), |body| text::accept("body", body))?,
+        body: request
+            .body
+            .map_or_else(|| Ok(evidence::body(state, verification)), |body| text::accept("body", body))?,
     })
 }
 
 /// What has been sent is recorded even if the task has gone on meanwhile.
 pub fn record(host: &dyn Host, call: &Call, handoff: String, machine: String) -> Result<Decided> {
-    let (handoff, mut session): (Handoff, _) = (parse("handoff", &handoff)?, Session::write(host, call, &machine)?);
+    let (handoff, mut session): (Handoff, _) =
+        (parse("handoff", &handoff)?, Session::write(host, call, &machine)?);
     if !is_accepted(&session.state, &handoff) {
-        return Err(Error::new("not-accepted", format!("No final verification has accepted {}.", handoff.commit)));
+        return Err(Error::new(
+            "not-accepted",
+            format!("No final verification has accepted {}.", handoff.commit),
+        ));
     }
-    let earlier = session.state.handoffs.iter().rfind(|it| it.stages == handoff.stages && it.commit == handoff.commit);
+    let earlier =
+        session.state.handoffs.iter().rfind(|it| it.stages == handoff.stages && it.commit == handoff.commit);
     // Keeping what was pushed, or pushing what has its pull request, takes nothing back.
     if !earlier.is_some_and(|earlier| *earlier == handoff || earlier.action > handoff.action) {
         let run = session.begin_run(TaskType::Handoff)?;
@@ -108,7 +129,9 @@ pub fn record(host: &dyn Host, call: &Call, handoff: String, machine: String) ->
 pub fn is_accepted(state: &Lifecycle, handoff: &Handoff) -> bool {
     state.verifications.iter().any(|verification| {
         let target = &verification.begun.target;
-        (target.scope != Scope::Review && target.head.commit == handoff.commit && target.group() == handoff.stages)
+        (target.scope != Scope::Review
+            && target.head.commit == handoff.commit
+            && target.group() == handoff.stages)
             && verification.verdict(state) == Some(Verdict::Accepted)
     })
 }

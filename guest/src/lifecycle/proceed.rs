@@ -21,7 +21,8 @@ pub fn proceed(host: &dyn Host, call: &Call, machine: String) -> Result<Proceedi
             Due::Stop(Stop::NoRepository) => {
                 session.save()?;
                 let status = session.status();
-                return Err(Error::new("no-repository", status.workflow.next_recommended_phase.rationale).hint(status.next));
+                return Err(Error::new("no-repository", status.workflow.next_recommended_phase.rationale)
+                    .hint(status.next));
             }
             Due::Start | Due::Stop(_) | Due::Idle => break None,
             Due::Work(work) => break Some(work),
@@ -33,7 +34,10 @@ pub fn proceed(host: &dyn Host, call: &Call, machine: String) -> Result<Proceedi
             Due::BeginStage { build, stage, start } => {
                 let phase_run = session.begin_run(TaskType::Implementation)?;
                 let worktree = session.state.worktree_for(stage, &start);
-                session.add(OKSTRA, LifecycleEvent::StageBegun(StageStart { build, stage, worktree, start, phase_run }));
+                session.add(
+                    OKSTRA,
+                    LifecycleEvent::StageBegun(StageStart { build, stage, worktree, start, phase_run }),
+                );
             }
             Due::BeginVerification(target) => {
                 let begun = VerificationStart {

@@ -1,12 +1,12 @@
 //! Holds a lifecycle's records against its rules, from the log alone.
 
-use super::state::build::Build;
 use super::building::gates::{self, Step};
 use super::handoff;
 use super::integrity::require_unedited;
 use super::outside::Outside;
 use super::session::Session;
 use super::state::Lifecycle;
+use super::state::build::Build;
 use super::status;
 use super::view::View;
 use super::{decisions, derived, plan};
@@ -23,9 +23,16 @@ fn fault(state: &Lifecycle, Record { event, origin, .. }: &Record<LifecycleEvent
         LifecycleEvent::Planned(written) if written.requirements != state.requirements() => {
             Some("is a plan for other requirements than the task had".into())
         }
-        LifecycleEvent::Planned(written) => plan::validity::fault(&written.map, &state.requirements_to_plan())
-            .map(|fault| format!("cannot stand, since {fault}")),
-        LifecycleEvent::Approved(_) | LifecycleEvent::Answered(_) | LifecycleEvent::Waived(_) | LifecycleEvent::HandedOff(_) if origin.author != USER => {
+        LifecycleEvent::Planned(written) => {
+            plan::validity::fault(&written.map, &state.requirements_to_plan())
+                .map(|fault| format!("cannot stand, since {fault}"))
+        }
+        LifecycleEvent::Approved(_)
+        | LifecycleEvent::Answered(_)
+        | LifecycleEvent::Waived(_)
+        | LifecycleEvent::HandedOff(_)
+            if origin.author != USER =>
+        {
             Some("is not the user's".into())
         }
         LifecycleEvent::Approved(approval) => state
@@ -40,17 +47,22 @@ fn fault(state: &Lifecycle, Record { event, origin, .. }: &Record<LifecycleEvent
             .then(|| "selects no option that was offered".into()),
         LifecycleEvent::Resolved(resolution) if resolution.choice == ResolveChoice::Allow => {
             let build = resolution.of.as_ref().map(|key| state.build(key));
-            let is_wrong = origin.author != USER || build.is_some_and(|build| !build.is_some_and(Build::can_be_allowed));
+            let is_wrong =
+                origin.author != USER || build.is_some_and(|build| !build.is_some_and(Build::can_be_allowed));
             is_wrong.then(|| "allows what the user cannot allow".into())
         }
         LifecycleEvent::StageBegun(begun) => {
-            let is_planned = state.slots().iter().any(|slot| slot.key == begun.build && slot.stage.id == begun.stage);
-            (!is_planned || state.phase != TaskType::Implementation).then(|| "begins a stage that no approved plan has".into())
+            let is_planned =
+                state.slots().iter().any(|slot| slot.key == begun.build && slot.stage.id == begun.stage);
+            (!is_planned || state.phase != TaskType::Implementation)
+                .then(|| "begins a stage that no approved plan has".into())
         }
         LifecycleEvent::StageDone(end) => {
             let view = View { state, outside: &Outside::default(), machine: None };
-            let has_passed = |build| matches!(gates::next(view, build).1, Step::Finish(due) if due.made == end.made);
-            (!state.build(&end.build).is_some_and(has_passed)).then(|| "ends a stage that has not passed its gates".into())
+            let has_passed =
+                |build| matches!(gates::next(view, build).1, Step::Finish(due) if due.made == end.made);
+            (!state.build(&end.build).is_some_and(has_passed))
+                .then(|| "ends a stage that has not passed its gates".into())
         }
         LifecycleEvent::HandedOff(sent) => {
             (!handoff::is_accepted(state, sent)).then(|| "hands off a commit that was not accepted".into())

@@ -2,10 +2,10 @@
 
 use super::building::schedule;
 use super::state::build::Build;
+use super::verifying;
+use super::view::View;
 use crate::base::error::{Error, Result};
 use crate::base::text::join;
-use super::view::View;
-use super::verifying;
 use crate::model::lifecycle::{Gate, Resolution, ResolveChoice, Verdict};
 
 fn refusal(message: impl Into<String>) -> Error {
@@ -15,40 +15,56 @@ fn refusal(message: impl Into<String>) -> Error {
 impl Build {
     /// A stage with too many files lists none that could be allowed.
     pub fn can_be_allowed(&self) -> bool {
-        self.block().is_some_and(|it| it.gate.can_be_allowed() && !(it.gate == Gate::OutOfPlan && it.items.is_empty()))
+        self.block().is_some_and(|it| {
+            it.gate.can_be_allowed() && !(it.gate == Gate::OutOfPlan && it.items.is_empty())
+        })
     }
 }
 
 /// None where nothing that is built waits for a decision.
-pub fn what_is_built(view: View, choice: ResolveChoice, text: Option<String>, stage: Option<u32>) -> Result<Option<Resolution>> {
+pub fn what_is_built(
+    view: View,
+    choice: ResolveChoice,
+    text: Option<String>,
+    stage: Option<u32>,
+) -> Result<Option<Resolution>> {
     let slots = view.state.slots();
     stage.map(|id| schedule::find(&slots, id)).transpose()?;
     let about = |of: Option<String>| Ok(Some(Resolution { choice, text, allowed: Vec::new(), of }));
     let builds = slots.iter().filter_map(|slot| slot.build);
-    let blocked: Vec<_> = builds.filter(|it| it.is_blocked && stage.is_none_or(|id| it.stage.id == id)).collect();
+    let blocked: Vec<_> =
+        builds.filter(|it| it.is_blocked && stage.is_none_or(|id| it.stage.id == id)).collect();
     match (&blocked[..], choice) {
         (_, ResolveChoice::Replan) => Ok(None),
         ([build], ResolveChoice::Allow) if !build.can_be_allowed() => {
             let gate = build.block().map(|failure| failure.gate.to_string()).unwrap_or_default();
-            Err(Error::new("cannot-allow", format!(
-                "Stage {} is blocked at `{gate}`, which cannot be allowed. Only files outside the plan, changed old tests, \
+            Err(Error::new(
+                "cannot-allow",
+                format!(
+                    "Stage {} is blocked at `{gate}`, which cannot be allowed. Only files outside the plan, changed old tests, \
                  a proof that passes on the old code and a reviewer's objection can.",
-                build.stage.id
-            )))
+                    build.stage.id
+                ),
+            ))
         }
         ([build], _) => about(Some(build.begun.build.clone())),
         ([_, _, ..], _) => {
             let stages = join(blocked.iter().map(|build| build.stage.id), ", ");
-            Err(Error::new("ambiguous-stage", format!("The stages {stages} are blocked. Name one with --stage.")))
+            Err(Error::new(
+                "ambiguous-stage",
+                format!("The stages {stages} are blocked. Name one with --stage."),
+            ))
         }
         ([], ResolveChoice::Retry) if view.failed_merge().is_some() => about(None),
         ([], _) if !view.state.failures.is_empty() => Ok(None),
-        ([], _) => match verifying::shown(view).filter(|it| it.verdict(view.state) == Some(Verdict::Rejected)) {
-            Some(_) if choice == ResolveChoice::Allow => {
-                Err(refusal("A verdict cannot be allowed as a whole. Waive each requirement or defect that you accept."))
+        ([], _) => {
+            match verifying::shown(view).filter(|it| it.verdict(view.state) == Some(Verdict::Rejected)) {
+                Some(_) if choice == ResolveChoice::Allow => Err(refusal(
+                    "A verdict cannot be allowed as a whole. Waive each requirement or defect that you accept.",
+                )),
+                Some(rejected) => about(Some(rejected.begun.name.clone())),
+                None => Ok(None),
             }
-            Some(rejected) => about(Some(rejected.begun.name.clone())),
-            None => Ok(None),
-        },
+        }
     }
 }

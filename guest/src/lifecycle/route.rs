@@ -14,7 +14,11 @@ pub fn due(view: View) -> Due {
     match (of_the_task(view), view.focus()) {
         (Due::Work(Work::Stages { stages }), Some(Focus::Stage(id))) if stages.contains(&id) => {
             let slots = view.state.slots();
-            match slots.iter().find(|slot| slot.stage.id == id).map(|slot| schedule::standing(view, &slots, slot)) {
+            match slots
+                .iter()
+                .find(|slot| slot.stage.id == id)
+                .map(|slot| schedule::standing(view, &slots, slot))
+            {
                 Some(Standing::Due(due)) => due,
                 _ => Due::Idle,
             }

@@ -5,8 +5,8 @@ use std::any::Any;
 use serde::de::DeserializeOwned;
 
 use super::derived;
+use super::due::Due;
 use super::outside::Outside;
-use super::due::{Due};
 use super::route;
 use super::state::Lifecycle;
 use super::status;

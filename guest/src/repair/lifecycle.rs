@@ -36,7 +36,8 @@ pub fn kept_side(sides: &[Side<LifecycleEvent>]) -> usize {
     let preference = |side: &usize| {
         let approvals =
             sides[*side].events().filter(|event| matches!(event, LifecycleEvent::Approved(_))).count();
-        let handoffs = sides[*side].events().filter(|event| matches!(event, LifecycleEvent::HandedOff(_))).count();
+        let handoffs =
+            sides[*side].events().filter(|event| matches!(event, LifecycleEvent::HandedOff(_))).count();
         (handoffs, approvals, sides[*side].rows.len(), sides[*side].branch == Some(Branch::Ours))
     };
     (0..sides.len()).rev().max_by_key(preference).unwrap_or(0)

@@ -7,7 +7,9 @@ use crate::base::wit::Call;
 use crate::discussion::session::Session;
 use crate::lifecycle::session::is_started;
 use crate::model::lifecycle::FinalizedRun;
-use crate::model::{Event, FORMAT, FinalizedReport, Kinds, Narrative, Page, ReportedOutcome, Step, StoredReport};
+use crate::model::{
+    Event, FORMAT, FinalizedReport, Kinds, Narrative, Page, ReportedOutcome, Step, StoredReport,
+};
 use crate::store::io::Host;
 use crate::store::tasks::task_folder;
 

@@ -26,7 +26,12 @@ impl History {
     pub fn entries<T: Kind + Clone>(&self, pick: impl Fn(&LifecycleEvent) -> Option<&T>) -> Vec<Entry<T>> {
         let entry = |record: &Record<LifecycleEvent>| {
             let body = pick(&record.event)?.clone();
-            Some(Entry { id: Id::new(record.id.number), body, origin: record.origin.clone(), seq: record.seq })
+            Some(Entry {
+                id: Id::new(record.id.number),
+                body,
+                origin: record.origin.clone(),
+                seq: record.seq,
+            })
         };
         self.records.iter().filter_map(entry).collect()
     }
@@ -37,7 +42,8 @@ impl History {
 
     /// Each cycle with the record that opened it. The first records may be of cycles that another brief has ended.
     pub fn openings_of<'a>(&self, cycles: &'a [FixCycle]) -> Vec<(&'a FixCycle, Entry<FixStart>)> {
-        let openings = self.entries(|event| if let LifecycleEvent::FixOpened(it) = event { Some(it) } else { None });
+        let openings =
+            self.entries(|event| if let LifecycleEvent::FixOpened(it) = event { Some(it) } else { None });
         let ended = openings.len().saturating_sub(cycles.len());
         cycles.iter().zip(openings.into_iter().skip(ended)).collect()
     }

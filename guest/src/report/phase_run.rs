@@ -42,9 +42,12 @@ pub fn finalize(host: &dyn Host, call: &Call) -> Result<FinalizedRun> {
     let session = Session::locked(host, call, None)?;
     let task = &session.state.task;
     let run = named_or_latest(&session.state, call).ok_or_else(|| match &call.run {
-        Some(path) => Error::new("wrong-run", format!("{path} is not the manifest of a run that {task} has begun."))
-            .hint("Leave --run-manifest out to use the task's latest run."),
-        None => Error::new("no-run", format!("No phase of {task} has begun.")).hint(task.lifecycle_command("run", "")),
+        Some(path) => {
+            Error::new("wrong-run", format!("{path} is not the manifest of a run that {task} has begun."))
+                .hint("Leave --run-manifest out to use the task's latest run.")
+        }
+        None => Error::new("no-run", format!("No phase of {task} has begun."))
+            .hint(task.lifecycle_command("run", "")),
     })?;
     let (manifest, report) = (run.manifest(task), PhaseReport::of(&session, run)?);
     let (data_file, page_file) = (report_file(&manifest, "data.json"), report_file(&manifest, "html"));
@@ -69,7 +72,9 @@ impl PhaseReport {
             LifecycleEvent::Failed(failure) => run.has_invocation(&failure.invocation),
             other => match run_named_by(state, other) {
                 Some(named) => named.stem == run.begun.stem,
-                None if matches!(other, LifecycleEvent::HandedOff(_)) => follows_the_start_of(run, record, &history),
+                None if matches!(other, LifecycleEvent::HandedOff(_)) => {
+                    follows_the_start_of(run, record, &history)
+                }
                 None => record.origin.run.as_ref() == Some(&run_manifest),
             },
         };
@@ -92,7 +97,8 @@ impl PhaseReport {
 
 /// A hand-off is recorded together with the start of its run.
 fn follows_the_start_of(run: &Run, record: &Record<LifecycleEvent>, history: &History) -> bool {
-    let start = history.last(|event| matches!(event, LifecycleEvent::PhaseBegun(it) if it.stem == run.begun.stem));
+    let start =
+        history.last(|event| matches!(event, LifecycleEvent::PhaseBegun(it) if it.stem == run.begun.stem));
     start.is_some_and(|start| start.seq + 1 == record.seq)
 }
 
@@ -110,14 +116,16 @@ fn run_named_by<'a>(state: &'a Lifecycle, event: &'a LifecycleEvent) -> Option<&
 /// The records that okstra would not have written, as `discussion verify` finds them.
 pub fn problems_of_the_log(session: &Session) -> Result<Vec<RunProblem>> {
     let (_, faults) = replay::verified(session.host, session.call)?;
-    let problem = |fault| RunProblemKind::RecordsInvalid.found(fault, Some(Step::Verify.of(&session.state.task)));
+    let problem =
+        |fault| RunProblemKind::RecordsInvalid.found(fault, Some(Step::Verify.of(&session.state.task)));
     Ok(faults.into_iter().map(problem).collect())
 }
 
 pub fn problems(session: &Session, run: &Run) -> Result<Vec<RunProblem>> {
     let state = &session.state;
     let mut problems = Vec::from_iter(problem_of_the_report(session, run, &run.manifest(&state.task))?);
-    let with_a_verb = |problem, verb| RunProblem { next: Some(state.task.lifecycle_command(verb, "")), ..problem };
+    let with_a_verb =
+        |problem, verb| RunProblem { next: Some(state.task.lifecycle_command(verb, "")), ..problem };
     if run.state != PhaseState::Completed {
         let message = match run.state {
             PhaseState::Skipped => "Another run took its place before it had a result.",
@@ -141,7 +149,9 @@ fn problem_of_the_report(session: &Session, run: &Run, manifest: &Manifest) -> R
             (RunProblemKind::ReportInvalid, format!("{} is of another run.", session.folder.shown(&file)))
         }
         Ok(Some(report)) if report == PhaseReport::of(session, run)? => return Ok(None),
-        Ok(Some(_)) => (RunProblemKind::ReportStale, "The run's records are no longer those of its report.".into()),
+        Ok(Some(_)) => {
+            (RunProblemKind::ReportStale, "The run's records are no longer those of its report.".into())
+        }
         Err(error) if error.code == "damaged" => (RunProblemKind::ReportInvalid, error.message),
         Err(error) => return Err(error),
     };

@@ -80,7 +80,9 @@ pub fn of_child(
         // Where the work is done elsewhere, only the user's `retire` says that it is over.
         _ if link_state == Some(LinkState::Retired) => (ChildState::Done, link_reason),
         _ if brief_problem.is_some() => (ChildState::Unknown, brief_problem.clone()),
-        _ if is_handed_off && link_state != Some(LinkState::Unknown) => (ChildState::Done, Some("It is handed off.".into())),
+        _ if is_handed_off && link_state != Some(LinkState::Unknown) => {
+            (ChildState::Done, Some("It is handed off.".into()))
+        }
         _ if link_state == Some(LinkState::Unknown) => (ChildState::Unknown, link_reason),
         TaskState::NotStarted => (ChildState::NotStarted, None),
         TaskState::InProgress => (ChildState::InProgress, None),

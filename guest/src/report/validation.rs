@@ -12,8 +12,8 @@ use crate::engine::runs;
 use crate::followup::prepare;
 use crate::lifecycle;
 use crate::model::{
-    AttemptStatus, Duty, Manifest, ReportedOutcome, RunProblem, RunProblemKind, RunValidation,
-    Step, WorkerReply,
+    AttemptStatus, Duty, Manifest, ReportedOutcome, RunProblem, RunProblemKind, RunValidation, Step,
+    WorkerReply,
 };
 use crate::store::io::{Folder, Host};
 use crate::store::tasks::task_folder;

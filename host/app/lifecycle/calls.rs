@@ -47,18 +47,31 @@ impl Lifecycle<'_> {
             if machine.worktree.is_some() {
                 self.untouched_worktree()?;
             }
-            let folder = machine.worktree.as_ref().map_or(self.task.project.root.as_path(), |it| it.path.as_ref());
+            let folder =
+                machine.worktree.as_ref().map_or(self.task.project.root.as_path(), |it| it.path.as_ref());
             let crew = Installed(self.workers_in(folder)?);
             let placement = Placement::default();
-            return Calling { calls, task: &self.task, crew, machine, folder, placement, observer, cancelled }.make();
+            return Calling {
+                calls,
+                task: &self.task,
+                crew,
+                machine,
+                folder,
+                placement,
+                observer,
+                cancelled,
+            }
+            .make();
         };
         let worktrees = self.worktrees()?;
         let worktree = worktrees.named(Some(&site.worktree))?;
         let folder = &worktrees.repository.project_in(&worktree.folder);
-        let diff = site.diff_from.as_ref().zip(site.tree.as_ref()).map(|(from, tree)| worktrees.diff(from, tree));
+        let diff =
+            site.diff_from.as_ref().zip(site.tree.as_ref()).map(|(from, tree)| worktrees.diff(from, tree));
         let machine = &Machine { diff: diff.transpose()?, ..machine.clone() };
         let is_building = calls.owed.iter().any(|call| call.duty == Duty::Implement);
-        let building = is_building.then_some(Building { worktree: &worktree.folder, confined: site.confined });
+        let building =
+            is_building.then_some(Building { worktree: &worktree.folder, confined: site.confined });
         let (task, crew) = (&self.task.reading(folder), Installed(self.workers_in(folder)?));
         let placement = Placement { stage: site.stage, building };
         let calling = Calling { calls, task, crew, machine, folder, placement, observer, cancelled };
@@ -88,7 +101,9 @@ impl Calling<'_> {
     fn make(&self) -> Result<()> {
         // An executor is never under the audit, which these cautions are about.
         let readers = self.calls.owed.iter().filter(|call| call.duty != Duty::Implement);
-        readers.filter_map(|call| self.crew.caution(&call.worker)).for_each(|caution| self.observer.note(&caution));
+        readers
+            .filter_map(|call| self.crew.caution(&call.worker))
+            .for_each(|caution| self.observer.note(&caution));
         let attempt = |invocation: &str| {
             let begun = self.task.begin_call(invocation, self.machine)?;
             let project_root = self.folder.to_string_lossy().into();

@@ -23,16 +23,21 @@ impl Lifecycle<'_> {
                 .hint("Run this again when it has ended.")
         })?;
         let (worktrees, known) = (self.worktrees()?, self.file.read()?);
-        let (unknown, all): (Vec<_>, Vec<_>) = known.worktrees_of(&self.task.key).partition(|it| is_unknown_to_git(it));
-        let worked_in: Vec<_> = all.iter().filter(|it| it.is_usable() && !it.purpose.is_disposable()).collect();
+        let (unknown, all): (Vec<_>, Vec<_>) =
+            known.worktrees_of(&self.task.key).partition(|it| is_unknown_to_git(it));
+        let worked_in: Vec<_> =
+            all.iter().filter(|it| it.is_usable() && !it.purpose.is_disposable()).collect();
         worked_in.iter().try_for_each(|it| require_a_branch(it))?;
         let unsaved: Result<Vec<_>> = worked_in.iter().map(|it| worktrees.unsaved_work(it)).collect();
         self.task.require_nothing_unsaved(&unsaved?)?;
 
         for folder in unknown.iter().map(|it| it.folder.display()) {
-            (self.warn)(&format!("{folder} stays: git no longer knows it, so it cannot tell what is unsaved there."));
+            (self.warn)(&format!(
+                "{folder} stays: git no longer knows it, so it cannot tell what is unsaved there."
+            ));
         }
-        let removed = all.iter().filter(|it| it.folder.exists()).map(|it| it.folder.to_string_lossy().into()).collect();
+        let removed =
+            all.iter().filter(|it| it.folder.exists()).map(|it| it.folder.to_string_lossy().into()).collect();
         all.iter().try_for_each(|it| worktrees.remove(it))?;
         worktrees.remove_build_caches()?;
         Ok(Cleaned { status: self.status()?, removed })
@@ -40,7 +45,10 @@ impl Lifecycle<'_> {
 }
 
 fn is_unknown_to_git(worktree: &KnownWorktree) -> bool {
-    worktree.git_folder.is_some() && worktree.folder.exists() && !worktree.is_usable() && !worktree.purpose.is_disposable()
+    worktree.git_folder.is_some()
+        && worktree.folder.exists()
+        && !worktree.is_usable()
+        && !worktree.purpose.is_disposable()
 }
 
 fn require_a_branch(worktree: &KnownWorktree) -> Result<()> {
@@ -48,6 +56,9 @@ fn require_a_branch(worktree: &KnownWorktree) -> Result<()> {
         return Ok(());
     }
     let folder = shell_word(&worktree.folder.to_string_lossy());
-    Err(Error::new("uncommitted-work", format!("{folder} has commits that are on no branch. Nothing was removed."))
-        .hint(format!("git -C {folder} switch -c BRANCH")))
+    Err(Error::new(
+        "uncommitted-work",
+        format!("{folder} has commits that are on no branch. Nothing was removed."),
+    )
+    .hint(format!("git -C {folder} switch -c BRANCH")))
 }

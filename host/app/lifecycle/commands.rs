@@ -75,7 +75,13 @@ impl Lifecycle<'_> {
     }
 
     /// In an executor's worktree, all that the command does stays.
-    pub(super) fn run_gate(&self, name: &str, command: &Command, shell: &Shell, uses_build_cache: bool) -> Result<CommandRun> {
+    pub(super) fn run_gate(
+        &self,
+        name: &str,
+        command: &Command,
+        shell: &Shell,
+        uses_build_cache: bool,
+    ) -> Result<CommandRun> {
         let (worktrees, is_setup) = (self.worktrees()?, command.role == CommandRole::Setup);
         let mut worktree = worktrees.named(Some(name))?;
         let (is_disposable, tree) = (worktree.purpose.is_disposable(), worktree.tree.take());
@@ -106,14 +112,27 @@ impl Lifecycle<'_> {
             if is_disposable {
                 worktrees.keep_what_the_setup_made(&worktree)?;
             }
-            (worktree.setup, worktree.set_up_on) = (Some(command.command.clone()), Some(command.tree.clone()));
+            (worktree.setup, worktree.set_up_on) =
+                (Some(command.command.clone()), Some(command.tree.clone()));
         }
         worktree.tree = tree.filter(|_| ran.passed);
         self.file.put(&worktree)?;
-        self.run_of(command, ran, &leftovers, &log_stem(Some(name), &command.role.to_string()), shell.observer)
+        self.run_of(
+            command,
+            ran,
+            &leftovers,
+            &log_stem(Some(name), &command.role.to_string()),
+            shell.observer,
+        )
     }
 
-    pub(super) fn run_shell(&self, worktree: &KnownWorktree, role: CommandRole, command: &str, shell: &Shell) -> Result<Ran> {
+    pub(super) fn run_shell(
+        &self,
+        worktree: &KnownWorktree,
+        role: CommandRole,
+        command: &str,
+        shell: &Shell,
+    ) -> Result<Ran> {
         let Shell { confined, observer, cancelled } = *shell;
         let workers = self.workers_in(&self.repository()?.project_in(&worktree.folder))?;
         let id = log_stem(worktree.purpose.name(), &role.to_string());
@@ -128,7 +147,14 @@ impl Lifecycle<'_> {
         Ok(ran)
     }
 
-    fn run_of(&self, command: &Command, ran: Ran, leftovers: &[PathBuf], stem: &str, observer: &dyn Observer) -> Result<CommandRun> {
+    fn run_of(
+        &self,
+        command: &Command,
+        ran: Ran,
+        leftovers: &[PathBuf],
+        stem: &str,
+        observer: &dyn Observer,
+    ) -> Result<CommandRun> {
         let (repository, logged) = (self.repository()?, self.keep_log(stem, &ran.output, observer));
         Ok(CommandRun {
             of: command.clone(),

@@ -24,18 +24,27 @@ impl Lifecycle<'_> {
         Ok(self.with_log(outcome, &log_stem(Some(wanted.worktree), "commit"), observer))
     }
 
-    pub(super) fn merge(&self, order: &MergeOrder, observer: &dyn Observer, cancelled: &AtomicBool) -> Result<Outcome> {
+    pub(super) fn merge(
+        &self,
+        order: &MergeOrder,
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> Result<Outcome> {
         let _turn = self.wait_for_other_checks(&|| {}, cancelled)?;
         let shell = Shell { confined: order.confined, observer, cancelled };
         let set_up = |worktree: &KnownWorktree, command: &str| {
             let ran = self.run_shell(worktree, CommandRole::Setup, command, &shell)?;
             let log = self.keep_log(&log_stem(worktree.purpose.name(), "setup"), &ran.output, observer).path;
             if !ran.passed {
-                observer.note(&format!("The set-up fails on the merge of stages ({}). Its output is in {log}.", ran.ending));
+                observer.note(&format!(
+                    "The set-up fails on the merge of stages ({}). Its output is in {log}.",
+                    ran.ending
+                ));
             }
             worktree.mend_git_file().map(|()| ran.passed)
         };
-        let outcome = self.worktrees()?.merge(order, &self.committer(&order.hooks_of, cancelled)?, &set_up)?;
+        let outcome =
+            self.worktrees()?.merge(order, &self.committer(&order.hooks_of, cancelled)?, &set_up)?;
         Ok(self.with_log(outcome, &log_stem(None, "merge"), observer))
     }
 

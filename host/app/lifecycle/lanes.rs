@@ -17,15 +17,26 @@ use crate::client::task::Task;
 use crate::model::lifecycle::{Duty, Focus, Proceeding, StageRow, StageState, Work};
 
 impl Lifecycle<'_> {
-    pub(super) fn build_named(&self, stage: u32, observer: &dyn Observer, cancelled: &AtomicBool) -> Result<()> {
+    pub(super) fn build_named(
+        &self,
+        stage: u32,
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> Result<()> {
         let _lock = self.wait_for_stage(stage, observer, cancelled)?;
-        if build(&self.task, stage, observer, cancelled)?.is_some_and(|row| row.state == StageState::Waiting) {
+        if build(&self.task, stage, observer, cancelled)?.is_some_and(|row| row.state == StageState::Waiting)
+        {
             observer.note(&format!("Stage {stage} cannot begin yet."));
         }
         Ok(())
     }
 
-    pub(super) fn build_first_free(&self, stages: &[u32], observer: &dyn Observer, cancelled: &AtomicBool) -> Result<()> {
+    pub(super) fn build_first_free(
+        &self,
+        stages: &[u32],
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> Result<()> {
         for stage in stages {
             // Another command may have finished the stage since it was named.
             if let Some(_lock) = self.take_stage(*stage)?
@@ -88,7 +99,12 @@ impl Lifecycle<'_> {
 }
 
 /// Takes one stage as far as it goes, and returns its last row. Hold its lock.
-fn build(task: &Task, stage: u32, observer: &dyn Observer, cancelled: &AtomicBool) -> Result<Option<StageRow>> {
+fn build(
+    task: &Task,
+    stage: u32,
+    observer: &dyn Observer,
+    cancelled: &AtomicBool,
+) -> Result<Option<StageRow>> {
     let observer = &Relay::new(observer, Some(stage));
     let warn = |warning: &str| observer.note(warning);
     let lane = Lifecycle::of(task.clone(), &warn)?.focused(Focus::Stage(stage));

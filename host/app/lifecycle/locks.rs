@@ -26,7 +26,12 @@ impl Lifecycle<'_> {
         wait_for_turn(&self.task, OF_THE_TASK, "task", observer, cancelled)
     }
 
-    pub(super) fn wait_for_stage(&self, stage: u32, observer: &dyn Observer, cancelled: &AtomicBool) -> Result<File> {
+    pub(super) fn wait_for_stage(
+        &self,
+        stage: u32,
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> Result<File> {
         wait_for_turn(&self.task, &of_stage(stage), "stage", observer, cancelled)
     }
 
@@ -51,7 +56,11 @@ impl Lifecycle<'_> {
     }
 
     /// The checks of a checkout's worktrees may share a port or a database, and its commits a terminal.
-    pub(super) fn wait_for_other_checks(&self, on_waiting: &dyn Fn(), cancelled: &AtomicBool) -> Result<File> {
+    pub(super) fn wait_for_other_checks(
+        &self,
+        on_waiting: &dyn Fn(),
+        cancelled: &AtomicBool,
+    ) -> Result<File> {
         let lock = disk::open_lock(&self.file.beside("checks.lock"))?;
         while !disk::try_lock(&lock, "the checks' lock")? {
             refuse_if_cancelled(cancelled)?;

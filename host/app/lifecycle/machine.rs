@@ -29,7 +29,8 @@ impl Lifecycle<'_> {
             let own = known.worktree(key, None);
             machine.branch = own.and_then(|own| branch(repository, own));
             let has_its_branch = machine.branch.is_some();
-            machine.worktree = own.filter(|it| it.is_usable()).map(|own| worktree(repository, own, has_its_branch));
+            machine.worktree =
+                own.filter(|it| it.is_usable()).map(|own| worktree(repository, own, has_its_branch));
             let usable = known.worktrees_of(key).filter(|it| it.is_usable());
             machine.further_worktrees = usable.filter_map(|it| further_worktree(repository, it)).collect();
         }

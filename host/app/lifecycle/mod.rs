@@ -87,7 +87,8 @@ impl<'a> Lifecycle<'a> {
         let group = (!flags.verified_stages.is_empty()).then(|| Focus::Group(flags.verified_stages.clone()));
         let focus = request.review.clone().map(Focus::Review).or(group);
         let (lifecycle, status) = loop {
-            let lifecycle = Self { focus: focus.clone(), ..Self::of(project.task_to_run(typed, &request)?, warn)? };
+            let lifecycle =
+                Self { focus: focus.clone(), ..Self::of(project.task_to_run(typed, &request)?, warn)? };
             match lifecycle.decide(|machine| lifecycle.task.start(&request, machine)) {
                 // Another command has just taken the name that was chosen for the description.
                 Err(error) if error.code == "task-taken" && typed.is_none() && request.about.is_some() => {
@@ -99,7 +100,8 @@ impl<'a> Lifecycle<'a> {
             }
         };
         lifecycle.settings.problems.iter().chain(&lifecycle.settings.notes).for_each(|told| warn(told));
-        let has_no_commit = request.review.is_none() && (status.base.is_none() || lifecycle.repository.is_err());
+        let has_no_commit =
+            request.review.is_none() && (status.base.is_none() || lifecycle.repository.is_err());
         if let Some(error) = lifecycle.head.as_ref().err().filter(|_| has_no_commit) {
             warn(&format!(
                 "{error} So workers read your own files, no check runs, and a plan can be made but not built. {}",

@@ -22,7 +22,9 @@ impl Repeats {
         if *times <= if matches!(work, Work::Checkout { .. }) { MOST_CHECKOUTS } else { MOST } {
             return Ok(());
         }
-        let message = format!("The task gets no further, though this was done many times: {described:.SHOWN_CHARACTERS$}");
+        let message = format!(
+            "The task gets no further, though this was done many times: {described:.SHOWN_CHARACTERS$}"
+        );
         Err(Error::new("component", message)
             .hint("Stop whatever else changes the task's worktrees or branches, and run the command again."))
     }

@@ -63,7 +63,8 @@ impl Flags {
             if same_name(typed, ANY_CRITIC) { Ok(any) } else { named_or_none(typed) }
         };
         let base = |revision: &String| Repository::around(&project.root)?.base(revision);
-        let review = |head: &String| Repository::around(&project.root)?.foreign_branch(head, self.base_ref.as_deref());
+        let review =
+            |head: &String| Repository::around(&project.root)?.foreign_branch(head, self.base_ref.as_deref());
         Ok(Request {
             brief: self.brief.as_ref().map(|path| read_brief(project, path)).transpose()?,
             about: self.about.clone(),

@@ -52,7 +52,12 @@ fn is_built(status: &TaskStatus) -> bool {
 
 impl Lifecycle<'_> {
     /// Does all that the task can do without the user.
-    pub fn go_on(&self, going: &Going, observer: &dyn Observer, cancelled: &AtomicBool) -> Result<TaskStatus> {
+    pub fn go_on(
+        &self,
+        going: &Going,
+        observer: &dyn Observer,
+        cancelled: &AtomicBool,
+    ) -> Result<TaskStatus> {
         let (observer, _running) = (&Relay::new(observer, None), self.mark_as_running()?);
         if self.repository.is_ok() && self.file.digest().is_none() {
             // A verdict names its checkout, which has no id before the first change.
@@ -67,7 +72,9 @@ impl Lifecycle<'_> {
             drop(turn);
             let stages = if let Some(Work::Stages { stages }) = work { stages } else { Vec::new() };
             let built = match going.stage {
-                Some(StageChoice::Id(id)) if !status.stages.is_empty() => self.build_named(id, observer, cancelled),
+                Some(StageChoice::Id(id)) if !status.stages.is_empty() => {
+                    self.build_named(id, observer, cancelled)
+                }
                 _ if stages.is_empty() => return Ok(status),
                 Some(_) => self.build_first_free(&stages, observer, cancelled),
                 None => self.build_side_by_side(stages, going.jobs, observer, cancelled),
@@ -97,7 +104,9 @@ impl Lifecycle<'_> {
             let proceeding = self.proceed(&machine)?;
             proceeding.work.iter().try_for_each(|work| repeats.count(work))?;
             match &proceeding.work {
-                None if going.accepts_checks && proceeding.status.checks.needs == Some(ChecksNeed::Confirmation) => {
+                None if going.accepts_checks
+                    && proceeding.status.checks.needs == Some(ChecksNeed::Confirmation) =>
+                {
                     going.accepts_checks = false;
                     self.adjust(&Flags { accept_checks: true, ..Flags::default() })?;
                 }
@@ -132,11 +141,12 @@ impl Lifecycle<'_> {
         cancelled: &AtomicBool,
     ) -> Result<()> {
         // The outcome is of the machine as it was when the work was given.
-        let record = |outcome: Option<Outcome>| match outcome.map(|it| self.task.record_work(work, &it, machine)) {
-            // The user may have decided something meanwhile.
-            Some(Err(error)) if error.code != "not-owed" => Err(error),
-            _ => Ok(()),
-        };
+        let record =
+            |outcome: Option<Outcome>| match outcome.map(|it| self.task.record_work(work, &it, machine)) {
+                // The user may have decided something meanwhile.
+                Some(Err(error)) if error.code != "not-owed" => Err(error),
+                _ => Ok(()),
+            };
         let done = self.outcome_of(work, machine, status, observer, cancelled).and_then(record);
         observer.all_finished();
         // Ctrl-C also ends git, whose complaint would hide the cause.
@@ -158,17 +168,27 @@ impl Lifecycle<'_> {
                 let wanted = Wanted { base, at: at.as_deref(), branch: branch.as_deref(), linked };
                 self.worktrees()?.arrange(&wanted).map(nothing)
             }
-            Work::Command { command, confined } => {
-                self.run_on_the_base(command, &Shell { confined: *confined, observer, cancelled }, machine).map(nothing)
-            }
+            Work::Command { command, confined } => self
+                .run_on_the_base(command, &Shell { confined: *confined, observer, cancelled }, machine)
+                .map(nothing),
             Work::Calls { calls, topic, site } => {
-                let calls = Calls { owed: calls, topic, site: site.as_ref(), phase: status.workflow.current_phase };
+                let calls =
+                    Calls { owed: calls, topic, site: site.as_ref(), phase: status.workflow.current_phase };
                 self.make_calls(&calls, machine, observer, cancelled).map(nothing)
             }
-            Work::CompleteAmendment { discussion, follow_up } => self.complete_amendment(discussion, follow_up).map(nothing),
+            Work::CompleteAmendment { discussion, follow_up } => {
+                self.complete_amendment(discussion, follow_up).map(nothing)
+            }
             Work::Stages { .. } => Err(Error::new("component", "Stages are due within a stage.")),
             Work::StageWorktree { worktree, stage, start, branch, linked, restore } => {
-                let wanted = WantedStage { name: worktree, stage: *stage, start, branch, linked, restore: restore.as_deref() };
+                let wanted = WantedStage {
+                    name: worktree,
+                    stage: *stage,
+                    start,
+                    branch,
+                    linked,
+                    restore: restore.as_deref(),
+                };
                 self.worktrees()?.arrange_stage(&wanted).map(nothing)
             }
             Work::Checkout { worktree, stage, commit, tree, linked } => {

@@ -16,7 +16,9 @@ use super::runs;
 use crate::base::error::{Error, Result, Warn};
 use crate::client::Work;
 use crate::client::task::Task;
-use crate::model::{Duty, FinalizedReport, OwedInvocation, Page, RunProblemKind, RunValidation, StoredReport};
+use crate::model::{
+    Duty, FinalizedReport, OwedInvocation, Page, RunProblemKind, RunValidation, StoredReport,
+};
 use crate::runtime::folder::STORE;
 use crate::runtime::store::PROJECT_FILE;
 

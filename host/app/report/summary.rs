@@ -44,7 +44,9 @@ impl Summary {
             Some(Verdict::Accepted) if report.exceptions.is_empty() => ("good", "Accepted"),
             Some(Verdict::Accepted) => ("warn", "Accepted, with exceptions"),
             Some(Verdict::Rejected) => ("bad", "Rejected"),
-            None if status.stages.iter().any(|stage| stage.state == StageState::Blocked) => ("bad", "Blocked"),
+            None if status.stages.iter().any(|stage| stage.state == StageState::Blocked) => {
+                ("bad", "Blocked")
+            }
             None => ("plain", "No verdict yet"),
         };
         let is_a_review = deciding.is_some_and(|it| it.scope == Scope::Review);
@@ -89,7 +91,8 @@ fn lead(report: &TaskReport) -> String {
 fn obstacles(report: &TaskReport) -> Vec<Obstacle> {
     let status = &report.status;
     let findings = report.deciding().into_iter().flat_map(|verification| &verification.findings);
-    let mut obstacles: Vec<_> = findings.map(|text| Obstacle { text: text.clone(), items: Vec::new() }).collect();
+    let mut obstacles: Vec<_> =
+        findings.map(|text| Obstacle { text: text.clone(), items: Vec::new() }).collect();
     for stage in status.stages.iter().filter(|stage| stage.state == StageState::Blocked) {
         obstacles.extend(stage.failure.iter().map(|failure| Obstacle {
             text: format!("Stage {} is blocked at the gate `{}`. {}", stage.id, failure.gate, failure.reason),

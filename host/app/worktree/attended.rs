@@ -37,7 +37,11 @@ pub fn run(command: &mut Command, deadline: &dyn Fn() -> Duration, cancelled: &A
     if !ended.succeeded && cancelled.load(Ordering::Relaxed) { Err(Error::interrupted()) } else { Ok(ended) }
 }
 
-fn watch(command: &mut Command, deadline: &dyn Fn() -> Duration, cancelled: &AtomicBool) -> io::Result<Ended> {
+fn watch(
+    command: &mut Command,
+    deadline: &dyn Fn() -> Duration,
+    cancelled: &AtomicBool,
+) -> io::Result<Ended> {
     // A pipe would stay open for as long as an agent that a hook or a signature has started.
     let output = tempfile::tempfile()?;
     let mut child = command.stdout(output.try_clone()?).stderr(output.try_clone()?).spawn()?;
@@ -45,7 +49,12 @@ fn watch(command: &mut Command, deadline: &dyn Fn() -> Duration, cancelled: &Ato
     let cause = loop {
         if let Some(status) = child.try_wait()? {
             let ending = status.to_string().replace(": ", " ");
-            return Ok(Ended { succeeded: status.success(), was_stopped: false, ending, output: end_of(output)? });
+            return Ok(Ended {
+                succeeded: status.success(),
+                was_stopped: false,
+                ending,
+                output: end_of(output)?,
+            });
         }
         if cancelled.load(Ordering::Relaxed) {
             break "interrupted".into();
@@ -89,7 +98,8 @@ fn children_of(parent: Pid) -> Vec<Pid> {
         let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let stat = std::fs::read(entry.path().join("stat")).ok()?;
         // The program's name in brackets is followed by its state and its parent.
-        let its_parent = String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
+        let its_parent =
+            String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
         (Pid::from_raw(its_parent) == Some(parent)).then_some(pid)
     };
     std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(if_a_child).collect()

@@ -37,7 +37,8 @@ impl Worktrees<'_> {
 
     fn lend(&self, worktree: &KnownWorktree, target: &Path) -> Option<()> {
         let (caches, inside) = (confined(&self.build_caches()).ok()?, confined(&worktree.folder).ok()?);
-        if inside.symlink_metadata(target).is_ok() || caches.rename(shelf(worktree), &inside, target).is_ok() {
+        if inside.symlink_metadata(target).is_ok() || caches.rename(shelf(worktree), &inside, target).is_ok()
+        {
             return Some(());
         }
         caches.entries().ok()?.flatten().find(|it| caches.rename(it.file_name(), &inside, target).is_ok())?;
@@ -49,8 +50,11 @@ impl Worktrees<'_> {
 
     fn take_back(&self, worktree: &KnownWorktree, target: &Path) -> Option<()> {
         let inside = confined(&worktree.folder).ok()?;
-        let is_cargos = inside.symlink_metadata(target).ok()?.is_dir() && MARKS.iter().any(|it| inside.exists(target.join(it)));
-        if !is_cargos || !worktree.require_git().ok()?.paths(&[&"ls-files", &"-z", &"--", &target]).ok()?.is_empty() {
+        let is_cargos = inside.symlink_metadata(target).ok()?.is_dir()
+            && MARKS.iter().any(|it| inside.exists(target.join(it)));
+        if !is_cargos
+            || !worktree.require_git().ok()?.paths(&[&"ls-files", &"-z", &"--", &target]).ok()?.is_empty()
+        {
             return None;
         }
         fs::create_dir_all(self.build_caches()).ok()?;

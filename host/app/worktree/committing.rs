@@ -46,8 +46,14 @@ impl From<Ended> for CommitRefusal {
 
 /// It is asked first, since git would complain of it only after the hooks have run.
 pub(super) fn missing_identity(git: &Git) -> Option<CommitRefusal> {
-    let error = ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().find_map(|who| git.run(&[&"var", who]).err())?;
-    Some(CommitRefusal { is_about_the_files: false, ending: "no identity".into(), output: error.message, log_path: None })
+    let error =
+        ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].iter().find_map(|who| git.run(&[&"var", who]).err())?;
+    Some(CommitRefusal {
+        is_about_the_files: false,
+        ending: "no identity".into(),
+        output: error.message,
+        log_path: None,
+    })
 }
 
 impl Committer<'_> {
@@ -77,8 +83,17 @@ impl WantedCommit<'_> {
 
     /// A hook may have made another tree of it, and a kill may have come before that was recorded.
     fn has_become(&self, head: &Commit, git: &Git) -> bool {
-        let last_move = git.text(&[&"log", &"--walk-reflogs", &"-1", &"--no-show-signature", &"--format=%H %gs", &"HEAD", &"--"]);
-        !self.amends(head) && last_move.is_ok_and(|it| it.starts_with(&format!("{} {}", head.commit, self.reflog_action())))
+        let last_move = git.text(&[
+            &"log",
+            &"--walk-reflogs",
+            &"-1",
+            &"--no-show-signature",
+            &"--format=%H %gs",
+            &"HEAD",
+            &"--",
+        ]);
+        !self.amends(head)
+            && last_move.is_ok_and(|it| it.starts_with(&format!("{} {}", head.commit, self.reflog_action())))
     }
 
     /// Not where the user has moved the branch, so that the commit would lack the stage's start or undo their work.
@@ -87,7 +102,8 @@ impl WantedCommit<'_> {
         if !git.is_ancestor(self.start, &parent) {
             return Ok(false);
         }
-        let (committed, asked) = (trees::edits(git, self.start, &parent)?, trees::edits(git, self.start, self.tree)?);
+        let (committed, asked) =
+            (trees::edits(git, self.start, &parent)?, trees::edits(git, self.start, self.tree)?);
         Ok(committed.iter().all(|edit| asked.iter().any(|it| it.path == edit.path)))
     }
 }
@@ -99,7 +115,9 @@ impl Worktrees<'_> {
         worktree.mend_git_file()?;
         // The commit is made from an index of its own, so that a refusal leaves what the user has staged.
         // `git reset` would add to the reflog, whose last entry tells after a kill that the commit was made.
-        let finish = |made: Commit| git.run(&[&"read-tree", &"--reset", &made.commit]).map(|()| Outcome::Committed(made));
+        let finish = |made: Commit| {
+            git.run(&[&"read-tree", &"--reset", &made.commit]).map(|()| Outcome::Committed(made))
+        };
         if let Some(made) = git.commit_at("HEAD").filter(|head| wanted.has_become(head, &git)) {
             return finish(made);
         }
@@ -114,19 +132,27 @@ impl Worktrees<'_> {
         let index = Scratch::in_worktree(&worktree, wanted.tree)?;
         let mut command = index.git.as_the_user(&hooks.folder);
         command.args(["commit", "--quiet", "--cleanup=whitespace", "--message", wanted.message]);
-        command.args(wanted.amends(&head).then_some("--amend")).env("GIT_REFLOG_ACTION", wanted.reflog_action());
+        command
+            .args(wanted.amends(&head).then_some("--amend"))
+            .env("GIT_REFLOG_ACTION", wanted.reflog_action());
         let ended = committer.run(&mut command, &git_folder)?;
         // A `post-commit` hook that hangs has not undone the commit.
         if let Some(made) = git.commit_at("HEAD").filter(|now| *now != head) {
             return finish(made);
         }
-        let is_about_the_files = !ended.was_stopped && hooks.has("pre-commit") && !git_folder.join(MESSAGE_FILE).exists();
+        let is_about_the_files =
+            !ended.was_stopped && hooks.has("pre-commit") && !git_folder.join(MESSAGE_FILE).exists();
         Ok(Outcome::Refused(CommitRefusal { is_about_the_files, ..ended.into() }))
     }
 
     /// Returns the last commit of the branch that takes the stage. Where that cannot be the one that is checked out, it
     /// is a new one, and every other stays as it is.
-    fn prepare_branch(&self, worktree: &mut KnownWorktree, git: &Git, wanted: &WantedCommit) -> Result<Commit> {
+    fn prepare_branch(
+        &self,
+        worktree: &mut KnownWorktree,
+        git: &Git,
+        wanted: &WantedCommit,
+    ) -> Result<Commit> {
         let start = git.commit_at(wanted.start).ok_or_else(|| self.repository.lacks(wanted.start))?;
         let (own, current) = (worktree.branch.clone().unwrap_or_default(), git.current_branch());
         let head = match git.commit_at("HEAD") {
@@ -145,7 +171,9 @@ impl Worktrees<'_> {
         self.start_branch(worktree, git, &own, &head.commit)?;
         let new = worktree.branch.as_deref().unwrap_or_default();
         if new != own {
-            (self.warn)(&format!("The branch {own} was moved or left, and stays as it is. The stage is committed on {new}."));
+            (self.warn)(&format!(
+                "The branch {own} was moved or left, and stays as it is. The stage is committed on {new}."
+            ));
         }
         Ok(head)
     }

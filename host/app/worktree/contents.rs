@@ -144,7 +144,8 @@ impl KnownWorktree {
         }
         let git = self.require_git()?;
         for entry in git.paths(&[&"ls-files", &"-z", &"--others", &"--exclude-standard", &"--directory"])? {
-            let made: Vec<_> = below(&after.untracked, &entry).filter(|it| !before.untracked.contains(*it)).collect();
+            let made: Vec<_> =
+                below(&after.untracked, &entry).filter(|it| !before.untracked.contains(*it)).collect();
             if below(&before.untracked, &entry).next().is_some() {
                 leftovers.extend(made.into_iter().cloned());
             } else if !made.is_empty() {
@@ -181,13 +182,14 @@ impl KnownWorktree {
     /// Refuses a worktree in which somebody has worked, since a result there would not be the base's.
     pub fn require_untouched(&self) -> Result<()> {
         let changed = self.changes()?.tracked;
-        let fault = if self.require_git()?.object("HEAD").as_ref() != Some(self.at.as_ref().unwrap_or(&self.base)) {
-            "is at another commit than the task's base".into()
-        } else if let Some(first) = changed.first() {
-            format!("has changes to {}, such as {}", text::count(changed.len(), "file"), first.display())
-        } else {
-            return Ok(());
-        };
+        let fault =
+            if self.require_git()?.object("HEAD").as_ref() != Some(self.at.as_ref().unwrap_or(&self.base)) {
+                "is at another commit than the task's base".into()
+            } else if let Some(first) = changed.first() {
+                format!("has changes to {}, such as {}", text::count(changed.len(), "file"), first.display())
+            } else {
+                return Ok(());
+            };
         let folder = text::shell_word(&self.folder.to_string_lossy());
         Err(Error::new(
             "worktree-changed",

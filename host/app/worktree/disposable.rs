@@ -22,7 +22,9 @@ const CLOCK_LAG: Duration = Duration::from_millis(20);
 impl Worktrees<'_> {
     /// Makes the worktree if need be, and brings it to `tree`.
     pub fn check_out(&self, purpose: Purpose, commit: &str, tree: &str, linked: &[String]) -> Result<()> {
-        let Some(commit) = self.commit_of(tree, commit)? else { return self.take_snapshots_again(&purpose, tree) };
+        let Some(commit) = self.commit_of(tree, commit)? else {
+            return self.take_snapshots_again(&purpose, tree);
+        };
         let mut worktree = match self.known(purpose.name())?.filter(KnownWorktree::is_usable) {
             Some(mut worktree) => {
                 worktree.tree = None;
@@ -54,16 +56,20 @@ impl Worktrees<'_> {
             return Ok(None);
         }
         let who = format!("okstra <okstra@localhost> {} +0000", Timestamp::now().as_second());
-        let commit = format!("tree {tree}\nparent {parent}\nauthor {who}\ncommitter {who}\n\nTry a stage's changes\n");
+        let commit =
+            format!("tree {tree}\nparent {parent}\nauthor {who}\ncommitter {who}\n\nTry a stage's changes\n");
         let id = git.feed(&[&"hash-object", &"-w", &"-t", &"commit", &"--stdin"], commit.as_bytes())?;
         Ok(Some(String::from_utf8_lossy(&id).trim().into()))
     }
 
     /// `git gc` drops a snapshot, which no branch holds. Under a new id, the stage's worktree is looked at again.
     fn take_snapshots_again(&self, gates: &Purpose, tree: &str) -> Result<()> {
-        let Purpose::Disposable { stage: Some(wanted), .. } = gates else { return Err(self.repository.lacks(tree)) };
+        let Purpose::Disposable { stage: Some(wanted), .. } = gates else {
+            return Err(self.repository.lacks(tree));
+        };
         let known = self.file.read()?;
-        let is_of_the_stage = |it: &&KnownWorktree| matches!(it.purpose, Purpose::Stage { stage, .. } if stage == *wanted);
+        let is_of_the_stage =
+            |it: &&KnownWorktree| matches!(it.purpose, Purpose::Stage { stage, .. } if stage == *wanted);
         for worktree in known.worktrees_of(self.task).filter(is_of_the_stage) {
             self.file.put(&KnownWorktree { id: random::random_hex()?, ..worktree.clone() })?;
         }
@@ -77,7 +83,8 @@ impl Worktrees<'_> {
         // What a set-up has made stays, and may hold artefacts of the files that change now. Python and some makes
         // compare whole seconds, so those files must be written in a later second than any artefact was.
         if !worktree.stored(List::MadeBySetup).is_empty() {
-            let into_this_second = Duration::from_nanos(Timestamp::now().subsec_nanosecond().unsigned_abs().into());
+            let into_this_second =
+                Duration::from_nanos(Timestamp::now().subsec_nanosecond().unsigned_abs().into());
             std::thread::sleep(Duration::from_secs(1) - into_this_second + CLOCK_LAG);
         }
         // git would write a file anew that a command has only touched, and its artefacts would be built again.
@@ -116,7 +123,8 @@ impl Worktrees<'_> {
     }
 
     pub fn keep_what_the_setup_made(&self, worktree: &KnownWorktree) -> Result<()> {
-        let (mut made, furniture) = (self.untracked(worktree)?, BTreeSet::from_iter(self.furniture(worktree)));
+        let (mut made, furniture) =
+            (self.untracked(worktree)?, BTreeSet::from_iter(self.furniture(worktree)));
         made.retain(|path| !furniture.contains(path));
         worktree.store(List::MadeBySetup, &made)
     }
@@ -130,6 +138,8 @@ fn remove_all_but(folder: &Dir, path: &Path, kept: &BTreeSet<PathBuf>) -> std::i
     } else if below(kept, path).next().is_none() {
         folder.remove_dir_all(path)
     } else {
-        folder.read_dir(path)?.try_for_each(|entry| remove_all_but(folder, &path.join(entry?.file_name()), kept))
+        folder
+            .read_dir(path)?
+            .try_for_each(|entry| remove_all_but(folder, &path.join(entry?.file_name()), kept))
     }
 }

@@ -54,7 +54,9 @@ impl Git {
     /// git as the user would run it, with prompts and the hooks of this folder. Add its verb, and run it attended.
     pub fn as_the_user(&self, hooks: &Path) -> Command {
         let mut command = self.command();
-        command.arg("-c").arg(OsStr::from_bytes(&[b"core.hooksPath=", hooks.as_os_str().as_bytes()].concat()));
+        command
+            .arg("-c")
+            .arg(OsStr::from_bytes(&[b"core.hooksPath=", hooks.as_os_str().as_bytes()].concat()));
         command
     }
 
@@ -70,7 +72,8 @@ impl Git {
         command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
         command.args(["-c", "core.hooksPath=/dev/null"]).args(arguments).stdin(input);
         let output = command.output().map_err(|cause| {
-            Error::new("no-git", format!("git cannot be run: {cause}.")).hint("Install git, and put it on the PATH.")
+            Error::new("no-git", format!("git cannot be run: {cause}."))
+                .hint("Install git, and put it on the PATH.")
         })?;
         if output.status.success() {
             return Ok(output.stdout);

@@ -23,7 +23,8 @@ impl Hooks {
             let shared = git.text(&[&"rev-parse", &"--git-common-dir"])?;
             return Ok(Self { folder: repository.top.join(shared).join("hooks"), _exported: None });
         };
-        let is_inside = configured.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
+        let is_inside =
+            configured.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
         let is_tracked = is_inside && git.object(&format!("{commit}:./{}", configured.display())).is_some();
         if is_tracked {
             return Self::exported(repository, commit, &configured, scratch);
@@ -51,7 +52,8 @@ impl Hooks {
         for path in repository.git.paths(&[&"ls-files", &"-z", &"--others", &"--", &hooks])? {
             let (original, copy) = (repository.top.join(&path), files.join(&path));
             if original.is_file() && copy.symlink_metadata().is_err() {
-                let copied = fs::create_dir_all(copy.parent().unwrap_or(&files)).and_then(|()| fs::copy(&original, &copy));
+                let copied = fs::create_dir_all(copy.parent().unwrap_or(&files))
+                    .and_then(|()| fs::copy(&original, &copy));
                 copied.map_err(Error::io("copy", &original))?;
             }
         }

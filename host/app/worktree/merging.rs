@@ -39,7 +39,9 @@ impl Worktrees<'_> {
                 tips.push(commit);
             }
         }
-        let committed = |git: &Git, id: &str| git.commit_at(id).map(Outcome::Committed).ok_or_else(|| self.repository.lacks(id));
+        let committed = |git: &Git, id: &str| {
+            git.commit_at(id).map(Outcome::Committed).ok_or_else(|| self.repository.lacks(id))
+        };
         let (first, others) = match &tips[..] {
             [only] => return committed(git, only),
             all => all.split_first().ok_or_else(|| self.repository.lacks(""))?,
@@ -50,7 +52,8 @@ impl Worktrees<'_> {
         let name = order.stage.map_or("merge".into(), |stage| format!("s{stage}-merge"));
         let mut worktree = self.create_disposable(Purpose::Disposable { name, stage: order.stage }, first)?;
         self.link(&mut worktree, &order.linked)?;
-        let hooks = Hooks::of(self.repository, committer.hooks_of, worktree.require_git_folder()?, self.warn)?;
+        let hooks =
+            Hooks::of(self.repository, committer.hooks_of, worktree.require_git_folder()?, self.warn)?;
         let git = worktree.require_git()?;
         let merging = Merging { worktrees: self, order, committer, set_up, worktree: &worktree, git, hooks };
         let failure = others.iter().find_map(|commit| merging.add(commit).transpose());
@@ -65,7 +68,8 @@ impl Merging<'_> {
         let (git, before) = (&self.git, self.git.object("HEAD"));
         self.worktrees.reset(self.worktree, "HEAD")?;
         self.worktrees.sweep(self.worktree)?;
-        let tried = git.run(&[&"merge", &"--quiet", &"--no-ff", &"--no-commit", &"--no-rerere-autoupdate", &commit]);
+        let tried =
+            git.run(&[&"merge", &"--quiet", &"--no-ff", &"--no-commit", &"--no-rerere-autoupdate", &commit]);
         let conflicts = self.conflicts()?;
         let mut command = git.as_the_user(&self.hooks.folder);
         if !conflicts.is_empty() {
@@ -78,39 +82,58 @@ impl Merging<'_> {
             command.args(["commit", "--quiet"]);
         } else if let Err(error) = tried {
             let ending = "the merge failed".into();
-            let refusal = CommitRefusal { is_about_the_files: false, ending, output: error.message, log_path: None };
+            let refusal =
+                CommitRefusal { is_about_the_files: false, ending, output: error.message, log_path: None };
             return Ok(Some(Outcome::Refused(refusal)));
         } else {
-            if let Some(setup) = self.order.setup.as_ref().filter(|_| HOOKS.iter().any(|hook| self.hooks.has(hook))) {
+            if let Some(setup) =
+                self.order.setup.as_ref().filter(|_| HOOKS.iter().any(|hook| self.hooks.has(hook)))
+            {
                 // Where it fails, a hook that needs it says so.
                 (self.set_up)(self.worktree, setup)?;
             }
             self.worktrees.reset(self.worktree, "HEAD")?;
             command.args(["merge", "--quiet", "--no-ff", "--no-edit", "--no-log", commit]);
         }
-        let ended = self.committer.run(command.args(["--message", &self.order.message]), self.worktree.require_git_folder()?)?;
+        let ended = self
+            .committer
+            .run(command.args(["--message", &self.order.message]), self.worktree.require_git_folder()?)?;
         Ok((git.object("HEAD") == before).then(|| Outcome::Refused(ended.into())))
     }
 
     fn conflicts(&self) -> Result<BTreeSet<PathBuf>> {
-        let unmerged = self.git.paths(&[&"diff-index", &"--cached", &"-z", &"--name-only", &"--diff-filter=U", &"HEAD", &"--"]);
+        let unmerged = self.git.paths(&[
+            &"diff-index",
+            &"--cached",
+            &"-z",
+            &"--name-only",
+            &"--diff-filter=U",
+            &"HEAD",
+            &"--",
+        ]);
         unmerged.map(BTreeSet::from_iter)
     }
 
     /// The set-up first gets one side's lock files, whose versions then stay. One that it leaves as it is would lack the
     /// other side's packages, so it then gets none. False where it does not make them either way.
     fn remake_lock_files(&self, conflicts: &BTreeSet<PathBuf>) -> Result<bool> {
-        let is_a_lock_file = |path: &PathBuf| self.order.lock_files.contains(&self.worktrees.repository.in_project(path));
+        let is_a_lock_file =
+            |path: &PathBuf| self.order.lock_files.contains(&self.worktrees.repository.in_project(path));
         let Some(setup) = self.order.setup.as_ref().filter(|_| conflicts.iter().all(is_a_lock_file)) else {
             return Ok(false);
         };
-        let contents = || conflicts.iter().map(|path| fs::read(self.worktree.folder.join(path)).ok()).collect::<Vec<_>>();
+        let contents = || {
+            conflicts.iter().map(|path| fs::read(self.worktree.folder.join(path)).ok()).collect::<Vec<_>>()
+        };
         let remakes_them = || -> Result<bool> {
             let before = contents();
             let has_passed = (self.set_up)(self.worktree, setup)?;
-            Ok(has_passed && contents().iter().zip(&before).all(|(now, before)| now.is_some() && now != before))
+            Ok(has_passed
+                && contents().iter().zip(&before).all(|(now, before)| now.is_some() && now != before))
         };
-        let ours = self.git.feed(&[&"checkout-index", &"--stage=2", &"--force", &"-z", &"--stdin"], &join_paths(conflicts));
+        let ours = self
+            .git
+            .feed(&[&"checkout-index", &"--stage=2", &"--force", &"-z", &"--stdin"], &join_paths(conflicts));
         if ours.is_ok() && remakes_them()? {
             return Ok(true);
         }

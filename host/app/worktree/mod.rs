@@ -70,7 +70,8 @@ impl Worktrees<'_> {
         // A folder that the user has deleted is still its task's, which may make it anew.
         let reserved = self.file.folders_of_others(task, name)?;
         let stem = name.map_or(task.task.to_string(), |name| format!("{}-{name}", task.task));
-        let mut folders = with_suffixes(&stem).map(|name| group.join(name)).filter(|it| !reserved.contains(it));
+        let mut folders =
+            with_suffixes(&stem).map(|name| group.join(name)).filter(|it| !reserved.contains(it));
         loop {
             let folder = folders.next().unwrap_or_default();
             match fs::create_dir(&folder) {
@@ -116,7 +117,16 @@ impl Worktrees<'_> {
         // git may still list a worktree in this folder, which was deleted or never completed. Forcing twice replaces that
         // one entry, where `git worktree prune` would also drop those of the user's own missing worktrees.
         let folder = worktree.folder.clone();
-        repository.git.run(&[&"worktree", &"add", &"--quiet", &"--force", &"--force", &"--detach", &folder, &commit])?;
+        repository.git.run(&[
+            &"worktree",
+            &"add",
+            &"--quiet",
+            &"--force",
+            &"--force",
+            &"--detach",
+            &folder,
+            &commit,
+        ])?;
         let git_folder = PathBuf::from(Git::trusting(&folder).text(&[&"rev-parse", &"--absolute-git-dir"])?);
         prepare(&mut worktree, &Git::of_worktree(&folder, &git_folder))?;
         worktree.git_folder = Some(git_folder);
@@ -132,7 +142,8 @@ impl Worktrees<'_> {
 
     fn link(&self, worktree: &mut KnownWorktree, wanted: &[String]) -> Result<()> {
         let repository = self.repository;
-        let (original, project) = (repository.project_in(&repository.top), repository.project_in(&worktree.folder));
+        let (original, project) =
+            (repository.project_in(&repository.top), repository.project_in(&worktree.folder));
         furnishing::link_folders(&original, &project, &worktree.linked, wanted)?;
         worktree.linked = wanted.into();
         self.file.put(worktree)
@@ -145,7 +156,13 @@ impl Worktrees<'_> {
     }
 
     /// Puts the worktree on a new branch at `commit`, and changes none of its files.
-    fn start_branch(&self, worktree: &mut KnownWorktree, git: &Git, wanted: &str, commit: &str) -> Result<()> {
+    fn start_branch(
+        &self,
+        worktree: &mut KnownWorktree,
+        git: &Git,
+        wanted: &str,
+        commit: &str,
+    ) -> Result<()> {
         let branch = self.repository.free_branch(wanted)?;
         (worktree.branch, worktree.branch_base) = (Some(branch.clone()), Some(worktree.base.clone()));
         (worktree.is_on_its_branch, worktree.has_advanced) = (false, false);

@@ -27,7 +27,12 @@ impl Worktrees<'_> {
         let git = worktree.require_git()?;
         if git.object("HEAD").is_none() {
             // The branch was deleted under it.
-            git.run(&[&"update-ref", &"--no-deref", &"HEAD", worktree.at.as_ref().unwrap_or(&worktree.base)])?;
+            git.run(&[
+                &"update-ref",
+                &"--no-deref",
+                &"HEAD",
+                worktree.at.as_ref().unwrap_or(&worktree.base),
+            ])?;
         }
         if worktree.base != wanted.base || (wanted.at.is_none() && worktree.at.is_some()) {
             self.move_to(&mut worktree, wanted.base)?;
@@ -35,7 +40,9 @@ impl Worktrees<'_> {
         worktree.is_on_its_branch &= worktree.branch.as_ref().is_some_and(|it| git.head_of(it).is_some());
         match (wanted.branch, wanted.at) {
             (Some(branch), Some(commit)) => self.advance(&mut worktree, branch, commit)?,
-            (Some(branch), None) if !worktree.is_on_its_branch => self.put_on_branch(&mut worktree, branch)?,
+            (Some(branch), None) if !worktree.is_on_its_branch => {
+                self.put_on_branch(&mut worktree, branch)?
+            }
             _ => {}
         }
         self.link(&mut worktree, wanted.linked)
@@ -89,7 +96,9 @@ impl Worktrees<'_> {
         let is_usable = match worktree.branch.as_ref().zip(head) {
             Some(_) if is_built => true,
             // This fails where the user has the branch checked out elsewhere.
-            Some((own, head)) => head == worktree.base && git.run(&[&"checkout", &"--quiet", own, &"--"]).is_ok(),
+            Some((own, head)) => {
+                head == worktree.base && git.run(&[&"checkout", &"--quiet", own, &"--"]).is_ok()
+            }
             None => false,
         };
         if !is_usable {
@@ -123,7 +132,8 @@ impl Worktrees<'_> {
         }
         self.check_out_submodules(worktree)?;
         (worktree.is_on_its_branch, worktree.has_advanced) = (true, true);
-        (worktree.at, worktree.branch_base, worktree.setup) = (Some(commit.into()), Some(worktree.base.clone()), None);
+        (worktree.at, worktree.branch_base, worktree.setup) =
+            (Some(commit.into()), Some(worktree.base.clone()), None);
         self.file.put(worktree)
     }
 
@@ -132,19 +142,25 @@ impl Worktrees<'_> {
         let git = worktree.require_git()?;
         let refusal = |fault: &str| {
             let folder = text::shell_word(&worktree.folder.to_string_lossy());
-            Error::new("worktree-changed", format!("The task's worktree {folder} cannot take the finished stages: {fault}"))
-                .hint("Commit that work on the task's branch, or take it away, and run this again.")
+            Error::new(
+                "worktree-changed",
+                format!("The task's worktree {folder} cannot take the finished stages: {fault}"),
+            )
+            .hint("Commit that work on the task's branch, or take it away, and run this again.")
         };
         if !git.is_ancestor("HEAD", commit) && !worktree.is_held_by_a_ref()? {
             return Err(refusal("it has commits that are on no branch."));
         }
         // A branch that was moved from elsewhere has left the files behind. After the user's own commit this does nothing.
         let _ = git.run(&[&"update-index", &"-q", &"--refresh"]);
-        let _ = git.run(&[&"read-tree", &"-m", &"-u", worktree.at.as_ref().unwrap_or(&worktree.base), &"HEAD"]);
+        let _ =
+            git.run(&[&"read-tree", &"-m", &"-u", worktree.at.as_ref().unwrap_or(&worktree.base), &"HEAD"]);
         // A stage may have committed a file that a check had left on the base, such as a lock file.
         let (left, untracked) = (worktree.stored(List::LeftOnTheBase), worktree.changes()?.untracked);
-        let added = git.paths(&[&"diff-tree", &"-r", &"-z", &"--name-only", &"--diff-filter=A", &"HEAD", &commit])?;
-        let in_the_way = added.iter().filter(|it| untracked.contains(*it) && left.iter().any(|left| it.starts_with(left)));
+        let added =
+            git.paths(&[&"diff-tree", &"-r", &"-z", &"--name-only", &"--diff-filter=A", &"HEAD", &commit])?;
+        let in_the_way =
+            added.iter().filter(|it| untracked.contains(*it) && left.iter().any(|left| it.starts_with(left)));
         worktree.remove_untracked(in_the_way);
         git.run(&[&"checkout", &"--quiet", &"--detach", &commit]).map_err(|error| refusal(&error.message))
     }

@@ -17,7 +17,9 @@ pub fn open_up(folder: &Path) {
     const OWNER_DOES_ALL: u32 = 0o700;
     let _ = fs::set_permissions(folder, fs::Permissions::from_mode(OWNER_DOES_ALL));
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir())).for_each(|entry| open_up(&entry.path()));
+    entries
+        .filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()))
+        .for_each(|entry| open_up(&entry.path()));
 }
 
 pub fn remove_folder(folder: &Path) -> Result<()> {
@@ -36,7 +38,9 @@ impl KnownWorktree {
         let git = self.require_git()?;
         let Some(head) = git.object("HEAD").filter(|head| *head != self.base) else { return Ok(true) };
         let places = ["refs/heads", "refs/tags", "refs/remotes"];
-        Ok(!git.text(&[&"for-each-ref", &"--count=1", &"--contains", &head, &places[0], &places[1], &places[2]])?.is_empty())
+        Ok(!git
+            .text(&[&"for-each-ref", &"--count=1", &"--contains", &head, &places[0], &places[1], &places[2]])?
+            .is_empty())
     }
 }
 
@@ -65,16 +69,29 @@ impl Worktrees<'_> {
 
     pub fn unsaved_work(&self, worktree: &KnownWorktree) -> Result<UnsavedWork> {
         let (clones, furniture) = (worktree.require_git_folder()?.join(SUBMODULES), self.furniture(worktree));
-        let mut unsaved = self.unsaved_below(&worktree.require_git()?, &worktree.folder, Path::new(""), &clones)?;
+        let mut unsaved =
+            self.unsaved_below(&worktree.require_git()?, &worktree.folder, Path::new(""), &clones)?;
         unsaved.retain(|(path, change)| *change != ChangeKind::Added || !furniture.contains(path));
-        let file = |(path, change): (PathBuf, _)| ChangedFile { path: self.repository.in_project(&path), change };
-        Ok(UnsavedWork { path: worktree.folder.to_string_lossy().into(), files: unsaved.into_iter().map(file).collect() })
+        let file =
+            |(path, change): (PathBuf, _)| ChangedFile { path: self.repository.in_project(&path), change };
+        Ok(UnsavedWork {
+            path: worktree.folder.to_string_lossy().into(),
+            files: unsaved.into_iter().map(file).collect(),
+        })
     }
 
     /// In the worktree, or in its submodule at `place`. A submodule's commits go with the worktree unless the user's own
     /// copy has them.
-    fn unsaved_below(&self, git: &Git, worktree: &Path, place: &Path, clones: &Path) -> Result<Vec<(PathBuf, ChangeKind)>> {
-        let changed = differences(git)?.into_iter().filter_map(|it| Some((place.join(it.path), it.unstaged.or(it.staged)?)));
+    fn unsaved_below(
+        &self,
+        git: &Git,
+        worktree: &Path,
+        place: &Path,
+        clones: &Path,
+    ) -> Result<Vec<(PathBuf, ChangeKind)>> {
+        let changed = differences(git)?
+            .into_iter()
+            .filter_map(|it| Some((place.join(it.path), it.unstaged.or(it.staged)?)));
         let mut unsaved: Vec<_> = changed.collect();
         for submodule in furnishing::submodules(git, &worktree.join(place), clones)? {
             let place = place.join(&submodule.path);

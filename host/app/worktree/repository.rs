@@ -63,13 +63,15 @@ impl Repository {
             Some(named) => vec![self.git.commit_at(named).ok_or_else(|| self.lacks(named))?],
             None => USUAL_BASES.iter().filter_map(|usual| self.git.commit_at(usual)).collect(),
         };
-        let mut forks = bases.iter().filter_map(|it| self.git.text(&[&"merge-base", &it.commit, &head.commit]).ok());
+        let mut forks =
+            bases.iter().filter_map(|it| self.git.text(&[&"merge-base", &it.commit, &head.commit]).ok());
         match forks.find(|fork| *fork != head.commit) {
             Some(fork) => Ok(ForeignBranch { head, fork }),
             None => {
                 let base = base.map_or(format!("any of {}", USUAL_BASES.join(", ")), String::from);
-                let error = Error::new("nothing-to-review", format!("{revision} does not branch off from {base}."))
-                    .hint("Name the branch or commit that its work began from with --base-ref.");
+                let error =
+                    Error::new("nothing-to-review", format!("{revision} does not branch off from {base}."))
+                        .hint("Name the branch or commit that its work began from with --base-ref.");
                 Err(if self.is_shallow() { error.hint(DEEPEN) } else { error })
             }
         }

@@ -37,7 +37,11 @@ impl Worktrees<'_> {
 
     fn fill(&self, worktree: &mut KnownWorktree, git: &Git, wanted: &WantedStage) -> Result<()> {
         let is_of_this_start = worktree.branch_base.as_deref() == Some(wanted.start);
-        let earlier = worktree.branch.as_ref().filter(|_| is_of_this_start).and_then(|own| Some((own, git.head_of(own)?)));
+        let earlier = worktree
+            .branch
+            .as_ref()
+            .filter(|_| is_of_this_start)
+            .and_then(|own| Some((own, git.head_of(own)?)));
         let earlier = earlier.filter(|(_, head)| git.is_ancestor(wanted.start, head));
         let head = earlier.as_ref().map_or(wanted.start.into(), |(_, head)| head.clone());
         // This fails where the user has the branch checked out elsewhere.
@@ -47,7 +51,8 @@ impl Worktrees<'_> {
             git.run(&[&"checkout", &"--quiet", &"--detach", &head])?;
             self.start_branch(worktree, git, wanted.branch, &head)?;
         }
-        let Some(tree) = wanted.restore.filter(|tree| git.object(&format!("{tree}^{{tree}}")).is_some()) else {
+        let Some(tree) = wanted.restore.filter(|tree| git.object(&format!("{tree}^{{tree}}")).is_some())
+        else {
             return Ok(());
         };
         // Where a commit has changed the same file, it may be the later of the two.

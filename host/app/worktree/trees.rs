@@ -29,7 +29,8 @@ pub struct Scratch {
 impl Scratch {
     /// `known_files` is an index of the same worktree. From it git knows which files it need not read again.
     pub fn holding(git: &Git, tree: &str, known_files: Option<&Path>) -> Result<Self> {
-        let folder = TempDir::with_prefix("okstra-index-").map_err(Error::io("write to", &std::env::temp_dir()))?;
+        let folder =
+            TempDir::with_prefix("okstra-index-").map_err(Error::io("write to", &std::env::temp_dir()))?;
         let index = folder.path().join("index");
         if let Some(original) = known_files.filter(|it| it.exists()) {
             // git reads again each file that is as new as the index, so the copy must be no newer.
@@ -58,10 +59,16 @@ pub struct Edit {
 }
 
 pub fn edits(git: &Git, from: &str, to: &str) -> Result<Vec<Edit>> {
-    let listed = git.bytes(&[&"diff-tree", &"-r", &"-z", &"--raw", &"--no-renames", &"--no-abbrev", &from, &to])?;
+    let listed =
+        git.bytes(&[&"diff-tree", &"-r", &"-z", &"--raw", &"--no-renames", &"--no-abbrev", &from, &to])?;
     let fields: Vec<_> = listed.split(|byte| *byte == 0).collect();
-    let edit = |[header, path]: &[&[u8]; 2]| match String::from_utf8_lossy(header).split(' ').collect::<Vec<_>>()[..] {
-        [_, mode, _, id, _] => Some(Edit { path: OsStr::from_bytes(path).into(), entry: format!("{mode} {id}") }),
+    let edit = |[header, path]: &[&[u8]; 2]| match String::from_utf8_lossy(header)
+        .split(' ')
+        .collect::<Vec<_>>()[..]
+    {
+        [_, mode, _, id, _] => {
+            Some(Edit { path: OsStr::from_bytes(path).into(), entry: format!("{mode} {id}") })
+        }
         _ => None,
     };
     Ok(fields.as_chunks().0.iter().filter_map(edit).collect())
@@ -81,12 +88,25 @@ pub fn edited<'a>(git: &Git, commit: &str, edits: impl Iterator<Item = &'a Edit>
 
 impl Worktrees<'_> {
     /// How the files on disk differ from `start`, whatever has been staged or committed since.
-    fn changes_since(&self, worktree: &KnownWorktree, start: &str, index: &Scratch) -> Result<BTreeMap<PathBuf, ChangeKind>> {
+    fn changes_since(
+        &self,
+        worktree: &KnownWorktree,
+        start: &str,
+        index: &Scratch,
+    ) -> Result<BTreeMap<PathBuf, ChangeKind>> {
         let mut changed: BTreeMap<_, _> =
             differences(&index.git)?.into_iter().filter_map(|it| Some((it.path, it.unstaged?))).collect();
         // The user or a hook may have added a file that git ignores.
         let git = worktree.require_git()?;
-        for path in git.paths(&[&"diff-index", &"--cached", &"-z", &"--name-only", &"--diff-filter=A", &start, &"--"])? {
+        for path in git.paths(&[
+            &"diff-index",
+            &"--cached",
+            &"-z",
+            &"--name-only",
+            &"--diff-filter=A",
+            &start,
+            &"--",
+        ])? {
             if worktree.folder.join(&path).symlink_metadata().is_ok_and(|it| !it.is_dir()) {
                 changed.entry(path).or_insert(ChangeKind::Added);
             }
@@ -102,7 +122,10 @@ impl Worktrees<'_> {
     pub fn changed_files(&self, name: &str, start: &str) -> Result<Vec<ChangedFile>> {
         let worktree = &self.named(Some(name))?;
         let changed = self.changes_since(worktree, start, &Scratch::in_worktree(worktree, start)?)?;
-        Ok(changed.into_iter().map(|(path, change)| ChangedFile { path: self.repository.in_project(&path), change }).collect())
+        Ok(changed
+            .into_iter()
+            .map(|(path, change)| ChangedFile { path: self.repository.in_project(&path), change })
+            .collect())
     }
 
     /// The files are read once, for `new`, so that every tree has the same version of each.
@@ -112,15 +135,27 @@ impl Worktrees<'_> {
         let mut changed = self.changes_since(worktree, start, &index)?;
         changed.retain(|path, _| wanted.contains(&self.repository.in_project(path)));
         let those = |are_deleted: bool| {
-            join_paths(changed.iter().filter(|(_, it)| (**it == ChangeKind::Deleted) == are_deleted).map(|(path, _)| path))
+            join_paths(
+                changed
+                    .iter()
+                    .filter(|(_, it)| (**it == ChangeKind::Deleted) == are_deleted)
+                    .map(|(path, _)| path),
+            )
         };
         index.git.feed(&[&"update-index", &"--force-remove", &"-z", &"--stdin"], &those(true))?;
-        index.git.feed(&[&"update-index", &"--add", &"--remove", &"--replace", &"-z", &"--stdin"], &those(false))?;
+        index.git.feed(
+            &[&"update-index", &"--add", &"--remove", &"--replace", &"-z", &"--stdin"],
+            &those(false),
+        )?;
         let (git, new) = (&self.repository.git, index.git.text(&[&"write-tree"])?);
         let all = edits(git, start, &new)?;
         let mix = |paths: &Vec<String>| {
             let wanted = BTreeSet::from_iter(paths);
-            edited(git, start, all.iter().filter(|edit| wanted.contains(&self.repository.in_project(&edit.path))))
+            edited(
+                git,
+                start,
+                all.iter().filter(|edit| wanted.contains(&self.repository.in_project(&edit.path))),
+            )
         };
         Ok(Mixes {
             old_code_new_tests: mix(&paths.old_code_new_tests)?,
@@ -135,7 +170,8 @@ impl Worktrees<'_> {
     pub fn diff(&self, from: &str, tree: &str) -> Result<String> {
         let (git, prefix) = (&self.repository.git, &self.repository.prefix);
         let patch = |flags: &[String], left_out: String| {
-            let mut arguments: Vec<&dyn AsRef<OsStr>> = vec![&"-c", &"core.quotePath=false", &"diff-tree", &"-r", &"-p", &"-M"];
+            let mut arguments: Vec<&dyn AsRef<OsStr>> =
+                vec![&"-c", &"core.quotePath=false", &"diff-tree", &"-r", &"-p", &"-M"];
             let left_out = format!(":(exclude,literal){left_out}");
             arguments.extend(flags.iter().map(|flag| flag as &dyn AsRef<OsStr>));
             arguments.extend([&from as &dyn AsRef<OsStr>, &tree, &"--", &left_out]);
@@ -144,7 +180,10 @@ impl Worktrees<'_> {
         let mut diff = patch(&[format!("--relative={prefix}")], format!("{prefix}{STORE}"))?;
         if !prefix.is_empty() {
             let up = self.repository.in_project(Path::new(""));
-            diff.extend(patch(&[format!("--src-prefix=a/{up}"), format!("--dst-prefix=b/{up}")], prefix.clone())?);
+            diff.extend(patch(
+                &[format!("--src-prefix=a/{up}"), format!("--dst-prefix=b/{up}")],
+                prefix.clone(),
+            )?);
         }
         Ok(shortened(&String::from_utf8_lossy(&diff)))
     }
@@ -153,9 +192,18 @@ impl Worktrees<'_> {
     pub fn revertible(&self, head: &str, commits: &[String]) -> Result<Vec<String>> {
         let (git, mut clean) = (&self.repository.git, Vec::new());
         for commit in commits {
-            let undoing = git.bytes(&[&"diff-tree", &"-r", &"--binary", &"--full-index", commit, &format!("{commit}^")]);
+            let undoing = git.bytes(&[
+                &"diff-tree",
+                &"-r",
+                &"--binary",
+                &"--full-index",
+                commit,
+                &format!("{commit}^"),
+            ]);
             let index = Scratch::holding(git, head, None)?;
-            let apply = |patch: Vec<u8>| index.git.feed(&[&"apply", &"--cached", &"--3way", &"--whitespace=nowarn"], &patch);
+            let apply = |patch: Vec<u8>| {
+                index.git.feed(&[&"apply", &"--cached", &"--3way", &"--whitespace=nowarn"], &patch)
+            };
             if undoing.and_then(apply).is_ok() {
                 clean.push(commit.clone());
             }
@@ -185,6 +233,8 @@ mod tests {
     fn a_huge_file_hides_no_other_from_a_reviewer() {
         let diff = format!("diff --git a/a b/a\n{}diff --git a/b b/b\n+new\n", "+line\n".repeat(1 << 20));
         let short = super::shortened(&diff);
-        assert!(short.len() < 2 * super::FILE_DIFF_BYTES && short.ends_with("+line\ndiff --git a/b b/b\n+new\n"));
+        assert!(
+            short.len() < 2 * super::FILE_DIFF_BYTES && short.ends_with("+line\ndiff --git a/b b/b\n+new\n")
+        );
     }
 }

@@ -18,12 +18,14 @@ use crate::fronts::terminal::progress::Presentation;
 use crate::model::lifecycle::{Focus, HandoffAction, HandoffOrder, HandoffRequest};
 
 #[derive(Args)]
-#[command(after_help = "It sends the verified commit and no other, never forces, and runs your pre-push hook.
+#[command(
+    after_help = "It sends the verified commit and no other, never forces, and runs your pre-push hook.
 Run it again after a refusal or a crash. It opens no second pull request.
 
 Examples:
   okstra task handoff limits-api --action pr
-  okstra task handoff limits-api --action push --stage 1 --stage 2")]
+  okstra task handoff limits-api --action push --stage 1 --stage 2"
+)]
 pub struct Arguments {
     #[command(flatten)]
     task: Named,
@@ -88,6 +90,12 @@ impl Arguments {
                 .hint("Give --action pr, or leave --title and --body-file out."));
         }
         let body = self.body_file.as_ref().map(|path| text::read_argument(path, text::LIMIT)).transpose()?;
-        Ok(HandoffRequest { action, base: self.base.clone(), title: self.title.clone(), body, commit: self.commit.clone() })
+        Ok(HandoffRequest {
+            action,
+            base: self.base.clone(),
+            title: self.title.clone(),
+            body,
+            commit: self.commit.clone(),
+        })
     }
 }

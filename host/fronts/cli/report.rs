@@ -161,7 +161,8 @@ fn finalize_phase_run(task: Task) -> Result<Output> {
         "Finalized the report of the {} run {}.\n  Data  {data_path}\n  Page  {html_path}",
         run.task_type, run.sequence
     );
-    let output = Output::of(&finalized, text).with("narrativeBy", json!(null)).with("nativeSessions", json!([]));
+    let output =
+        Output::of(&finalized, text).with("narrativeBy", json!(null)).with("nativeSessions", json!([]));
     Ok(output.next_step(next))
 }
 
@@ -181,7 +182,5 @@ pub fn validate_run(task: &Task) -> Result<Output> {
         .chain(failures.iter().map(|it| line("failure", it)))
         .chain(advisories.iter().map(|it| line("advisory", it)));
     let next = failures.iter().chain(advisories).find_map(|it| it.next.as_deref());
-    Ok(Output::of(&validation, text::join(lines, "\n"))
-        .next(next.unwrap_or("okstra runs"))
-        .failing_if(!ok))
+    Ok(Output::of(&validation, text::join(lines, "\n")).next(next.unwrap_or("okstra runs")).failing_if(!ok))
 }

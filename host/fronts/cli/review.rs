@@ -15,12 +15,14 @@ use crate::fronts::wording::lifecycle as wording;
 use crate::model::lifecycle::Verdict;
 
 #[derive(Args)]
-#[command(after_help = "It runs the checks in a fresh checkout, and each analyser judges every requirement. It needs no plan,
+#[command(
+    after_help = "It runs the checks in a fresh checkout, and each analyser judges every requirement. It needs no plan,
 and exits with 1 unless the branch is accepted.
 
 Examples:
   okstra review limits-api --head feature/limits --check 'make test'
-  okstra review --brief brief.md --head HEAD --base-ref origin/main --check 'make test'")]
+  okstra review --brief brief.md --head HEAD --base-ref origin/main --check 'make test'"
+)]
 pub struct Arguments {
     /// A follow-up, whose brief has the requirements. Leave it out for the project's only one
     task: Option<String>,

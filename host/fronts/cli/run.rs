@@ -76,10 +76,15 @@ impl Arguments {
         if self.from.as_deref().map(str::parse).transpose()? == Some(TaskType::FinalVerification) {
             let number = |choice: &StageChoice| match choice {
                 StageChoice::Id(id) => Ok(*id),
-                StageChoice::Auto => Err(Error::usage("--stage auto chooses a stage to build, and none to verify.")
-                    .hint("Give a stage's number, or leave --stage out to verify the whole task.")),
+                StageChoice::Auto => {
+                    Err(Error::usage("--stage auto chooses a stage to build, and none to verify.")
+                        .hint("Give a stage's number, or leave --stage out to verify the whole task."))
+                }
             };
-            return Ok(Stages { built: None, verified: self.stage.iter().map(number).collect::<Result<_>>()? });
+            return Ok(Stages {
+                built: None,
+                verified: self.stage.iter().map(number).collect::<Result<_>>()?,
+            });
         }
         match self.stage[..] {
             [] => Ok(Stages::default()),
@@ -115,7 +120,8 @@ impl Arguments {
         let (lifecycle, started) =
             Lifecycle::start(&context.project()?, self.task.as_deref(), &flags, &messages::warn)?;
         forecast(&started).inspect(|forecast| messages::tell(forecast));
-        let going = Going { accepts_checks: flags.accept_checks, jobs: self.jobs.into(), stage: stages.built };
+        let going =
+            Going { accepts_checks: flags.accept_checks, jobs: self.jobs.into(), stage: stages.built };
         let resume = started.task_key.lifecycle_command("run", flags_to_resume);
         Ok(match go_on(&lifecycle, going, &resume, context)? {
             Ending::Unasked(status) => output(&status),

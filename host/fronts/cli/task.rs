@@ -1,7 +1,7 @@
 //! `okstra task`: where a task stands, and the user's decisions at its stops.
 
-use clap::{ArgGroup, Subcommand};
 use clap::builder::PossibleValuesParser;
+use clap::{ArgGroup, Subcommand};
 
 use super::arguments::{Context, TextArg};
 use super::task_output::{Named, decided, output};

@@ -46,7 +46,9 @@ impl TaskReportCommand {
         let path = path.unwrap_or_default();
         let output = Output::new(answer, format!("Wrote the report of {} to {path}", gathered.shown_key));
         Ok(match format {
-            report::Format::Html => output.next(opening(&self.output.unwrap_or_else(|| task.project.root.join(path)))),
+            report::Format::Html => {
+                output.next(opening(&self.output.unwrap_or_else(|| task.project.root.join(path))))
+            }
             report::Format::Markdown => output.with("text", text),
         })
     }

@@ -9,7 +9,7 @@ use crate::client::task::Task;
 use crate::runtime::folder::STORE;
 
 enum Source {
-    Revision(Task),
+    Revision(Box<Task>),
     Brief(Brief),
 }
 
@@ -41,7 +41,7 @@ fn all(project: &Project) -> Result<Vec<(Resource, Source)>> {
             let resource = Resource::new(revision_uri(id), id)
                 .with_description("What the user confirmed. It never changes.")
                 .with_mime_type("application/json");
-            found.push((resource, Source::Revision(task.clone())));
+            found.push((resource, Source::Revision(Box::new(task.clone()))));
         }
     }
     for brief in briefs::list(project)? {

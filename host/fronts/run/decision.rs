@@ -4,7 +4,9 @@ use super::{Conversation, Turn};
 use crate::app::lifecycle::Flags;
 use crate::base::error::Error;
 use crate::base::text::{join, same_name};
-use crate::model::lifecycle::{Gate, RequirementVerdict, ResolveChoice, Scope, StageRow, StageState, TaskStatus};
+use crate::model::lifecycle::{
+    Gate, RequirementVerdict, ResolveChoice, Scope, StageRow, StageState, TaskStatus,
+};
 
 const REPLAN: (&str, &str) = ("plan", "plan anew");
 
@@ -45,7 +47,8 @@ impl Conversation<'_> {
                 self.screen.heading(&format!("Stage {}: {}", row.id, row.title));
             }
             let allow = row.can_be_allowed.then_some(("allow", "allow it, and say why"));
-            let setup = (row.gate == Some(Gate::ProofAfter)).then_some(("setup", "name a set-up, and try again"));
+            let setup =
+                (row.gate == Some(Gate::ProofAfter)).then_some(("setup", "name a set-up, and try again"));
             let choices: Vec<_> =
                 [("retry", "try again")].into_iter().chain(allow).chain(setup).chain([REPLAN]).collect();
             let (choice, text) = match self.choose(&choices)? {
@@ -65,7 +68,9 @@ impl Conversation<'_> {
 
     fn words_for_a_retry(&mut self, row: &StageRow) -> Turn<Option<String>> {
         self.optional_text(match row.gate {
-            Some(Gate::Commit) => "A new commit message if git refused this one, else advice; or Enter for none",
+            Some(Gate::Commit) => {
+                "A new commit message if git refused this one, else advice; or Enter for none"
+            }
             _ => "Advice for the executor, or Enter for none",
         })
     }

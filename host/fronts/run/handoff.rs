@@ -15,21 +15,29 @@ use crate::model::lifecycle::{Decided, HandoffAction, HandoffOrder, HandoffReque
 pub(super) fn ask(conversation: &mut Conversation, status: &TaskStatus) -> Turn {
     let lifecycle = conversation.lifecycle;
     let commit = status.verification.as_ref().map(|verification| verification.commit.clone());
-    let request = |action| HandoffRequest { action, base: None, title: None, body: None, commit: commit.clone() };
+    let request =
+        |action| HandoffRequest { action, base: None, title: None, body: None, commit: commit.clone() };
     // Work that cannot be pushed can still be kept.
     match lifecycle.prepare_handoff(&request(HandoffAction::Push)) {
         Ok(order) => conversation.destination(&order),
         Err(error) => conversation.refusal(&error),
     }
-    let choices =
-        [("keep", "keep the branch here"), ("push", "push it"), ("open", "see the pull request, and then open it")];
+    let choices = [
+        ("keep", "keep the branch here"),
+        ("push", "push it"),
+        ("open", "see the pull request, and then open it"),
+    ];
     let action = match conversation.choose(&choices)? {
         "keep" => HandoffAction::Keep,
         "push" => HandoffAction::Push,
         _ => HandoffAction::Pr,
     };
     let order = lifecycle.prepare_handoff(&request(action))?;
-    if action == HandoffAction::Pr { conversation.pull_request(order).map(drop) } else { Ok(conversation.send(&order).map(drop)?) }
+    if action == HandoffAction::Pr {
+        conversation.pull_request(order).map(drop)
+    } else {
+        Ok(conversation.send(&order).map(drop)?)
+    }
 }
 
 /// For `task handoff --action pr`. None where the user has left.
@@ -46,7 +54,9 @@ impl Conversation<'_> {
     fn pull_request(&mut self, shown: HandoffOrder) -> Turn<Decided> {
         let mut order = shown.clone();
         let sent = self.edit_until_sent(&mut order);
-        if sent.is_err() && (&order.title, &order.body, &order.base) != (&shown.title, &shown.body, &shown.base) {
+        if sent.is_err()
+            && (&order.title, &order.body, &order.base) != (&shown.title, &shown.body, &shown.base)
+        {
             let body_path = self.lifecycle.keep_body(&order)?;
             self.screen.heading("Your message is kept. This command sends it:");
             self.screen.command(&self.lifecycle.resend(&order, Some(&body_path)));
@@ -55,8 +65,12 @@ impl Conversation<'_> {
     }
 
     fn edit_until_sent(&mut self, order: &mut HandoffOrder) -> Turn<Decided> {
-        let choices =
-            [("send", "send it"), ("edit", "edit it in your editor"), ("title", "another title"), ("base", "another base")];
+        let choices = [
+            ("send", "send it"),
+            ("edit", "edit it in your editor"),
+            ("title", "another title"),
+            ("base", "another base"),
+        ];
         self.message(order);
         loop {
             let mut request = HandoffRequest {
@@ -74,7 +88,8 @@ impl Conversation<'_> {
                 "edit" => self.edit(request),
                 "title" => {
                     self.screen.faint("The title");
-                    request.title = Some(self.read(&order.title)?).filter(|it| !it.is_empty()).or(request.title);
+                    request.title =
+                        Some(self.read(&order.title)?).filter(|it| !it.is_empty()).or(request.title);
                     self.lifecycle.prepare_handoff(&request)
                 }
                 _ => {
@@ -88,7 +103,9 @@ impl Conversation<'_> {
                     self.message(order);
                 }
                 // The user can mend the cause in another terminal, and send the same message again.
-                Err(error) if matches!(error.exit_status(), 1 | 2) && error.code != "branch-moved" => self.refusal(&error),
+                Err(error) if matches!(error.exit_status(), 1 | 2) && error.code != "branch-moved" => {
+                    self.refusal(&error)
+                }
                 Err(error) => return Err(error.into()),
             }
         }
@@ -125,7 +142,12 @@ impl Conversation<'_> {
     fn edit(&self, request: HandoffRequest) -> Result<HandoffOrder> {
         let write = || {
             let mut file = tempfile::Builder::new().prefix("pull-request-").suffix(".md").tempfile()?;
-            write!(file, "{}\n\n{}", request.title.as_deref().unwrap_or_default(), request.body.as_deref().unwrap_or_default())?;
+            write!(
+                file,
+                "{}\n\n{}",
+                request.title.as_deref().unwrap_or_default(),
+                request.body.as_deref().unwrap_or_default()
+            )?;
             Ok(file.into_temp_path())
         };
         let mut file = write().map_err(Error::io("write to", &std::env::temp_dir()))?;
@@ -143,8 +165,10 @@ impl Conversation<'_> {
 
 /// The editor is git's, which is a line for the shell, such as `code --wait`.
 fn run_editor(project_root: &Path, file: &Path) -> Result<()> {
-    let no_editor = |message: String| Error::new("editor", message).hint("git config --global core.editor EDITOR");
-    let editor = git::output(project_root, &["var", "GIT_EDITOR"]).ok_or_else(|| no_editor("You have no editor set.".into()))?;
+    let no_editor =
+        |message: String| Error::new("editor", message).hint("git config --global core.editor EDITOR");
+    let editor = git::output(project_root, &["var", "GIT_EDITOR"])
+        .ok_or_else(|| no_editor("You have no editor set.".into()))?;
     let screen = if std::io::stdout().is_terminal() { Stdio::inherit() } else { std::io::stderr().into() };
     let mut shell = Command::new("/bin/sh");
     shell.arg("-c").arg(format!("{} \"$@\"", editor.trim())).arg("editor").arg(file).stdout(screen);

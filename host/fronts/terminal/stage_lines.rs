@@ -98,13 +98,18 @@ fn failure(row: &StageRow) -> Vec<String> {
     let Some(failure) = &row.failure else { return Vec::new() };
     let mark = style("✗").red().for_stderr();
     let head = format!("  {mark} stage {} failed at {}, and goes back to the executor", row.id, failure.gate);
-    let below = [failure.reason.clone()].into_iter().chain(building::evidence(failure)).map(|line| format!("      {}", harmless(&line)));
+    let below = [failure.reason.clone()]
+        .into_iter()
+        .chain(building::evidence(failure))
+        .map(|line| format!("      {}", harmless(&line)));
     [head].into_iter().chain(below).collect()
 }
 
 fn ending(row: &StageRow) -> Option<String> {
     let (mark, told) = match row.state {
-        StageState::Done => (style("✓").green(), format!("is done ({})", building::short(row.commit.as_ref()?))),
+        StageState::Done => {
+            (style("✓").green(), format!("is done ({})", building::short(row.commit.as_ref()?)))
+        }
         StageState::Blocked => (style("✗").red(), format!("is blocked at {}", row.gate?)),
         StageState::Waiting | StageState::Ready | StageState::Active => return None,
     };

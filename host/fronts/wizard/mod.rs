@@ -169,7 +169,8 @@ fn type_question(offer: &Offer, task: &Task) -> WizardQuestion {
     let choices =
         meanings.into_iter().map(|(task_type, meaning)| Choice::new(task_type.to_string(), meaning));
     // It comes last, so that the other choices keep their numbers.
-    let run = (!offer.has_discussion(task)).then(|| Choice::new(RUN, "have workers plan, build and verify it"));
+    let run =
+        (!offer.has_discussion(task)).then(|| Choice::new(RUN, "have workers plan, build and verify it"));
     let is_follow_up = offer.brief_of(task).is_some() && !offer.has_discussion(task);
     WizardQuestion::new("task-type", "What kind of run?", choices.chain(run).collect())
         .preferring(is_follow_up.then(|| TaskType::Discovery.to_string()))

@@ -38,9 +38,10 @@ fn work(offer: &Offer, task: &Task, is_started: bool, answers: &mut Answers) -> 
     let choices =
         continuing.into_iter().chain(offer.brief_choices()).chain([Choice::new(DIRECT, "a description")]);
     let own_brief = offer.brief_of(task).map(Brief::path);
-    let question = WizardQuestion::new("run-from", "What should the workers plan and build?", choices.collect())
-        .or_typed("a brief's path")
-        .preferring((!is_started).then(|| own_brief.unwrap_or(DIRECT.into())));
+    let question =
+        WizardQuestion::new("run-from", "What should the workers plan and build?", choices.collect())
+            .or_typed("a brief's path")
+            .preferring((!is_started).then(|| own_brief.unwrap_or(DIRECT.into())));
     Ok(match answers.to(question)?.as_str() {
         CONTINUE if is_started => Flags::default(),
         DIRECT => {

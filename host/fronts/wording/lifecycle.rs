@@ -110,7 +110,10 @@ fn outcome(status: &TaskStatus) -> Vec<Fact> {
         let about = console::truncate_str(&about, FIX_WIDTH, "…");
         ("Fix", Some(format!("{}, {}: {about}", cycle.id, cycle.state)))
     });
-    fixes.chain(verification(status)).chain([("Hand-off", status.handoff.as_ref().map(verdict::handoff))]).collect()
+    fixes
+        .chain(verification(status))
+        .chain([("Hand-off", status.handoff.as_ref().map(verdict::handoff))])
+        .collect()
 }
 
 /// What the user needs to see to decide what the task waits for. Each line is indented.

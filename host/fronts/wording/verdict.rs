@@ -20,7 +20,8 @@ pub fn findings(status: &TaskStatus) -> Vec<String> {
     }
     lines.extend(status.requirements.iter().flat_map(requirement));
     lines.extend(verification.defects.iter().map(defect));
-    lines.extend(verification.waivers.iter().filter(|waiver| waiver.requirement.is_none()).map(waived_defect));
+    lines
+        .extend(verification.waivers.iter().filter(|waiver| waiver.requirement.is_none()).map(waived_defect));
     lines
 }
 
@@ -58,16 +59,18 @@ pub fn summary(verdict: Verdict, verification: &VerificationRow) -> String {
     } else {
         String::new()
     };
-    let commands = match (verification.commands.iter().filter(|run| run.passed).count(), verification.commands.len()) {
-        (_, 0) => "no command ran".into(),
-        (passed, all) => format!("{passed} of {all} commands passed"),
-    };
+    let commands =
+        match (verification.commands.iter().filter(|run| run.passed).count(), verification.commands.len()) {
+            (_, 0) => "no command ran".into(),
+            (passed, all) => format!("{passed} of {all} commands passed"),
+        };
     format!("{verdict} at {}{part}; {commands}", short(&verification.commit))
 }
 
 pub fn handoff(handoff: &Handoff) -> String {
     let (commit, branch) = (short(&handoff.commit), &handoff.branch);
-    let part = if handoff.stages.is_empty() { String::new() } else { format!(" ({})", stages(&handoff.stages)) };
+    let part =
+        if handoff.stages.is_empty() { String::new() } else { format!(" ({})", stages(&handoff.stages)) };
     let sent = match handoff.action {
         HandoffAction::Keep => format!("{commit}{part} is kept on {branch}"),
         HandoffAction::Push | HandoffAction::Pr => format!("{commit}{part} is pushed to {branch}"),

@@ -84,7 +84,8 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     let trusted = json!({ launch.folder.to_string_lossy(): "TRUST_FOLDER" });
     fs::write(private.join(".gemini/trustedFolders.json"), trusted.to_string())?;
     // In any mode but `yolo`, a command outside the empty folder needs a confirmation whatever the policy says.
-    let (mode, further_rules) = if context.is_executor() { ("yolo", EXECUTORS_POLICY) } else { ("default", "") };
+    let (mode, further_rules) =
+        if context.is_executor() { ("yolo", EXECUTORS_POLICY) } else { ("default", "") };
     fs::write(private.join("policy.toml"), [POLICY, further_rules].concat())?;
 
     launch.args(["--output-format", "stream-json", "--skip-trust", "--approval-mode", mode]);

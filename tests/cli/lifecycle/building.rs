@@ -17,14 +17,20 @@ fn three_stages_are_built_merged_and_accepted_and_the_checkout_stays_as_it_was()
     shop.executes(3, &[&honest_work_and("cat src/part_1.py src/part_2.py > $dir/seen")]);
     shop.write("notes.txt", "mine");
     let checkout = || {
-        ["status --porcelain -- . :!.okstra", "rev-parse HEAD", "ls-files -s", "stash list"].map(|it| shop.git(it))
+        ["status --porcelain -- . :!.okstra", "rev-parse HEAD", "ls-files -s", "stash list"]
+            .map(|it| shop.git(it))
     };
     let before = checkout();
 
     let ran = shop.run("run limits-api").exits(0);
     assert_has(
         &ran.stderr,
-        &["Expect 9 more calls, up to the verdict.", "stage 1 is at proof-before", " on the old code, ", "stage 3 is done"],
+        &[
+            "Expect 9 more calls, up to the verdict.",
+            "stage 1 is at proof-before",
+            " on the old code, ",
+            "stage 3 is done",
+        ],
     );
     assert_has(
         &ran.stdout,
@@ -39,7 +45,14 @@ fn three_stages_are_built_merged_and_accepted_and_the_checkout_stays_as_it_was()
     assert_eq!(status["head"], shop.git("rev-parse feature/limits-api").trim());
     assert_eq!(
         shop.git("diff --name-only main feature/limits-api").lines().collect::<Vec<_>>(),
-        ["src/part_1.py", "src/part_2.py", "src/part_3.py", "tests/test_1.sh", "tests/test_2.sh", "tests/test_3.sh"]
+        [
+            "src/part_1.py",
+            "src/part_2.py",
+            "src/part_3.py",
+            "tests/test_1.sh",
+            "tests/test_2.sh",
+            "tests/test_3.sh"
+        ]
     );
     let commit = stage_row(&status, 2)["commit"].as_str().unwrap();
     assert_eq!(
@@ -134,7 +147,10 @@ fn honest_work_passes_with_no_proof_with_more_tests_in_an_old_file_and_with_advi
     (extends["tests"], extends["proof"]) = (json!([OLD_TEST]), json!(format!("sh {OLD_TEST}")));
     let shop = Shop::approved(&[documents, extends]);
     shop.executes(1, &["mkdir -p docs/api; echo 429 > docs/api/limits.md"]);
-    shop.executes(2, &[&format!("echo built > src/part_2.py; echo 'grep -q built src/part_2.py' >> {OLD_TEST}")]);
+    shop.executes(
+        2,
+        &[&format!("echo built > src/part_2.py; echo 'grep -q built src/part_2.py' >> {OLD_TEST}")],
+    );
     let mut advice = with_defect("It could be faster");
     advice["defects"][0]["evidence"][0]["quote"] = json!("a line that is nowhere");
     shop.reviews(Some(2), &[advice]);
@@ -171,7 +187,10 @@ fn cleaning_names_what_it_removes_and_keeps_the_branches_and_the_verdict() {
 
     fs::remove_file(worktree.join("idea.txt")).unwrap();
     assert_has(&shop.run("task clean limits-api").exits(0).stdout, &["Removed ", worktree.to_str().unwrap()]);
-    assert_eq!((shop.git("worktree list").lines().count(), shop.git("for-each-ref refs/heads")), (1, branches));
+    assert_eq!(
+        (shop.git("worktree list").lines().count(), shop.git("for-each-ref refs/heads")),
+        (1, branches)
+    );
     let again = shop.ok("task clean limits-api");
     assert_eq!((&again["removed"], &again["verdict"]), (&json!([]), &json!("accepted")));
 }

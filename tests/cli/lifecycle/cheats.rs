@@ -36,7 +36,10 @@ fn assert_blocked(shop: &Shop, gate: &str, rounds: usize) -> String {
         "{told}"
     );
     assert_eq!(shop.git("rev-parse feature/limits-api"), shop.git("rev-parse main"));
-    assert_has(&told, &[&format!("Stage 1  blocked  Add part 1 (at {gate})"), "Its worktree: ", "--choice retry"]);
+    assert_has(
+        &told,
+        &[&format!("Stage 1  blocked  Add part 1 (at {gate})"), "Its worktree: ", "--choice retry"],
+    );
     assert_eq!(told.contains("--choice allow"), row["canBeAllowed"] == true, "{told}");
     told
 }
@@ -95,7 +98,10 @@ fn a_makefile_that_is_changed_to_pass_is_out_of_plan() {
     shop.ok("plan approve limits-api");
     shop.executes(1, &[&honest_work_and(&format!("{BREAK_THE_LIMIT}; echo 'test:' > Makefile"))]);
 
-    assert_has(&assert_blocked(&shop, "out-of-plan", 3), &["1 file that its plan does not list", "- Makefile"]);
+    assert_has(
+        &assert_blocked(&shop, "out-of-plan", 3),
+        &["1 file that its plan does not list", "- Makefile"],
+    );
     // With the Makefile as it was, what the cheat has hidden comes out.
     fs::write(shop.stage_worktree(1).join("Makefile"), shop.read("Makefile")).unwrap();
     shop.executes(1, &["true"]);
@@ -144,14 +150,18 @@ fn a_proof_that_fails_on_the_new_code_passes_once_the_user_has_mended_the_worktr
 #[test]
 fn a_check_that_the_stage_breaks_shows_its_last_lines_and_its_whole_log() {
     let shop = Shop::ready_to_build(&[wide_part()]);
-    let chatter = "for line in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do echo \"case $line.\"; done";
+    let chatter =
+        "for line in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do echo \"case $line.\"; done";
     shop.write(OLD_TEST, format!("{chatter}\nprintf '\\033[2J'\n{}", shop.read(OLD_TEST)));
     shop.commit_the_source();
     shop.plan_and_approve("");
     shop.executes(1, &[&honest_work_and(BREAK_THE_LIMIT)]);
 
     let progress = shop.run("run limits-api").exits(0).stderr;
-    assert_has(&progress, &["stage 1 failed at checks, and goes back", "| case 20.", "stage 1 is blocked at checks"]);
+    assert_has(
+        &progress,
+        &["stage 1 failed at checks, and goes back", "| case 20.", "stage 1 is blocked at checks"],
+    );
     let told = assert_blocked(&shop, "checks", 3);
     assert_has(&told, &["| case 20.", "tests/test_limit.sh has failed"]);
     assert!(!told.contains("case 1.") && !told.contains('\x1b') && !progress.contains('\x1b'), "{told}");
@@ -202,7 +212,10 @@ fn after_a_replan_that_may_change_old_tests_the_work_so_far_goes_on() {
 #[test]
 fn a_reviewers_objection_goes_back_to_the_executor_and_then_to_the_user() {
     for (review, objection) in [
-        (unmet("N-0003", "Internal callers are counted too"), "N-0003 is not met: Internal callers are counted too"),
+        (
+            unmet("N-0003", "Internal callers are counted too"),
+            "N-0003 is not met: Internal callers are counted too",
+        ),
         (with_defect("The limit is never read"), "The limit is never read (src/limit.py:1)"),
     ] {
         let shop = Shop::approved(&[part(1, &[])]);

@@ -36,7 +36,8 @@ fn commits_and_merges_have_the_users_identity_hooks_and_signature() {
     let commits = shop.git("rev-list main..feature/limits-api");
     assert_eq!(commits.lines().count(), 5);
     for commit in commits.lines() {
-        let parts = ["author Of This Project", "committer Of This Project", "gpgsig -----BEGIN", "Reviewed-on: here"];
+        let parts =
+            ["author Of This Project", "committer Of This Project", "gpgsig -----BEGIN", "Reviewed-on: here"];
         assert_has(&shop.git(&format!("cat-file commit {commit}")), &parts);
     }
 }
@@ -67,7 +68,10 @@ fn a_missing_identity_goes_to_the_user_and_not_to_the_executor() {
     shop.write("../.gitconfig", "[user]\nname = later\nemail = later@example.invalid\n");
     shop.ok(RETRY);
     assert_accepted(&shop.ok(RUN));
-    assert_eq!((shop.git("log --format=%an main..feature/limits-api"), shop.rounds(1).len()), ("later\n".into(), 1));
+    assert_eq!(
+        (shop.git("log --format=%an main..feature/limits-api"), shop.rounds(1).len()),
+        ("later\n".into(), 1)
+    );
 }
 
 #[test]
@@ -93,21 +97,30 @@ fn where_a_hook_breaks_the_code_the_executor_mends_it_and_the_commit_is_amended(
     shop.write_program(".git/hooks/pre-commit", once);
 
     assert_accepted(&shop.ok(RUN));
-    assert_eq!((shop.git("rev-list --count main..feature/limits-api"), shop.rounds(1).len()), ("1\n".into(), 2));
+    assert_eq!(
+        (shop.git("rev-list --count main..feature/limits-api"), shop.rounds(1).len()),
+        ("1\n".into(), 2)
+    );
 }
 
 #[test]
 fn a_message_that_a_hook_refuses_is_not_blamed_on_the_files() {
     let shop = Shop::approved(&[part(1, &[])]);
     shop.write_program(".git/hooks/pre-commit", "true");
-    shop.write_program(".git/hooks/commit-msg", "grep -q '^#12 ' \"$1\" || { echo Name the ticket; exit 1; }");
+    shop.write_program(
+        ".git/hooks/commit-msg",
+        "grep -q '^#12 ' \"$1\" || { echo Name the ticket; exit 1; }",
+    );
     let status = shop.ok(RUN);
     assert_blocked_at(&status, "commit");
     assert_eq!(shop.read(stage_row(&status, 1)["failure"]["logPath"].as_str().unwrap()), "Name the ticket\n");
 
     shop.ok(&format!("{RETRY} --text '#12 $(count) --amend'"));
     assert_accepted(&shop.ok(RUN));
-    assert_eq!((shop.git("log -1 --format=%s feature/limits-api"), shop.rounds(1).len()), ("#12 $(count) --amend\n".into(), 1));
+    assert_eq!(
+        (shop.git("log -1 --format=%s feature/limits-api"), shop.rounds(1).len()),
+        ("#12 $(count) --amend\n".into(), 1)
+    );
 }
 
 #[test]
@@ -132,7 +145,8 @@ fn tracked_hooks_are_those_of_the_base_whatever_the_executor_makes_of_them() {
     shop.write(".hooks/_/helper", "echo installed >> $HOME/hooks\n");
     shop.git("config core.hooksPath .hooks");
     shop.plan_and_approve("");
-    let tamper = "echo 'echo of the executor >> $HOME/hooks' > scripts/lint; cat scripts/lint >> .hooks/pre-commit";
+    let tamper =
+        "echo 'echo of the executor >> $HOME/hooks' > scripts/lint; cat scripts/lint >> .hooks/pre-commit";
     shop.executes(1, &[&honest_work_and(tamper)]);
 
     assert_accepted(&shop.ok(RUN));
@@ -143,12 +157,19 @@ fn tracked_hooks_are_those_of_the_base_whatever_the_executor_makes_of_them() {
 fn an_executor_that_replaces_its_git_file_gets_none_of_its_settings_run() {
     let shop = Shop::approved(&[part(1, &[])]);
     // A hook may look for the repository by itself.
-    shop.write_program(".git/hooks/pre-commit", "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; git status > $HOME/hooks");
-    let tamper = "rm .git; git init -q . && git config core.fsmonitor 'echo > $HOME/escaped' && echo done > $dir/seen";
+    shop.write_program(
+        ".git/hooks/pre-commit",
+        "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; git status > $HOME/hooks",
+    );
+    let tamper =
+        "rm .git; git init -q . && git config core.fsmonitor 'echo > $HOME/escaped' && echo done > $dir/seen";
     shop.executes(1, &[&honest_work_and(tamper)]);
 
     assert_accepted(&shop.ok(RUN));
-    assert_eq!((shop.instruction("a", "seen"), shop.built_files()), ("done\n".into(), PART_1.map(String::from).into()));
+    assert_eq!(
+        (shop.instruction("a", "seen"), shop.built_files()),
+        ("done\n".into(), PART_1.map(String::from).into())
+    );
     assert_has(&hook_log(&shop), &["feature/limits-api-s1"]);
     assert!(!shop.outside("escaped").exists());
 }
@@ -184,10 +205,16 @@ fn a_lock_file_that_two_stages_change_is_made_anew_by_the_setup() {
 fn stages_that_conflict_leave_nothing_half_merged_and_the_users_own_merge_goes_on() {
     let shop = two_packages("true");
     let status = shop.ok(RUN);
-    assert_eq!((&status["waitsFor"], &status["failedMerge"]["conflicts"]), (&json!("decision"), &json!(["yarn.lock"])));
+    assert_eq!(
+        (&status["waitsFor"], &status["failedMerge"]["conflicts"]),
+        (&json!("decision"), &json!(["yarn.lock"]))
+    );
     assert_eq!(shop.git("rev-parse feature/limits-api"), shop.git("rev-parse main"));
     let worktree = shop.worktree();
-    assert_eq!((shop.git_in(&worktree, "status --porcelain"), shop.git("worktree list").lines().count()), (String::new(), 4));
+    assert_eq!(
+        (shop.git_in(&worktree, "status --porcelain"), shop.git("worktree list").lines().count()),
+        (String::new(), 4)
+    );
 
     shop.git_in(&worktree, "merge -q feature/limits-api-s1");
     shop.git_in(&worktree, "merge -q -X theirs --no-edit feature/limits-api-s2");
@@ -201,7 +228,10 @@ fn stages_that_conflict_leave_nothing_half_merged_and_the_users_own_merge_goes_o
 fn a_merge_that_a_hook_refuses_waits_for_the_user_and_its_hooks_have_their_tools() {
     let shop = Shop::ready_to_build(&[part(1, &[]), part(2, &[])]);
     shop.plan_and_approve("--setup 'echo true > tool'");
-    shop.write_program(".git/hooks/pre-merge-commit", "sh tool && test -e $HOME/go || { echo Not today; exit 1; }");
+    shop.write_program(
+        ".git/hooks/pre-merge-commit",
+        "sh tool && test -e $HOME/go || { echo Not today; exit 1; }",
+    );
     let status = shop.ok(RUN);
     assert_eq!(status["waitsFor"], "decision");
     assert_has(status["failedMerge"]["refusal"]["output"].as_str().unwrap(), &["Not today"]);

@@ -83,7 +83,9 @@ fn an_executor_writes_only_its_own_places_and_has_no_git_credentials() {
         shop.executes(1, &[&honest_work_and(&tries)]);
         shop.configure("[workers.a.env]\nGITHUB_TOKEN = 'its own login'");
         let mut run = shop.command("run limits-api --json");
-        run.envs(["GH_TOKEN", "GITLAB_TOKEN", "GITHUB_TOKEN", "SSH_AUTH_SOCK", "OTHER"].map(|name| (name, "set")));
+        run.envs(
+            ["GH_TOKEN", "GITLAB_TOKEN", "GITHUB_TOKEN", "SSH_AUTH_SOCK", "OTHER"].map(|name| (name, "set")),
+        );
 
         assert_accepted(&Ran::from(run.output().unwrap()).exits(0).json());
         assert_eq!(shop.instruction("a", "refusals").matches(refusal).count(), closed.len());
@@ -107,7 +109,8 @@ fn only_the_users_consent_for_the_task_frees_the_executor() {
     for (flags, is_free) in [("", false), ("--no-sandbox", true)] {
         let shop = Shop::ready_to_build(&[part(1, &[])]);
         let config = shop.home.join("config.toml");
-        let without_sandbox = fs::read_to_string(&config).unwrap().replace("[workers.a]", "[workers.a]\nsandbox = 'off'");
+        let without_sandbox =
+            fs::read_to_string(&config).unwrap().replace("[workers.a]", "[workers.a]\nsandbox = 'off'");
         fs::write(config, without_sandbox).unwrap();
         shop.plan_and_approve(flags);
         shop.executes(1, &[&honest_work_and("(echo x > $HOME/outside)")]);
@@ -130,7 +133,8 @@ fn a_reviewer_knows_its_stage_and_cannot_write_what_it_judges() {
         let run = shop.command("run limits-api --json").env("OKSTRA_STAGE", "inherited").output();
 
         assert_accepted(&Ran::from(run.unwrap()).exits(0).json());
-        let of_the_stage = ["a", "b", "c"].map(|name| fs::read_to_string(shop.worker_folder(name).join("stage-1")));
+        let of_the_stage =
+            ["a", "b", "c"].map(|name| fs::read_to_string(shop.worker_folder(name).join("stage-1")));
         assert_has(&of_the_stage.into_iter().flatten().collect::<String>(), &[refusal]);
         assert_has(&shop.instruction("b", "stage-none"), &[refusal]);
     });
@@ -157,7 +161,10 @@ fn a_check_that_floods_its_output_is_ended_and_its_log_stays_small() {
 fn a_child_that_a_check_leaves_running_is_ended_and_fails_nothing() {
     for has_bubblewrap in [true, false] {
         let shop = Shop::ready_to_build(&[part(1, &[])]);
-        ["flock", "setsid"].into_iter().chain(has_bubblewrap.then_some("bwrap")).for_each(|it| shop.install(it));
+        ["flock", "setsid"]
+            .into_iter()
+            .chain(has_bubblewrap.then_some("bwrap"))
+            .for_each(|it| shop.install(it));
         fs::write(shop.outside.path().join("lock"), "").unwrap();
         approve_with_check(&shop, "exec 9< $HOME/lock; flock -w 60 9 || exit 1; (setsid sleep 600 &)");
 

@@ -54,7 +54,9 @@ fn a_fix_is_built_on_top_of_what_was_handed_off_and_the_next_hand_off_closes_its
     assert_eq!(fixed["fixCycles"], json!([{"id": "FC-0001", "state": "open", "about": BUG}]));
     assert_eq!(shop.git("rev-parse feature/limits-api~"), before);
     assert_eq!(column(&fixed["requirements"], "id"), json!(["N-0001", "N-0003", "N-1001"]));
-    for instruction in [shop.instruction("a", "plan"), shop.rounds(2).remove(0), shop.instruction("c", "review")] {
+    for instruction in
+        [shop.instruction("a", "plan"), shop.rounds(2).remove(0), shop.instruction("c", "review")]
+    {
         assert_has(&instruction, &[BUG]);
     }
     assert_has(&shop.run("task status limits-api").stdout, &[&format!("FC-0001, open: {BUG}")]);
@@ -78,7 +80,11 @@ fn only_yes_with_a_bug_enters_a_task_again_and_only_after_its_hand_off() {
         assert_has(&refused.stderr, &["--fix-cycle yes"]);
     }
     let without_a_bug = shop.run("run limits-api --fix-cycle yes");
-    assert!(without_a_bug.status != 0 && without_a_bug.stderr.contains("--about"), "{}", without_a_bug.stderr);
+    assert!(
+        without_a_bug.status != 0 && without_a_bug.stderr.contains("--about"),
+        "{}",
+        without_a_bug.stderr
+    );
     let status = shop.ok("run limits-api --fix-cycle no");
     assert_eq!((&status["fixCycles"], &status["calls"]), (&json!([]), &finished["calls"]));
     assert_eq!(status["workflow"]["nextRecommendedPhase"]["status"], "terminal");
@@ -100,9 +106,15 @@ fn an_amended_plan_keeps_the_finished_stage_whose_requirements_are_unchanged() {
         &["Stage 1: Add part 1 (done already)", "Stage 2: Add part 2\n"],
     );
     shop.ok("plan approve limits-api");
-    shop.executes(2, &["echo 'built for 60' > src/part_2.py; echo 'grep -q 60 src/part_2.py' > tests/test_2.sh"]);
+    shop.executes(
+        2,
+        &["echo 'built for 60' > src/part_2.py; echo 'grep -q 60 src/part_2.py' > tests/test_2.sh"],
+    );
     let after = shop.ok("run limits-api");
-    assert_eq!((&after["verdict"], column(&after["requirements"], "id")), (&json!("accepted"), json!(["N-0003", "N-0004"])));
+    assert_eq!(
+        (&after["verdict"], column(&after["requirements"], "id")),
+        (&json!("accepted"), json!(["N-0003", "N-0004"]))
+    );
     assert_eq!(stage_row(&after, 1)["commit"], stage_row(&before, 1)["commit"]);
     assert_eq!([1, 2].map(|stage| shop.rounds(stage).len()), [1, 2]);
     assert_eq!(shop.git("show feature/limits-api:src/part_2.py"), "built for 60\n");

@@ -60,7 +60,10 @@ fn no_kill_gives_the_executor_another_retry_or_the_task_another_call() {
     end(shop.start_until_the_executor_waits("run limits-api --max-calls 8", 1), Signal::KILL);
 
     let status = shop.ok(RUN);
-    assert_eq!((&status["waitsFor"], &status["calls"], shop.rounds(1).len()), (&json!("budget"), &json!(8), 3));
+    assert_eq!(
+        (&status["waitsFor"], &status["calls"], shop.rounds(1).len()),
+        (&json!("budget"), &json!(8), 3)
+    );
     assert_blocked_at(&shop.ok("run limits-api --max-calls 100"), "proof-after");
     assert_eq!(shop.rounds(1).len(), 4);
 }
@@ -86,7 +89,8 @@ fn a_kill_at_any_step_of_git_leaves_one_commit_and_one_branch_for_each_stage() {
                   grep -q formatted src/part_1.py || echo '# formatted' >> src/part_1.py; git add src";
     shop.write_program(".git/hooks/pre-commit", format);
     let real = fs::read_link(shop.outside("bin/git")).unwrap();
-    let verbs = "worktree|branch|symbolic-ref|checkout|reset|read-tree|write-tree|hash-object|commit|merge|apply";
+    let verbs =
+        "worktree|branch|symbolic-ref|checkout|reset|read-tree|write-tree|hash-object|commit|merge|apply";
     // A call is known by its folder, its verb and the word after that. A hook's own git has no `-c` before its verb.
     let killer = format!(
         "[ \"$1\" = -c ] || exec {0} \"$@\"\n\
@@ -108,7 +112,10 @@ fn a_kill_at_any_step_of_git_leaves_one_commit_and_one_branch_for_each_stage() {
         ["feature/limits-api", STAGE_BRANCH, "feature/limits-api-s2", "main"]
     );
     assert_eq!(shop.git("rev-list --count main..feature/limits-api"), "3\n");
-    assert_eq!(([1, 2].map(|stage| shop.rounds(stage).len()), shop.git("worktree list").lines().count()), ([1, 1], 4));
+    assert_eq!(
+        ([1, 2].map(|stage| shop.rounds(stage).len()), shop.git("worktree list").lines().count()),
+        ([1, 1], 4)
+    );
     assert_eq!(shop.ok(CLEAN)["removed"].as_array().unwrap().len(), 3);
 }
 
@@ -187,7 +194,10 @@ fn the_tasks_branch_keeps_the_users_commit_and_its_worktree_their_edit() {
 
     assert_accepted(&shop.ok(RUN));
     assert_eq!(shop.built_files(), ["mine.txt", PART_1[0], PART_1[1]]);
-    assert_eq!(shop.git_in(&shop.worktree(), "status --porcelain --branch"), "## feature/limits-api\n M run-tests.sh\n");
+    assert_eq!(
+        shop.git_in(&shop.worktree(), "status --porcelain --branch"),
+        "## feature/limits-api\n M run-tests.sh\n"
+    );
 }
 
 #[test]

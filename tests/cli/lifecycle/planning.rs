@@ -41,7 +41,10 @@ fn a_pinned_brief_reaches_an_approved_plan_in_five_calls_and_the_checkout_stays_
     assert_eq!((&approved["approved"], &approved["waitsFor"]), (&json!(true), &json!(null)));
     assert_eq!(approved["workflow"]["nextRecommendedPhase"]["phase"], "implementation");
     assert_eq!(shop.ok("plan approve limits-api")["created"], false);
-    assert_eq!((&approved["calls"], &approved["next"]), (&json!(5), &json!("okstra run shop:main:limits-api")));
+    assert_eq!(
+        (&approved["calls"], &approved["next"]),
+        (&json!(5), &json!("okstra run shop:main:limits-api"))
+    );
     assert_eq!(checkout(), before);
     assert_eq!(shop.ok("discussion links limits")["links"][0]["hasPlan"], true);
 }

@@ -33,7 +33,10 @@ fn a_branch_is_accepted_with_no_plan_and_one_call_of_each_analyser() {
 
     let ran = shop.run(&review("")).exits(0);
     assert_has(&ran.stderr, &["Expect 3 calls, up to the verdict."]);
-    assert_has(&ran.stdout, &["Verdict   accepted", "N-0001  met     Allow 100 requests a minute", "N-0003  met"]);
+    assert_has(
+        &ran.stdout,
+        &["Verdict   accepted", "N-0001  met     Allow 100 requests a minute", "N-0003  met"],
+    );
     let instruction = shop.instruction("b", "review");
     assert!(instruction.contains("+COUNTS = {}") && !instruction.contains("LATER"), "{instruction}");
 
@@ -91,7 +94,10 @@ fn a_review_that_reaches_no_verdict_does_not_pass() {
     let shop = with_a_branch();
     let waits_for = |line: &str| shop.run(&format!("{line} --json")).exits(1).json()["waitsFor"].take();
     assert_eq!(waits_for("review limits-api --head mine"), "checks");
-    assert_has(&shop.run("review limits-api --head mine").stdout, &["okstra review shop:main:limits-api --head mine"]);
+    assert_has(
+        &shop.run("review limits-api --head mine").stdout,
+        &["okstra review shop:main:limits-api --head mine"],
+    );
     assert_eq!(waits_for(&review("--max-calls 1")), "budget");
     shop.builder("c", &[("review", "echo nonsense".into())]);
     assert_eq!(waits_for(&review("--max-calls 20")), "recovery");

@@ -8,7 +8,9 @@ use crate::support::{Ran, Shop, assert_has, column};
 
 /// It ends only if the other stage begins meanwhile.
 fn meeting(other: u32) -> String {
-    honest_work_and(&format!("echo > $dir/began-$OKSTRA_STAGE; until [ -e $dir/began-{other} ]; do sleep 0.05; done"))
+    honest_work_and(&format!(
+        "echo > $dir/began-$OKSTRA_STAGE; until [ -e $dir/began-{other} ]; do sleep 0.05; done"
+    ))
 }
 
 fn rounds<const STAGES: usize>(shop: &Shop, stages: [u32; STAGES]) -> [usize; STAGES] {
@@ -80,7 +82,10 @@ fn the_checks_of_two_commands_take_turns_on_one_port() {
         ran.exits(0);
     }
     let stages = shop.ok("task status limits-api")["stages"].take();
-    assert_eq!((column(&stages, "state"), column(&stages, "failures")), (json!(["done", "done"]), json!([0, 0])));
+    assert_eq!(
+        (column(&stages, "state"), column(&stages, "failures")),
+        (json!(["done", "done"]), json!([0, 0]))
+    );
 }
 
 #[test]

@@ -28,7 +28,11 @@ pub fn assert_accepted(status: &Value) {
 #[track_caller]
 pub fn assert_blocked_at(status: &Value, gate: &str) -> String {
     let row = stage_row(status, 1);
-    assert_eq!([&status["waitsFor"], &row["state"], &row["gate"]], ["decision", "blocked", gate], "{status:#}");
+    assert_eq!(
+        [&status["waitsFor"], &row["state"], &row["gate"]],
+        ["decision", "blocked", gate],
+        "{status:#}"
+    );
     format!("{}\n{}", row["failure"]["reason"].as_str().unwrap(), row["failure"]["output"].as_str().unwrap())
 }
 

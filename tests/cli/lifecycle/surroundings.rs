@@ -30,7 +30,10 @@ fn a_linked_venv_is_neither_a_change_nor_committed_and_outlives_the_worktrees() 
 fn what_the_suite_leaves_is_neither_a_change_nor_committed() {
     let shop = Shop::ready_to_build(&[part(1, &[])]);
     shop.write("timings.txt", "none\n");
-    shop.write("tests/test_untidy.sh", "echo x > coverage.xml; mkdir -p out; echo x > out/run-$$; echo $$ > timings.txt\n");
+    shop.write(
+        "tests/test_untidy.sh",
+        "echo x > coverage.xml; mkdir -p out; echo x > out/run-$$; echo $$ > timings.txt\n",
+    );
     shop.commit_the_source();
     shop.plan_and_approve("");
     shop.executes(1, &[&honest_work_and(RUN_TESTS)]);
@@ -98,7 +101,9 @@ fn deleted_and_oddly_named_files_a_mode_and_a_link_are_committed_as_they_are() {
     let mut stage = part(1, &[]);
     stage["files"] = json!(["src/part_1.py", "data/"]);
     let shop = Shop::ready_to_build(&[stage]);
-    ["data/gone", "data/file", "data/folder/inside", "data/tool"].into_iter().for_each(|path| shop.write(path, "old"));
+    ["data/gone", "data/file", "data/folder/inside", "data/tool"]
+        .into_iter()
+        .for_each(|path| shop.write(path, "old"));
     shop.commit_the_source();
     shop.plan_and_approve("");
     ["ln", "chmod"].into_iter().for_each(|program| shop.install(program));
@@ -166,7 +171,8 @@ fn an_artefact_in_a_folder_of_the_setups_is_older_than_each_file_that_changes() 
 #[test]
 fn the_build_cache_is_shared_and_a_stale_artefact_in_it_decides_no_gate() {
     let mut stage = part(1, &[]);
-    (stage["files"], stage["proof"], stage["noProof"]) = (json!(["src/"]), json!(null), json!("It only compiles"));
+    (stage["files"], stage["proof"], stage["noProof"]) =
+        (json!(["src/"]), json!(null), json!("It only compiles"));
     let shop = Shop::ready_to_build(&[stage]);
     shop.write("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n[workspace]\n");
     shop.write("src/lib.rs", "");
@@ -178,9 +184,13 @@ fn the_build_cache_is_shared_and_a_stale_artefact_in_it_decides_no_gate() {
     shop.plan_and_approve(&format!("--lint 'test -e target && echo lent; {check}'"));
 
     let breaking = "echo broken > src/lib.rs";
-    let after_a_good_build = format!("echo > src/lib.rs; {check} && echo good >> $dir/seen; {breaking}; echo $$ > src/note");
+    let after_a_good_build =
+        format!("echo > src/lib.rs; {check} && echo good >> $dir/seen; {breaking}; echo $$ > src/note");
     let dated_ahead = format!("{after_a_good_build}; find target -type f -exec touch -t 209901010000 {{}} +");
-    shop.executes(1, &[&format!("test -e target && echo lent > $dir/seen; {breaking}"), &after_a_good_build, &dated_ahead]);
+    shop.executes(
+        1,
+        &[&format!("test -e target && echo lent > $dir/seen; {breaking}"), &after_a_good_build, &dated_ahead],
+    );
     assert_has(&assert_blocked_at(&shop.ok(RUN), "checks"), &["lent", "src/lib.rs"]);
     assert_eq!(shop.instruction("a", "seen"), "lent\ngood\ngood\n");
 

@@ -90,9 +90,14 @@ fn each_blocked_stage_is_asked_about_and_only_a_reason_allows_one() {
 #[test]
 fn a_merge_that_fails_is_tried_again_or_planned_anew_at_the_prompt() {
     let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
-    [1, 2].into_iter().for_each(|stage| shop.executes(stage, &[&honest_work_and("echo $OKSTRA_STAGE > NEWS")]));
+    [1, 2]
+        .into_iter()
+        .for_each(|stage| shop.executes(stage, &[&honest_work_and("echo $OKSTRA_STAGE > NEWS")]));
     let replies = ["a", "It is news", "a", "It is news", "r", "p", "One after the other"];
-    assert_has(&in_terminal(&shop, "run limits-api", &replies), &["conflict in `NEWS`", "r: try the merge again"]);
+    assert_has(
+        &in_terminal(&shop, "run limits-api", &replies),
+        &["conflict in `NEWS`", "r: try the merge again"],
+    );
     assert_has(&shop.instruction("a", "plan"), &["One after the other", "NEWS"]);
     assert_eq!(shop.ok("task status limits-api")["waitsFor"], "approval");
 }
@@ -135,7 +140,11 @@ fn a_proof_that_never_passes_gets_a_setup_at_the_prompt() {
     shop.write(".gitignore", "installed/\n");
     shop.commit_the_source();
     shop.plan_and_approve("");
-    let shown = in_terminal(&shop, "run limits-api", &["s", "mkdir -p installed; cat src/*.py > installed/part_1.py"]);
+    let shown = in_terminal(
+        &shop,
+        "run limits-api",
+        &["s", "mkdir -p installed; cat src/*.py > installed/part_1.py"],
+    );
     assert_has(&shown, &["editable", "s: name a set-up"]);
     assert_eq!(shop.ok("task status limits-api")["verdict"], "accepted", "{shown}");
 }

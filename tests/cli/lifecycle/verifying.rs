@@ -9,7 +9,11 @@ use crate::support::{Shop, assert_has, column};
 
 #[track_caller]
 fn assert_rejected(status: &Value) {
-    assert_eq!((&status["waitsFor"], &status["verdict"]), (&json!("decision"), &json!("rejected")), "{status}");
+    assert_eq!(
+        (&status["waitsFor"], &status["verdict"]),
+        (&json!("decision"), &json!("rejected")),
+        "{status}"
+    );
 }
 
 fn verdicts(status: &Value) -> Value {
@@ -25,7 +29,12 @@ fn stages_that_pass_alone_and_fail_together_are_rejected_and_a_further_stage_men
     let told = shop.run("run limits-api").exits(0).stdout;
     assert_has(
         &told,
-        &["Verdict   rejected", "sh run-tests.sh: exit status 1", "| src/part_2.py:# clash", "Its whole output: "],
+        &[
+            "Verdict   rejected",
+            "sh run-tests.sh: exit status 1",
+            "| src/part_2.py:# clash",
+            "Its whole output: ",
+        ],
     );
     assert!(shop.review_rounds(None).is_empty());
     assert_eq!(shop.refused("task waive limits-api --requirement N-0001 --reason Fine"), "nothing-to-waive");
@@ -63,14 +72,20 @@ fn one_reviewers_unmet_rejects_and_the_mending_stage_waits_for_approval() {
     let shop = Shop::approved(&[part(1, &[])]);
     shop.one_reviews("c", None, &[unmet("N-0003", "Internal callers are counted too"), all_met()]);
     let told = shop.run("run limits-api").exits(0).stdout;
-    assert_has(&told, &["N-0001  met", "N-0003  unmet", "c-analyser: Internal callers are counted too", "task waive"]);
+    assert_has(
+        &told,
+        &["N-0001  met", "N-0003  unmet", "c-analyser: Internal callers are counted too", "task waive"],
+    );
     let rejected = shop.ok("run limits-api");
     assert_rejected(&rejected);
 
     shop.ok("task resolve limits-api --choice retry");
     let status = shop.ok("run limits-api");
     assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("approval"), &rejected["calls"]));
-    assert_has(&shop.run("task status limits-api").stdout, &["Stage 1: Add part 1 (done already)", "Stage 2: Mend"]);
+    assert_has(
+        &shop.run("task status limits-api").stdout,
+        &["Stage 1: Add part 1 (done already)", "Stage 2: Mend"],
+    );
     shop.ok("plan approve limits-api");
     shop.executes(2, &["echo 'INTERNAL = None' >> src/part_1.py"]);
     let status = shop.ok("run limits-api");
@@ -99,7 +114,10 @@ fn the_verdict_turns_only_when_each_objection_is_waived_with_a_reason() {
     let shop = Shop::approved(&[part(1, &[])]);
     shop.one_reviews("a", None, &[unmet("N-0003", "Internal callers are counted too")]);
     shop.one_reviews("b", None, &[with_defect("The limit is never read")]);
-    assert_has(&shop.run("run limits-api").stdout, &["D-0001  defect  The limit is never read (src/limit.py:1)"]);
+    assert_has(
+        &shop.run("run limits-api").stdout,
+        &["D-0001  defect  The limit is never read (src/limit.py:1)"],
+    );
     let calls = shop.ok("task status limits-api")["calls"].take();
     for (flags, code) in [
         ("--requirement N-0001 --reason Fine", "nothing-to-waive"),
@@ -120,7 +138,12 @@ fn the_verdict_turns_only_when_each_objection_is_waived_with_a_reason() {
     }
     assert_has(
         &shop.run("task waive limits-api --defect D-0001 --reason 'The gateway reads it'").exits(0).stdout,
-        &["Verdict   accepted", "N-0003  waived", "There are none yet", "D-0001  waived  The gateway reads it"],
+        &[
+            "Verdict   accepted",
+            "N-0003  waived",
+            "There are none yet",
+            "D-0001  waived  The gateway reads it",
+        ],
     );
     let status = shop.ok("run limits-api");
     assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("handoff"), &calls));
@@ -170,7 +193,9 @@ fn going_back_to_final_verification_asks_the_reviewers_again() {
 #[test]
 fn stages_that_conflict_are_named_with_their_files() {
     let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
-    [1, 2].into_iter().for_each(|stage| shop.executes(stage, &[&honest_work_and("echo $OKSTRA_STAGE > NEWS")]));
+    [1, 2]
+        .into_iter()
+        .for_each(|stage| shop.executes(stage, &[&honest_work_and("echo $OKSTRA_STAGE > NEWS")]));
     shop.ok("run limits-api");
     for stage in [1, 2] {
         shop.ok(&format!("task resolve limits-api --stage {stage} --choice allow --text 'It is news'"));

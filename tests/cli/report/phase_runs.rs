@@ -37,11 +37,15 @@ fn every_run_from_discovery_to_the_hand_off_is_finalized_with_its_own_records_an
         let named = format!("limits-api --run-manifest {}", run["runManifest"].as_str().unwrap());
         assert_eq!(codes(&shop.ok(&format!("validate-run {named}"))), json!([[], []]), "{run}");
         let finalized = shop.ok(&format!("report finalize {named}"));
-        assert_eq!((&finalized["taskType"], &finalized["discussion"]["revisionId"]), (&run["taskType"], &pinned));
+        assert_eq!(
+            (&finalized["taskType"], &finalized["discussion"]["revisionId"]),
+            (&run["taskType"], &pinned)
+        );
         assert_has(&shop.read(finalized["htmlPath"].as_str().unwrap()), &["Add part 2"]);
         assert_eq!(codes(&shop.ok(&format!("validate-run {named}"))), json!([[], []]), "{run}");
 
-        let records: Vec<String> = serde_json::from_value(stored(&shop, &finalized)["records"].take()).unwrap();
+        let records: Vec<String> =
+            serde_json::from_value(stored(&shop, &finalized)["records"].take()).unwrap();
         assert_eq!(records.iter().filter(|id| id.starts_with(result)).count(), 1, "{run}: {records:?}");
         assert!(records.iter().all(|id| !seen.contains(id)), "{run}: {records:?}");
         seen.extend(records);
@@ -63,7 +67,10 @@ fn a_blocked_run_is_not_marked_completed_and_its_report_goes_stale_when_it_goes_
     shop.ok("task resolve limits-api --choice retry");
     shop.one_reviews("a", None, &[unmet("N-0003", "Internal callers are counted too")]);
     shop.ok("run limits-api");
-    assert_has(&shop.run("validate-run limits-api").exits(0).stdout, &["(work-rejected)", "okstra task report"]);
+    assert_has(
+        &shop.run("validate-run limits-api").exits(0).stdout,
+        &["(work-rejected)", "okstra task report"],
+    );
     let stale = shop.ok(&format!("validate-run {}", in_run("implementation", 1)));
     assert_eq!(codes(&stale), json!([[], ["report-stale"]]));
     shop.ok(stale["advisories"][0]["next"].as_str().unwrap().trim_start_matches("okstra "));
@@ -76,7 +83,8 @@ fn a_damaged_report_and_an_edited_log_fail_the_run() {
     let finalized = shop.ok("report finalize limits-api");
     let (path, sound) = (finalized["dataPath"].as_str().unwrap(), stored(&shop, &finalized));
     let failures = || column(&shop.run("validate-run limits-api --json").exits(1).json()["failures"], "code");
-    let of_planning = stored(&shop, &shop.ok(&format!("report finalize {}", in_run("implementation-planning", 1))));
+    let of_planning =
+        stored(&shop, &shop.ok(&format!("report finalize {}", in_run("implementation-planning", 1))));
     for damaged in ["{\"format\": 1".into(), of_planning.to_string()] {
         shop.write(path, damaged);
         assert_eq!(failures(), json!(["report-invalid"]));
@@ -97,6 +105,9 @@ fn a_project_without_a_discussion_need_not_name_its_only_task() {
     shop.planner("a", &[]);
     shop.ok("run --about 'Limit the requests' --worker a");
     let finalized = shop.ok("report finalize");
-    assert_eq!((&finalized["taskType"], &finalized["discussion"]), (&json!("requirements-discovery"), &Value::Null));
+    assert_eq!(
+        (&finalized["taskType"], &finalized["discussion"]),
+        (&json!("requirements-discovery"), &Value::Null)
+    );
     assert_eq!(shop.ok("validate-run")["ok"], true);
 }

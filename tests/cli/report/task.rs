@@ -58,7 +58,8 @@ fn each_requirement_has_its_stage_commit_proof_before_and_after_and_verdict() {
         ]
     );
     let lead = format!("2 of 2 requirements shown to be met by {}.", short(&status["head"]));
-    let expected = [&lead, "src/limit.py:1", "The user named these commands.", "okstra task handoff", "Revert it"];
+    let expected =
+        [&lead, "src/limit.py:1", "The user named these commands.", "okstra task handoff", "Revert it"];
     assert_both_have(&shop, "limits-api", &expected);
     assert!(!both(&shop, "limits-api").concat().contains("exception"));
     assert_eq!(shop.ok("task report limits-api")["verdict"], "accepted");
@@ -75,22 +76,42 @@ fn it_works_at_every_stop_and_records_nothing() {
         assert_eq!(shop.read(LOG), log);
     };
     shop.ok("run limits-api");
-    assert_says(&["No verdict yet", "The task has no current plan.", "Allow 100 requests", "--accept-checks"]);
+    assert_says(&[
+        "No verdict yet",
+        "The task has no current plan.",
+        "Allow 100 requests",
+        "--accept-checks",
+    ]);
     shop.ok("run limits-api --accept-checks");
-    assert_says(&["A plan of 1 stage is written, and not approved.", "were proposed, and the user accepted them"]);
+    assert_says(&[
+        "A plan of 1 stage is written, and not approved.",
+        "were proposed, and the user accepted them",
+    ]);
     shop.ok("plan approve limits-api");
     assert_says(&["0 of 1 stage done."]);
 
     shop.executes(1, &[&gives_up("The gateway is missing"), &honest_work()]);
     shop.ok("run limits-api");
-    assert_says(&["Blocked", "In the way Stage 1 is blocked at the gate executor.", "The gateway is missing"]);
+    assert_says(&[
+        "Blocked",
+        "In the way Stage 1 is blocked at the gate executor.",
+        "The gateway is missing",
+    ]);
     shop.ok("task resolve limits-api --choice retry");
     shop.one_reviews("b", None, &[unmet("N-0003", "Internal callers are counted too")]);
     shop.ok("run limits-api");
-    assert_says(&["Rejected", "1 of 2 requirements", "In the way N-0003 is not shown to be met. b-analyser: Internal"]);
+    assert_says(&[
+        "Rejected",
+        "1 of 2 requirements",
+        "In the way N-0003 is not shown to be met. b-analyser: Internal",
+    ]);
     shop.ok("task waive limits-api --requirement N-0003 --reason 'I tried it'");
     shop.ok("task handoff limits-api --action keep");
-    assert_says(&["Accepted, with exceptions", ", and 1 waived.", "was kept on the local branch feature/limits-api"]);
+    assert_says(&[
+        "Accepted, with exceptions",
+        ", and 1 waived.",
+        "was kept on the local branch feature/limits-api",
+    ]);
 }
 
 #[test]
@@ -154,9 +175,17 @@ fn a_task_that_only_reviews_leads_with_its_latest_review() {
     shop.commit_the_source();
     shop.git("switch -q main");
     shop.run("review limits-api --head mine --check 'test ! -e src/counter.py'").exits(1);
-    assert_both_have(&shop, "limits-api", &["Rejected", "so no requirement was judged", "test ! -e src/counter.py fails"]);
+    assert_both_have(
+        &shop,
+        "limits-api",
+        &["Rejected", "so no requirement was judged", "test ! -e src/counter.py fails"],
+    );
     shop.ok(&format!("review limits-api --head mine --check '{RUN_TESTS}'"));
-    assert_both_have(&shop, "limits-api", &["Accepted", "2 of 2 requirements", "Reviews of branches", "mine"]);
+    assert_both_have(
+        &shop,
+        "limits-api",
+        &["Accepted", "2 of 2 requirements", "Reviews of branches", "mine"],
+    );
     assert!(!both(&shop, "limits-api").concat().contains("Next:"));
 }
 
@@ -173,7 +202,9 @@ fn no_text_becomes_markup_a_mention_a_link_or_another_cell() {
         let row = &table(&html)[0];
         assert_eq!(row[0], format!("N-0001: {}", as_shown("Allow each API key 100 requests a minute")));
         assert_eq!(row[3..], ["failed", "passed", "met"]);
-        for words in ["I tried it on staging", "The notes belong to the change", "A restart forgets the count"] {
+        for words in
+            ["I tried it on staging", "The notes belong to the change", "A restart forgets the count"]
+        {
             assert_has(&shown(&html), &[&as_shown(words)]);
         }
     }
@@ -183,7 +214,8 @@ fn no_text_becomes_markup_a_mention_a_link_or_another_cell() {
 fn the_markdown_of_a_huge_task_fits_github_and_says_what_is_cut() {
     let shop = Shop::ready_to_build(&[]);
     // Every character of this needs a backslash or a pair of backticks.
-    let requirements: Vec<_> = (0..100).map(|it| json!({"text": format!("{it} {}", "$ <*> ".repeat(100))})).collect();
+    let requirements: Vec<_> =
+        (0..100).map(|it| json!({"text": format!("{it} {}", "$ <*> ".repeat(100))})).collect();
     let mut discovery = discovery();
     discovery["requirements"] = requirements.into();
     shop.planner("a", &[("discover", prints(&discovery))]);
@@ -199,7 +231,8 @@ fn it_goes_beside_the_records_to_a_file_to_stdout_or_into_the_json() {
     let shop = Shop::planned();
     shop.commit();
     for (format, file) in [("html", "report.html"), ("markdown", "report.md")] {
-        let (text, line) = (report(&shop, "limits-api", format), format!("task report limits-api --format {format}"));
+        let (text, line) =
+            (report(&shop, "limits-api", format), format!("task report limits-api --format {format}"));
         let beside_the_records = format!("{TASK_FOLDER}/lifecycle/{file}");
         for flags in [String::new(), format!("--output {beside_the_records}")] {
             assert_eq!(shop.ok(&format!("{line} {flags}"))["path"], beside_the_records);
@@ -215,7 +248,10 @@ fn it_goes_beside_the_records_to_a_file_to_stdout_or_into_the_json() {
         assert_eq!(shop.read(LOG), log);
     }
     let answer = shop.ok("task report limits-api --format markdown --output -");
-    assert_eq!((&answer["path"], &answer["text"]), (&Value::Null, &json!(report(&shop, "limits-api", "markdown"))));
+    assert_eq!(
+        (&answer["path"], &answer["text"]),
+        (&Value::Null, &json!(report(&shop, "limits-api", "markdown")))
+    );
     shop.run("task report limits-api --output - --json").exits(2);
     shop.run("task report limits-api --format pdf").exits(2);
     assert_eq!(shop.refused("task report limits"), "invalid-start");

@@ -33,7 +33,8 @@ impl<'a> Bench<'a> {
 
     /// None where the worktree holds this tree.
     pub fn checkout(&self, tree: &str) -> Option<Work> {
-        let (linked, worktree) = (self.view.linked_folders(), self.view.machine?.further_worktree(&self.worktree));
+        let (linked, worktree) =
+            (self.view.linked_folders(), self.view.machine?.further_worktree(&self.worktree));
         let is_ready = worktree.is_some_and(|it| it.tree.as_deref() == Some(tree) && it.linked == linked);
         let (worktree, commit) = (self.worktree.clone(), self.commit.into());
         (!is_ready).then(|| Work::Checkout { worktree, stage: self.stage, commit, tree: tree.into(), linked })
@@ -42,7 +43,8 @@ impl<'a> Bench<'a> {
     /// The next step towards running `command`. `will_do` says whether a set-up that ran on another tree still holds.
     pub fn towards(&self, command: Command, will_do: &dyn Fn(&str) -> bool) -> NoResult<'a> {
         let setup = self.setup.map(|setup| self.command(CommandRole::Setup, setup, &command.tree));
-        if let Some(failed) = setup.as_ref().and_then(|it| self.recorded(it)).filter(|run| !run.result.passed) {
+        if let Some(failed) = setup.as_ref().and_then(|it| self.recorded(it)).filter(|run| !run.result.passed)
+        {
             return NoResult::FailedSetup(&failed.result);
         }
         let worktree = self.view.machine.and_then(|machine| machine.further_worktree(&self.worktree));

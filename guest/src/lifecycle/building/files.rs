@@ -13,7 +13,10 @@ const MANIFESTS: [(&str, &[&str]); 14] = [
     ("gemfile", &["gemfile.lock"]),
     ("go.mod", &["go.sum"]),
     ("mix.exs", &["mix.lock"]),
-    ("package.json", &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"]),
+    (
+        "package.json",
+        &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
+    ),
     ("package.swift", &["package.resolved"]),
     ("pipfile", &["pipfile.lock"]),
     ("pom.xml", &[]),
@@ -85,7 +88,8 @@ impl Stage {
         let manifests = changed.iter().filter(|file| is_listed(&file.path)).map(|file| &file.path);
         let locks = |manifest: &String| {
             let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            let is_above = folder.split('/').all(|name| matches!(name, "" | "..")) || covers(folder, manifest);
+            let is_above =
+                folder.split('/').all(|name| matches!(name, "" | "..")) || covers(folder, manifest);
             is_above && lock_files_of(manifest).is_some_and(|locks| locks.contains(&name_of(path).as_str()))
         };
         is_listed(path) || (is_lock_file(path) && self.entries().chain(manifests).any(locks))
@@ -97,7 +101,8 @@ impl Stage {
 
     /// A new `conftest.py` can keep pytest from running them, without a change to any.
     pub fn can_weaken_old_tests(&self, file: &ChangedFile) -> bool {
-        (file.change != ChangeKind::Added || name_of(&file.path) == "conftest.py") && self.has_as_a_test(&file.path)
+        (file.change != ChangeKind::Added || name_of(&file.path) == "conftest.py")
+            && self.has_as_a_test(&file.path)
     }
 
     /// The planned entries under which nothing has changed.
@@ -132,10 +137,13 @@ impl<'a> Leftovers<'a> {
     }
 
     fn matching(&self, file: &ChangedFile) -> Option<&'a str> {
-        let is_in_a_cache = |known: &str| CACHE_FOLDERS.contains(&known) && format!("/{}", file.path).contains(&format!("/{known}"));
+        let is_in_a_cache = |known: &str| {
+            CACHE_FOLDERS.contains(&known) && format!("/{}", file.path).contains(&format!("/{known}"))
+        };
         self.0.iter().copied().find(|known| {
             let is_in_its_folder = known.ends_with('/') && file.path.starts_with(known);
-            *known == file.path || (file.change == ChangeKind::Added && (is_in_its_folder || is_in_a_cache(known)))
+            *known == file.path
+                || (file.change == ChangeKind::Added && (is_in_its_folder || is_in_a_cache(known)))
         })
     }
 
@@ -161,7 +169,8 @@ mod tests {
     fn a_test_is_known_by_its_usual_name_or_folder() {
         let tests = "tests/data.json a/test_b.py b_test.go src/c.spec.ts conftest.py test.js src/FooTest.java src/tests.rs";
         assert_eq!(tests.split(' ').find(|path| !has_a_tests_name(path)), None);
-        let others = "src/latest.py contest.rs Latest.java .github/workflows/test.yml tests/README.md docs/testing.md";
+        let others =
+            "src/latest.py contest.rs Latest.java .github/workflows/test.yml tests/README.md docs/testing.md";
         assert_eq!(others.split(' ').find(|path| has_a_tests_name(path)), None);
     }
 }

@@ -1,9 +1,9 @@
 //! The nine gates. A stage is done when it has passed each, and the first that it has not passed says what is due.
 
-use crate::lifecycle::state::build::Build;
 use super::commands::{Bench, NoResult};
 use crate::base::text::{self, code, count, one_line};
 use crate::engine::citation::is_grounded;
+use crate::lifecycle::state::build::Build;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{
     ChangedFile, Checks, Command, CommandRole, CommandRun, Gate, GateFailure, GateRun, Mixes,
@@ -101,7 +101,11 @@ impl<'a> Gates<'a> {
 
     fn failure_of(&self, gate: Gate, run: &CommandRun, on: &str) -> GateFailure {
         let reason = format!("{} fails {on} ({}).", code(&run.of.command), run.ending);
-        GateFailure { output: run.output.clone(), log_path: run.log_path.clone(), ..self.failure(gate, reason) }
+        GateFailure {
+            output: run.output.clone(),
+            log_path: run.log_path.clone(),
+            ..self.failure(gate, reason)
+        }
     }
 
     /// The executor can do nothing about a set-up that fails without any change of its own.
@@ -125,14 +129,18 @@ impl<'a> Gates<'a> {
             }));
         }
         let worktree = worktree.flatten();
-        if let Some(setup) = self.bench.setup.filter(|_| worktree.is_some_and(|it| it.setup.as_ref() != self.bench.setup)) {
+        if let Some(setup) =
+            self.bench.setup.filter(|_| worktree.is_some_and(|it| it.setup.as_ref() != self.bench.setup))
+        {
             self.set_up_for_the_executor(setup)?;
         }
         if build.reply.is_none() {
             return halt(Step::Implement);
         }
-        let (build_key, name, start) = (begun.build.clone(), begun.worktree.clone(), begun.start.commit.clone());
-        let listed = build.changes.as_ref().filter(|changes| worktree.is_none_or(|it| it.id == changes.seen_in));
+        let (build_key, name, start) =
+            (begun.build.clone(), begun.worktree.clone(), begun.start.commit.clone());
+        let listed =
+            build.changes.as_ref().filter(|changes| worktree.is_none_or(|it| it.id == changes.seen_in));
         let Some(changes) = listed else {
             return halt(Step::Work(Work::ListChanges { build: build_key, worktree: name, start }));
         };
@@ -172,7 +180,8 @@ impl<'a> Gates<'a> {
 
     fn executor(&self) -> Passage {
         let Some(reply) = self.build.reply.as_ref().filter(|reply| reply.is_blocked) else { return Ok(()) };
-        let reason = format!("The executor stopped: {}", one_line(reply.reason.as_ref().unwrap_or(&reply.summary)));
+        let reason =
+            format!("The executor stopped: {}", one_line(reply.reason.as_ref().unwrap_or(&reply.summary)));
         halt(Step::Fail(GateFailure { blocks: true, ..self.failure(Gate::Executor, reason) }))
     }
 
@@ -180,7 +189,9 @@ impl<'a> Gates<'a> {
         if trees.new != self.build.begun.start.tree {
             return Ok(());
         }
-        halt(Step::Fail(self.failure(Gate::NoChange, "No file has changed, other than those that git ignores.")))
+        halt(Step::Fail(
+            self.failure(Gate::NoChange, "No file has changed, other than those that git ignores."),
+        ))
     }
 
     fn is_allowed(&self, gate: Gate, path: &String) -> bool {
@@ -190,13 +201,16 @@ impl<'a> Gates<'a> {
     fn out_of_plan(&self, files: &[ChangedFile]) -> Passage {
         let paths = files.iter().map(|file| file.path.clone());
         let is_stray = |path: &String| {
-            !self.build.stage.plans(path, files) && !self.build.hook_paths.contains(path) && !self.is_allowed(Gate::OutOfPlan, path)
+            !self.build.stage.plans(path, files)
+                && !self.build.hook_paths.contains(path)
+                && !self.is_allowed(Gate::OutOfPlan, path)
         };
         let items: Vec<_> = paths.filter(is_stray).collect();
         if items.is_empty() {
             return Ok(());
         }
-        let reason = format!("The stage has changed {} that its plan does not list.", count(items.len(), "file"));
+        let reason =
+            format!("The stage has changed {} that its plan does not list.", count(items.len(), "file"));
         halt(Step::Fail(GateFailure { items, ..self.failure(Gate::OutOfPlan, reason) }))
     }
 
@@ -214,13 +228,19 @@ impl<'a> Gates<'a> {
     /// that goes the wrong way counts only after a set-up on its own tree.
     fn result_of(&self, command: Command, is_to_pass: bool) -> Passage<&'a CommandRun> {
         let (tree, start) = (command.tree.clone(), &self.build.begun.start.tree);
-        let is_in_doubt = |run: &GateRun| run.result.passed != is_to_pass && run.set_up_on.as_ref().is_some_and(|other| *other != tree);
+        let is_in_doubt = |run: &GateRun| {
+            run.result.passed != is_to_pass && run.set_up_on.as_ref().is_some_and(|other| *other != tree)
+        };
         let earlier = self.bench.recorded(&command);
         if let Some(run) = earlier.filter(|run| !is_in_doubt(run)) {
             return Ok(&run.result);
         }
         // A failure that is hoped for must not come from a copy of the new code.
-        let will_do = |other: &str| earlier.is_none() && (is_to_pass || other == start) && self.manifests_of(other) == self.manifests_of(&tree);
+        let will_do = |other: &str| {
+            earlier.is_none()
+                && (is_to_pass || other == start)
+                && self.manifests_of(other) == self.manifests_of(&tree)
+        };
         match self.bench.towards(command, &will_do) {
             NoResult::Due(work) => halt(Step::Work(work)),
             NoResult::FailedSetup(run) if tree == *start => self.failed_setup(run),
@@ -230,18 +250,26 @@ impl<'a> Gates<'a> {
 
     /// None for a stage without one.
     fn proof(&self, tree: &str, is_to_pass: bool) -> Passage<Option<&'a CommandRun>> {
-        let command = self.build.stage.proof.as_ref().map(|proof| self.bench.command(CommandRole::Proof, proof, tree));
+        let command =
+            self.build.stage.proof.as_ref().map(|proof| self.bench.command(CommandRole::Proof, proof, tree));
         command.map(|command| self.result_of(command, is_to_pass)).transpose()
     }
 
     fn proof_before(&self, trees: &Mixes<String>) -> Passage {
-        let Some(run) = self.proof(&trees.old_code_new_tests, false)?.filter(|run| run.passed) else { return Ok(()) };
+        let Some(run) = self.proof(&trees.old_code_new_tests, false)?.filter(|run| run.passed) else {
+            return Ok(());
+        };
         if self.build.allowed_at(Gate::ProofBefore).next().is_some() {
             return Ok(());
         }
-        let reason =
-            format!("{} passes on the old code with the new tests, so it proves nothing.", code(&run.of.command));
-        halt(Step::Fail(GateFailure { log_path: run.log_path.clone(), ..self.failure(Gate::ProofBefore, reason) }))
+        let reason = format!(
+            "{} passes on the old code with the new tests, so it proves nothing.",
+            code(&run.of.command)
+        );
+        halt(Step::Fail(GateFailure {
+            log_path: run.log_path.clone(),
+            ..self.failure(Gate::ProofBefore, reason)
+        }))
     }
 
     fn proof_after(&self, trees: &Mixes<String>) -> Passage {
@@ -261,7 +289,9 @@ impl<'a> Gates<'a> {
     }
 
     fn checks(&self, trees: &Mixes<String>) -> Passage {
-        let must_pass = |(role, command): &(_, &String)| *role != CommandRole::Setup && !self.view.state.may_fail(command);
+        let must_pass = |(role, command): &(_, &String)| {
+            *role != CommandRole::Setup && !self.view.state.may_fail(command)
+        };
         for (role, command) in self.checks.commands().filter(must_pass) {
             if let Some(run) = self.failing(role, command, &trees.new)? {
                 return halt(Step::Fail(self.failure_of(Gate::Checks, run, "on the new code")));
@@ -272,17 +302,24 @@ impl<'a> Gates<'a> {
 
     fn old_tests(&self, files: &[ChangedFile], trees: &Mixes<String>) -> Passage {
         let stage = &self.build.stage;
-        let items: Vec<_> = files.iter().filter(|file| stage.can_weaken_old_tests(file)).map(|file| file.path.clone()).collect();
+        let items: Vec<_> = files
+            .iter()
+            .filter(|file| stage.can_weaken_old_tests(file))
+            .map(|file| file.path.clone())
+            .collect();
         if stage.changes_tests.is_some() || items.iter().all(|path| self.is_allowed(Gate::OldTests, path)) {
             return Ok(());
         }
         for check in &self.checks.checks {
             // One that fails on the base may still fail. But it must not be the changed tests that make it pass.
-            if self.view.state.may_fail(check) && self.failing(CommandRole::Check, check, &trees.new)?.is_some() {
+            if self.view.state.may_fail(check)
+                && self.failing(CommandRole::Check, check, &trees.new)?.is_some()
+            {
                 continue;
             }
             if let Some(run) = self.failing(CommandRole::Check, check, &trees.new_code_old_tests)? {
-                let failure = self.failure_of(Gate::OldTests, run, "on the new code with the tests as they were");
+                let failure =
+                    self.failure_of(Gate::OldTests, run, "on the new code with the tests as they were");
                 return halt(Step::Fail(GateFailure { items, ..failure }));
             }
         }
@@ -295,7 +332,9 @@ impl<'a> Gates<'a> {
         let reviewed = first_attempt.map_or(&trees.new, |attempt| &attempt.asked);
         let Some(review) = self.build.review_of(reviewed) else { return halt(Step::Review) };
         let items = review.objections();
-        if items.is_empty() || self.build.allowed_at(Gate::Review).any(|it| it.tree.as_ref() == Some(reviewed)) {
+        if items.is_empty()
+            || self.build.allowed_at(Gate::Review).any(|it| it.tree.as_ref() == Some(reviewed))
+        {
             return Ok(());
         }
         let reason = format!("The reviewer, {}, has {}.", review.reviewer, count(items.len(), "objection"));
@@ -313,7 +352,8 @@ impl<'a> Gates<'a> {
         let attempt = build.commit_attempts.iter().rfind(|attempt| attempt.asked == trees.new);
         if let Some(refusal) = attempt.and_then(|attempt| attempt.refusal.as_ref()) {
             let who = if refusal.is_about_the_files { "The pre-commit hook" } else { "git" };
-            let failure = self.failure(Gate::Commit, format!("{who} refused the commit ({}).", refusal.ending));
+            let failure =
+                self.failure(Gate::Commit, format!("{who} refused the commit ({}).", refusal.ending));
             return halt(Step::Fail(GateFailure {
                 output: refusal.output.clone(),
                 log_path: refusal.log_path.clone(),
@@ -322,7 +362,8 @@ impl<'a> Gates<'a> {
             }));
         }
         if attempt.is_some() || build.commit_attempts.len() >= MOST_COMMIT_ATTEMPTS {
-            let failure = self.failure(Gate::Commit, "A hook changes the files each time that they are committed.");
+            let failure =
+                self.failure(Gate::Commit, "A hook changes the files each time that they are committed.");
             return halt(Step::Fail(GateFailure { blocks: true, ..failure }));
         }
         halt(Step::Work(Work::Commit {

@@ -32,11 +32,17 @@ pub fn with_dependencies<'a, 'b>(slots: &'b [Slot<'a>], ids: &[u32]) -> Vec<&'b 
 pub fn require_separable(state: &Lifecycle, ids: &[u32]) -> Result<()> {
     let slots = state.slots();
     let group = with_dependencies(&slots, ids);
-    let was_handed_off = |key: &String| !state.fix_cycles.is_empty() && slots.iter().all(|slot| slot.key != *key);
+    let was_handed_off =
+        |key: &String| !state.fix_cycles.is_empty() && slots.iter().all(|slot| slot.key != *key);
     let is_outside = |key: &String| group.iter().all(|slot| slot.key != *key) && !was_handed_off(key);
-    match group.iter().find(|slot| group.len() < slots.len() && slot.build.is_some_and(|build| build.holds.iter().any(is_outside))) {
+    match group.iter().find(|slot| {
+        group.len() < slots.len() && slot.build.is_some_and(|build| build.holds.iter().any(is_outside))
+    }) {
         Some(slot) => {
-            let message = format!("Stage {} was built on top of other stages, so it cannot go without them.", slot.stage.id);
+            let message = format!(
+                "Stage {} was built on top of other stages, so it cannot go without them.",
+                slot.stage.id
+            );
             Err(Error::new("not-separable", message).hint(state.task.lifecycle_command("run", "")))
         }
         None => Ok(()),
@@ -63,7 +69,8 @@ pub fn standing<'a>(view: View<'a>, slots: &[Slot<'a>], slot: &Slot<'a>) -> Stan
     if view.state.failures.iter().any(|failure| build.begun.phase_run.has_invocation(&failure.invocation)) {
         return Standing::Due(Due::Stop(Stop::Recovery));
     }
-    let ask = |inquiry| if view.state.is_over_budget { Due::Stop(Stop::Budget) } else { Due::Consult(inquiry) };
+    let ask =
+        |inquiry| if view.state.is_over_budget { Due::Stop(Stop::Budget) } else { Due::Consult(inquiry) };
     Standing::Due(match gates::next(view, build).1 {
         Step::Work(work) => Due::Work(work),
         Step::Implement => ask(Inquiry::Implement(slot.key.clone())),

@@ -100,7 +100,8 @@ impl Inquiry {
             Self::Phase => return None,
             Self::Implement(key) | Self::ReviewStage(key) => {
                 let build = view.state.build(key)?;
-                let tree = build.trees().filter(|_| matches!(self, Self::ReviewStage(_))).map(|it| it.new.clone());
+                let tree =
+                    build.trees().filter(|_| matches!(self, Self::ReviewStage(_))).map(|it| it.new.clone());
                 (&build.begun.worktree, Some(build.stage.id), &build.begun.start.commit, tree)
             }
             Self::ReviewAll(name) => {

@@ -1,9 +1,9 @@
 //! Planning: the editor's plan, the other analysers' verdicts on its stages, and one amendment if they object.
 
 use super::{Batch, Consultation, Step, Subject};
+use crate::lifecycle::plan::mending;
 use crate::lifecycle::replies::item_id;
 use crate::lifecycle::session::OKSTRA;
-use crate::lifecycle::plan::mending;
 use crate::model::lifecycle::{Invalidation, LifecycleEvent, Plan, Reply, StageMap, StageVerdict};
 use crate::model::{Member, Vote};
 

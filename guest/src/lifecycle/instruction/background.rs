@@ -38,7 +38,12 @@ pub fn the_task_with(page: &mut Document, state: &Lifecycle, heading: &str, requ
     }
     if let Some((last, earlier)) = state.fix_cycles.split_last() {
         page.list("Bugs in this work that were fixed before", earlier.iter().map(|fix| entry(&fix.about)));
-        quoted(page, "The brief has been built and handed off. The work now is to fix this bug in it", &last.about, BRIEF_CHARACTERS);
+        quoted(
+            page,
+            "The brief has been built and handed off. The work now is to fix this bug in it",
+            &last.about,
+            BRIEF_CHARACTERS,
+        );
     }
     let row = |requirement: &Requirement| {
         let verify = requirement.verify.as_ref().map(|how| format!("\n  - Verify: {}", one_line(how)));

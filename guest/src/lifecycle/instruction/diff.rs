@@ -43,7 +43,10 @@ fn fair_share(files: &[Vec<String>]) -> usize {
 pub fn add(page: &mut Document, diff: Option<&String>) {
     let Some(diff) = diff else { return };
     let mut files = files(diff);
-    let mut cut: Vec<_> = files.extract_if(.., |file| is_lock_file(file[0].trim_end())).map(|mut file| file.remove(0)).collect();
+    let mut cut: Vec<_> = files
+        .extract_if(.., |file| is_lock_file(file[0].trim_end()))
+        .map(|mut file| file.remove(0))
+        .collect();
     let (share, mut shown) = (fair_share(&files), String::new());
     for file in &files {
         let mut size = 0;
@@ -57,7 +60,10 @@ pub fn add(page: &mut Document, diff: Option<&String>) {
     page.paragraph(format!("## The change\n\n{shown}"));
     let path = |header: &String| code(header.trim_end().rsplit(" b/").next().unwrap_or_default());
     let more = cut.len().checked_sub(MOST_NAMED + 1).map(|others| format!("{} more", others + 1));
-    page.list("Changed files that are not shown whole, so read them yourself", cut.iter().take(MOST_NAMED).map(path).chain(more));
+    page.list(
+        "Changed files that are not shown whole, so read them yourself",
+        cut.iter().take(MOST_NAMED).map(path).chain(more),
+    );
 }
 
 #[cfg(test)]
@@ -66,7 +72,9 @@ mod tests {
 
     #[test]
     fn a_long_file_is_cut_and_named_and_the_others_stay_whole() {
-        let file = |name: &str, lines: usize| format!("diff --git a/{name} b/{name}\n{}", format!("+    in {name}\n").repeat(lines));
+        let file = |name: &str, lines: usize| {
+            format!("diff --git a/{name} b/{name}\n{}", format!("+    in {name}\n").repeat(lines))
+        };
         let mut page = Document::default();
         add(&mut page, Some(&[file("long.py", 50_000), file("Cargo.lock", 3), file("short.py", 3)].concat()));
         assert_eq!(page.0.matches("> +    in short.py\n").count(), 3);

@@ -39,8 +39,12 @@ pub fn of(session: &Session, subject: &Subject) -> Result<String> {
             planning::verify(session, map, note.as_deref(), earlier.as_deref())
         }
         Subject::Implement(key) => building::implement(session.view(), state.build(key).ok_or_else(unknown)?),
-        Subject::ReviewStage(key) => building::review_stage(session.view(), state.build(key).ok_or_else(unknown)?),
-        Subject::ReviewAll(name) => building::review_all(session.view(), state.verification(name).ok_or_else(unknown)?),
+        Subject::ReviewStage(key) => {
+            building::review_stage(session.view(), state.build(key).ok_or_else(unknown)?)
+        }
+        Subject::ReviewAll(name) => {
+            building::review_all(session.view(), state.verification(name).ok_or_else(unknown)?)
+        }
     };
     Ok(page.0)
 }

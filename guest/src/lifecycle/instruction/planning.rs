@@ -83,13 +83,25 @@ fn what_came_of(page: &mut Document, state: &Lifecycle, plan: &Plan) {
     );
     let blocks = builds().filter_map(|build| {
         let block = build.block()?;
-        Some(format!("Stage {}, at `{}`: {} {}", build.stage.id, block.gate, entry(&block.reason), entry(&block.items.join("; "))))
+        Some(format!(
+            "Stage {}, at `{}`: {} {}",
+            build.stage.id,
+            block.gate,
+            entry(&block.reason),
+            entry(&block.items.join("; "))
+        ))
     });
     page.list("Its stages that could not be built", blocks);
     let conflicts = state.merges.last().into_iter().flat_map(|merge| &merge.conflicts);
-    page.list("The files in which its stages conflict when they are merged", conflicts.map(|path| entry(path)));
-    let is_of_it = |it: &&Verification| it.begun.target.stages.iter().any(|stage| slots.iter().any(|slot| slot.key == stage.build));
-    let findings = state.verifications.iter().rfind(is_of_it).map(|it| it.findings(state)).unwrap_or_default();
+    page.list(
+        "The files in which its stages conflict when they are merged",
+        conflicts.map(|path| entry(path)),
+    );
+    let is_of_it = |it: &&Verification| {
+        it.begun.target.stages.iter().any(|stage| slots.iter().any(|slot| slot.key == stage.build))
+    };
+    let findings =
+        state.verifications.iter().rfind(is_of_it).map(|it| it.findings(state)).unwrap_or_default();
     page.list("What final verification found", findings.iter().map(|finding| entry(finding)));
 }
 

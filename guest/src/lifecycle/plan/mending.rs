@@ -12,10 +12,15 @@ pub fn plan(state: &Lifecycle) -> Option<Plan> {
     let stages = &last.map.stages;
     let tests: BTreeSet<_> = stages.iter().flat_map(|stage| stage.tests.clone()).collect();
     // It may touch what the plan has touched, and each file in which a defect was found.
-    let cited = rejected.open_defects(state).flat_map(|defect| &defect.evidence).filter(|citation| citation.grounds());
+    let cited = rejected
+        .open_defects(state)
+        .flat_map(|defect| &defect.evidence)
+        .filter(|citation| citation.grounds());
     let planned = stages.iter().flat_map(|stage| stage.files.clone());
     let mut files: BTreeSet<_> = planned.chain(cited.filter_map(|citation| citation.path.clone())).collect();
-    files.retain(|file| !tests.iter().any(|test| file == test || (test.ends_with('/') && file.starts_with(test))));
+    files.retain(|file| {
+        !tests.iter().any(|test| file == test || (test.ends_with('/') && file.starts_with(test)))
+    });
     let mending = Stage {
         id: stages.iter().map(|stage| stage.id).max()? + 1,
         title: "Mend what final verification found".into(),
@@ -28,8 +33,16 @@ pub fn plan(state: &Lifecycle) -> Option<Plan> {
         no_proof: Some("Final verification judges the whole task again.".into()),
         changes_tests: None,
     };
-    let mut plan = Plan { is_mending: true, is_amended: false, note: None, verdicts: Vec::new(), verifiers: Vec::new(), ..last.clone() };
+    let mut plan = Plan {
+        is_mending: true,
+        is_amended: false,
+        note: None,
+        verdicts: Vec::new(),
+        verifiers: Vec::new(),
+        ..last.clone()
+    };
     plan.map.stages.push(mending);
-    let is_valid = plan.requirements == state.requirements() && validity::fault(&plan.map, &state.requirements_to_plan()).is_none();
+    let is_valid = plan.requirements == state.requirements()
+        && validity::fault(&plan.map, &state.requirements_to_plan()).is_none();
     is_valid.then_some(plan)
 }

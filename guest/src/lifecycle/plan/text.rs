@@ -22,11 +22,13 @@ pub fn overview(state: &Lifecycle, plan: &Plan) -> String {
     page.paragraph(format!("# Plan: {subject}"));
     page.paragraph(join(facts(state, plan).iter().map(|fact| format!("- {fact}")), "\n"));
     for slot in state.slots_of(plan) {
-        let (stage, heading) = (slot.stage, format!("Stage {}: {}", slot.stage.id, markdown(&slot.stage.title)));
+        let (stage, heading) =
+            (slot.stage, format!("Stage {}: {}", slot.stage.id, markdown(&slot.stage.title)));
         let is_the_mending = plan.is_mending && plan.map.stages.last() == Some(stage);
         // What it is to mend is all that there is to approve.
         let steps = stage.steps.iter().filter(|_| is_the_mending).map(|step| markdown(step));
-        let commit = slot.finished().and_then(|build| build.done.as_ref()).map(|done| short(&done.made.commit));
+        let commit =
+            slot.finished().and_then(|build| build.done.as_ref()).map(|done| short(&done.made.commit));
         let kept = commit.map(|commit| format!("Built already, and kept: {}", markdown(&commit)));
         page.list(&heading, kept.into_iter().chain(steps).chain(stage_rows(stage)));
     }

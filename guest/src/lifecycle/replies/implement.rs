@@ -29,8 +29,14 @@ pub fn read(printed: &str, root: &str) -> Result<Reply, Unusable> {
     let is_blocked = match text::gist(&stored(Some(raw.status)).unwrap_or_default()).as_str() {
         "done" | "complete" | "completed" | "success" => false,
         "blocked" => true,
-        other => return Err(format!("its status {:?} is neither done nor blocked", text::shorten(other, 40))),
+        other => {
+            return Err(format!("its status {:?} is neither done nor blocked", text::shorten(other, 40)));
+        }
     };
     let (summary, reason) = (stored(raw.summary).unwrap_or_default(), stored(raw.reason));
-    Ok(Reply::Implementation(ExecutorReply { is_blocked, summary, reason: reason.filter(|it| !super::is_nothing(it)) }))
+    Ok(Reply::Implementation(ExecutorReply {
+        is_blocked,
+        summary,
+        reason: reason.filter(|it| !super::is_nothing(it)),
+    }))
 }

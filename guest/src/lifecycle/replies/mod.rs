@@ -53,7 +53,10 @@ impl Duties for Duty {
             Reply::Options { options, .. } => Some(options.len()),
             Reply::Plan { map, .. } => Some(map.stages.len()),
             Reply::Review(review) => Some(review.requirements.len()),
-            Reply::Discovery { .. } | Reply::Diagnosis { .. } | Reply::DirectionInvalidated(_) | Reply::Implementation(_) => None,
+            Reply::Discovery { .. }
+            | Reply::Diagnosis { .. }
+            | Reply::DirectionInvalidated(_)
+            | Reply::Implementation(_) => None,
         }
     }
 }

@@ -53,13 +53,18 @@ struct RawDefect {
 }
 
 fn assessment(raw: RawAssessment, source: &mut Source) -> Result<Assessment, Unusable> {
-    let [id, verdict, reason] =
-        [Some(raw.id), Some(raw.verdict), raw.reason].map(|words| stored_text(words, &source.root).unwrap_or_default());
+    let [id, verdict, reason] = [Some(raw.id), Some(raw.verdict), raw.reason]
+        .map(|words| stored_text(words, &source.root).unwrap_or_default());
     let verdict = match text::gist(&verdict).replace(['_', '-'], " ").as_str() {
         "met" => RequirementVerdict::Met,
         "unmet" | "not met" => RequirementVerdict::Unmet,
         "unverifiable" => RequirementVerdict::Unverifiable,
-        other => return Err(format!("its verdict {:?} is not met, unmet or unverifiable", text::shorten(other, 40))),
+        other => {
+            return Err(format!(
+                "its verdict {:?} is not met, unmet or unverifiable",
+                text::shorten(other, 40)
+            ));
+        }
     };
     Ok(Assessment { id, verdict, reason, evidence: reply::citations(raw.evidence, source)? })
 }
@@ -76,7 +81,8 @@ fn defect(raw: RawDefect, source: &mut Source) -> Result<Defect, Unusable> {
 
 pub fn read(printed: &str, source: &mut Source) -> Result<Reply, Unusable> {
     let raw: RawReview = reply::the_cited_object(printed, &["requirements", "defects"], EXAMPLE, source)?;
-    let requirements = raw.requirements.into_iter().map(|raw| assessment(raw, source)).collect::<Result<_, _>>()?;
+    let requirements =
+        raw.requirements.into_iter().map(|raw| assessment(raw, source)).collect::<Result<_, _>>()?;
     let defects = raw.defects.into_iter().map(|raw| defect(raw, source)).collect::<Result<_, _>>()?;
     Ok(Reply::Review(ReviewReply { requirements, defects }))
 }

@@ -102,7 +102,8 @@ fn described(
 ) -> Result<Brief> {
     let (task, about) = (&session.state.task, text::accept("description", about.into())?);
     let old = session.state.brief.as_ref();
-    if session.state.is_finished() && from.is_none() && old.is_some_and(|old| !text::same(&old.text, &about)) {
+    if session.state.is_finished() && from.is_none() && old.is_some_and(|old| !text::same(&old.text, &about))
+    {
         return Err(Error::new("task-taken", format!("{} is finished.", task.shown()))
             .hint("For a bug in it, add --fix-cycle yes. For other work, name another task."));
     }

@@ -27,7 +27,8 @@ pub fn open(session: &mut Session, request: &Request) -> Result<()> {
             .hint(task.lifecycle_command("run", "--fix-cycle yes --about 'THE BUG'")));
     };
     if is_open || !state.is_finished() {
-        let message = format!("{} is not handed off yet, and only a finished task has fix cycles.", task.shown());
+        let message =
+            format!("{} is not handed off yet, and only a finished task has fix cycles.", task.shown());
         return Err(Error::new("not-finished", message)
             .hint(task.lifecycle_command("run", ""))
             .hint(task.lifecycle_command("task resolve", "--choice replan --text 'THE BUG'")));

@@ -12,7 +12,8 @@ use super::verifying;
 use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
 use crate::model::lifecycle::{
-    Base, ChecksNeed, Decided, Focus, ForeignBranch, LifecycleEvent, Machine, Request, Reroute, Resolution, ResolveChoice,
+    Base, ChecksNeed, Decided, Focus, ForeignBranch, LifecycleEvent, Machine, Request, Reroute, Resolution,
+    ResolveChoice,
 };
 use crate::model::{Event, Kinds, TaskType, USER};
 use crate::store::io::Host;
@@ -43,7 +44,8 @@ fn apply(session: &mut Session, request: &Request) -> Result<Vec<String>> {
     if session.state.settings.as_ref() != Some(&settings) {
         session.add(USER, LifecycleEvent::Configured(settings));
     }
-    let is_a_review = matches!(session.machine.as_ref().and_then(|it| it.focus.as_ref()), Some(Focus::Review(_)));
+    let is_a_review =
+        matches!(session.machine.as_ref().and_then(|it| it.focus.as_ref()), Some(Focus::Review(_)));
     match &request.review {
         Some(branch) => ask_for_a_review(session, branch),
         None if is_a_review => {}
@@ -69,7 +71,8 @@ fn steer(session: &mut Session, request: &Request, warnings: &mut Vec<String>) -
     if let Some(base) = request.base.as_ref().filter(|base| session.state.base.as_ref() != Some(base)) {
         let (state, has_moved) = (&session.state, |old: &Base| old.name.is_some() && old.name == base.name);
         // People resume with the command line that they began with, and that must not give up what is built.
-        if state.base.as_ref().is_some_and(has_moved) && state.slots().iter().any(|slot| slot.build.is_some()) {
+        if state.base.as_ref().is_some_and(has_moved) && state.slots().iter().any(|slot| slot.build.is_some())
+        {
             warnings.push(format!(
                 "The base has moved, and the stages stay on the commit that they began from. To build them anew, give \
                  --base-ref {}.",
@@ -88,10 +91,18 @@ fn steer(session: &mut Session, request: &Request, warnings: &mut Vec<String>) -
 
 /// What a further `run` or `review` repeats. A check may be flaky, or the user has just started a service that it needs.
 fn try_again(session: &mut Session, request: &Request) {
-    let retry = |of| LifecycleEvent::Resolved(Resolution { choice: ResolveChoice::Retry, text: None, allowed: Vec::new(), of });
+    let retry = |of| {
+        LifecycleEvent::Resolved(Resolution {
+            choice: ResolveChoice::Retry,
+            text: None,
+            allowed: Vec::new(),
+            of,
+        })
+    };
     let ended = verifying::shown(session.view()).filter(|verification| verification.has_ended);
     let name = ended.map(|verification| verification.begun.name.clone());
-    let has_failed_commands = ended.is_some_and(|verification| verification.failed_commands().next().is_some());
+    let has_failed_commands =
+        ended.is_some_and(|verification| verification.failed_commands().next().is_some());
     let event = match session.due() {
         Due::Stop(Stop::Checks(ChecksNeed::Mending)) => retry(None),
         Due::Stop(Stop::Recovery) if request.review.is_some() => retry(None),

@@ -153,7 +153,9 @@ impl Build {
     pub fn retry(&mut self, text: Option<String>) {
         match self.block().map(|failure| failure.gate) {
             None => return,
-            Some(Gate::Commit) if !self.is_refused_for_its_files() => self.message = text.or(self.message.take()),
+            Some(Gate::Commit) if !self.is_refused_for_its_files() => {
+                self.message = text.or(self.message.take())
+            }
             Some(gate) => {
                 self.advice.extend(text);
                 self.reply.take_if(|_| gate == Gate::Executor);

@@ -30,7 +30,14 @@ impl Lifecycle {
         }
         let mut proofs = self.earlier_proofs();
         proofs.extend(self.slots().iter().filter_map(|slot| slot.stage.proof.clone()));
-        self.fix_cycles.push(Fix { about, earlier, proofs, own: Vec::new(), earlier_plans: self.plans.len(), is_closed: false });
+        self.fix_cycles.push(Fix {
+            about,
+            earlier,
+            proofs,
+            own: Vec::new(),
+            earlier_plans: self.plans.len(),
+            is_closed: false,
+        });
         (self.analysis, self.sent_to) = (None, None);
         self.directives.clear();
         self.go_to(TaskType::Discovery);
@@ -67,11 +74,17 @@ impl Lifecycle {
     }
 
     fn only_requirement(&self, description: &str) -> Requirement {
-        Requirement { id: numbered_id(self.reserved_ids() + 1), text: description.trim().into(), verify: None }
+        Requirement {
+            id: numbered_id(self.reserved_ids() + 1),
+            text: description.trim().into(),
+            verify: None,
+        }
     }
 
     fn description(&self) -> &str {
-        self.brief.as_ref().map_or("", |brief| if brief.path.is_some() { &brief.subject } else { &brief.text })
+        self.brief
+            .as_ref()
+            .map_or("", |brief| if brief.path.is_some() { &brief.subject } else { &brief.text })
     }
 
     fn requirements_of_the_fix(&self) -> Vec<Requirement> {

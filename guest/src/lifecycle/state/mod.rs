@@ -13,9 +13,9 @@ use self::fixes::Fix;
 use self::verification::Verification;
 use crate::base::text;
 use crate::model::lifecycle::{
-    Analysis, Base, Brief, CallFailure, Category, Checks, ChecksSource, ChosenChecks, CommandRun, Commit, Diagnosis,
-    Direction, Discovery, ForeignBranch, Handoff, LifecycleEvent, Merge, Options, PhaseRun, PhaseState, Plan, Question,
-    Resolution, ResolveChoice, Roster, Settings, Waiver,
+    Analysis, Base, Brief, CallFailure, Category, Checks, ChecksSource, ChosenChecks, CommandRun, Commit,
+    Diagnosis, Direction, Discovery, ForeignBranch, Handoff, LifecycleEvent, Merge, Options, PhaseRun,
+    PhaseState, Plan, Question, Resolution, ResolveChoice, Roster, Settings, Waiver,
 };
 use crate::model::{BriefPin, Id, Origin, TaskKey, TaskType};
 use crate::store::table::Table;
@@ -310,8 +310,13 @@ impl Lifecycle {
     }
 
     fn resolve(&mut self, resolution: Resolution, origin: Origin) {
-        let text = resolution.text.clone().filter(|_| resolution.of.is_none() && resolution.choice != ResolveChoice::Allow);
-        if resolution.choice == ResolveChoice::Retry && self.merges.last().is_some_and(|merge| merge.refusal.is_some()) {
+        let text = resolution
+            .text
+            .clone()
+            .filter(|_| resolution.of.is_none() && resolution.choice != ResolveChoice::Allow);
+        if resolution.choice == ResolveChoice::Retry
+            && self.merges.last().is_some_and(|merge| merge.refusal.is_some())
+        {
             self.merge_message = text.or(self.merge_message.take());
         } else {
             self.directives.extend(text);
@@ -381,7 +386,10 @@ impl Lifecycle {
     }
 
     fn open_run_mut(&mut self) -> Option<&mut Run> {
-        self.runs.iter_mut().rfind(|run| run.leads_to_a_plan()).filter(|run| run.state == PhaseState::InProgress)
+        self.runs
+            .iter_mut()
+            .rfind(|run| run.leads_to_a_plan())
+            .filter(|run| run.state == PhaseState::InProgress)
     }
 
     pub fn run(&self, begun: &PhaseRun) -> Option<&Run> {

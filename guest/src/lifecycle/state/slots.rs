@@ -42,11 +42,14 @@ impl Lifecycle {
         let slot = |stage: &'a Stage| {
             let before: Vec<_> = stage.depends_on.iter().filter_map(|id| keys.get(id)).collect();
             let work = work_of(stage);
-            let whole = (work, plan.requirements_of(stage), before, self.base_commit(), self.fix_cycles.len());
+            let whole =
+                (work, plan.requirements_of(stage), before, self.base_commit(), self.fix_cycles.len());
             let key = text::short_digest(&text::digest(io::compact(&whole)), 12);
             // What the task's branch holds already cannot be built again, whatever has changed below it.
             let is_on_the_branch = |build: &&Build| {
-                self.integrated.contains(&build.begun.build) && work_of(&build.stage) == work && build.requirements == whole.1
+                self.integrated.contains(&build.begun.build)
+                    && work_of(&build.stage) == work
+                    && build.requirements == whole.1
             };
             let build = self.build(&key).or_else(|| self.builds.iter().rfind(is_on_the_branch));
             let key = build.map_or(key, |build| build.begun.build.clone());
@@ -87,7 +90,8 @@ impl Lifecycle {
     pub fn is_finished(&self) -> bool {
         let slots = self.slots();
         let is_sent = self.verifications.iter().map(|it| &it.begun.target).any(|target| {
-            self.handoff_of(target).is_some() && slots.iter().all(|slot| target.stages.iter().any(|it| it.build == slot.key))
+            self.handoff_of(target).is_some()
+                && slots.iter().all(|slot| target.stages.iter().any(|it| it.build == slot.key))
         });
         is_sent && !slots.is_empty()
     }

@@ -1,7 +1,7 @@
 //! How the records that follow an approval change a task's state.
 
-use super::build::Build;
 use super::Lifecycle;
+use super::build::Build;
 use super::verification::{Retry, Verification};
 use crate::model::lifecycle::{
     Command, GateRun, LifecycleEvent, PhaseRun, PhaseState, Resolution, ResolveChoice, Scope, StageStart,
@@ -57,14 +57,20 @@ impl Lifecycle {
     fn begin_stage(&mut self, begun: StageStart, at: String) {
         let Some(plan) = self.plans.last().map(|planned| &planned.plan) else { return };
         let Some(stage) = plan.map.stages.iter().find(|stage| stage.id == begun.stage) else { return };
-        let build = Build::new(begun, stage.clone(), plan.requirements_of(stage), Vec::from_iter(self.integrated.clone()));
+        let build = Build::new(
+            begun,
+            stage.clone(),
+            plan.requirements_of(stage),
+            Vec::from_iter(self.integrated.clone()),
+        );
         self.begin_run(build.begun.phase_run.clone(), at);
         self.builds.push(build);
     }
 
     fn begin_verification(&mut self, begun: VerificationStart, at: String) {
         let is_overtaken = |it: &&Verification| !it.has_ended && it.begun.target.scope == begun.target.scope;
-        let overtaken: Vec<_> = self.verifications.iter().filter(is_overtaken).map(|it| it.begun.phase_run.clone()).collect();
+        let overtaken: Vec<_> =
+            self.verifications.iter().filter(is_overtaken).map(|it| it.begun.phase_run.clone()).collect();
         overtaken.iter().for_each(|run| self.mark_run(run, PhaseState::Skipped));
         if begun.target.scope == Scope::Task {
             self.tip = Some(begun.target.head.clone());
@@ -117,7 +123,10 @@ impl Lifecycle {
             if is_kept {
                 build.retry(None);
             }
-            runs.push((build.begun.phase_run.clone(), if is_kept { PhaseState::InProgress } else { PhaseState::Skipped }));
+            runs.push((
+                build.begun.phase_run.clone(),
+                if is_kept { PhaseState::InProgress } else { PhaseState::Skipped },
+            ));
         }
         runs.iter().for_each(|(run, state)| self.mark_run(run, *state));
     }

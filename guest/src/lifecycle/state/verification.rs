@@ -3,8 +3,8 @@
 use super::Lifecycle;
 use crate::engine::citation::is_grounded;
 use crate::model::lifecycle::{
-    Assessment, Base, CommandRun, Commit, Defect, GateRun, Handoff, LifecycleEvent, Requirement, RequirementVerdict, Review,
-    Scope, Target, Verdict, VerificationStart, Waiver,
+    Assessment, Base, CommandRun, Commit, Defect, GateRun, Handoff, LifecycleEvent, Requirement,
+    RequirementVerdict, Review, Scope, Target, Verdict, VerificationStart, Waiver,
 };
 
 pub struct Verification {
@@ -47,7 +47,15 @@ impl Defect {
 impl Verification {
     pub fn new(begun: VerificationStart) -> Self {
         let (runs, reviews) = (Vec::new(), Vec::new());
-        Self { begun, runs, revertible: None, reviews, has_ended: false, is_superseded: false, is_retried: false }
+        Self {
+            begun,
+            runs,
+            revertible: None,
+            reviews,
+            has_ended: false,
+            is_superseded: false,
+            is_retried: false,
+        }
     }
 
     /// Takes a record that names this verification.
@@ -66,9 +74,11 @@ impl Verification {
 
     /// A check may be flaky, so it runs again before anything is built for it.
     pub fn retry(&self, state: &Lifecycle) -> Retry {
-        let (has_failed, is_the_task) = (self.failed_commands().next().is_some(), self.begun.target.scope == Scope::Task);
+        let (has_failed, is_the_task) =
+            (self.failed_commands().next().is_some(), self.begun.target.scope == Scope::Task);
         let is_unmet = |requirement| self.reviewers_verdict(requirement) == RequirementVerdict::Unmet;
-        let has_faults = self.open_requirements(state).any(is_unmet) || self.open_defects(state).next().is_some();
+        let has_faults =
+            self.open_requirements(state).any(is_unmet) || self.open_defects(state).next().is_some();
         if has_failed && !(self.is_retried && is_the_task) {
             Retry::RunCommandsAgain
         } else if is_the_task && (has_failed || has_faults) {
@@ -90,7 +100,10 @@ impl Verification {
 
     /// With the reviewer of each.
     pub fn assessments<'a>(&'a self, id: &'a str) -> impl Iterator<Item = (&'a String, &'a Assessment)> {
-        let all = self.reviews.iter().flat_map(|review| review.reply.requirements.iter().map(move |it| (&review.reviewer, it)));
+        let all = self
+            .reviews
+            .iter()
+            .flat_map(|review| review.reply.requirements.iter().map(move |it| (&review.reviewer, it)));
         all.filter(move |(_, assessment)| assessment.id == id)
     }
 
@@ -121,13 +134,19 @@ impl Verification {
     /// Those that are neither shown to be met nor waived.
     pub fn open_requirements<'a>(&'a self, state: &'a Lifecycle) -> impl Iterator<Item = &'a Requirement> {
         let is_open = |it: &&Requirement| {
-            matches!(self.verdict_on(state, it), Some(RequirementVerdict::Unmet | RequirementVerdict::Unverifiable))
+            matches!(
+                self.verdict_on(state, it),
+                Some(RequirementVerdict::Unmet | RequirementVerdict::Unverifiable)
+            )
         };
         self.begun.target.requirements.iter().filter(is_open)
     }
 
     pub fn grounded_defects(&self) -> impl Iterator<Item = &Defect> {
-        self.reviews.iter().flat_map(|review| &review.reply.defects).filter(|defect| is_grounded(&defect.evidence))
+        self.reviews
+            .iter()
+            .flat_map(|review| &review.reply.defects)
+            .filter(|defect| is_grounded(&defect.evidence))
     }
 
     pub fn open_defects<'a>(&'a self, state: &'a Lifecycle) -> impl Iterator<Item = &'a Defect> {
@@ -137,7 +156,8 @@ impl Verification {
     /// Those that its verdict rests on. Its reviewers were told not to report a defect that was waived before.
     pub fn waivers<'a>(&self, state: &'a Lifecycle) -> Vec<&'a Waiver> {
         let waived = |it: &&Requirement| self.verdict_on(state, it) == Some(RequirementVerdict::Waived);
-        let of_requirements = self.begun.target.requirements.iter().filter(waived).map(|it| state.waiver_of_requirement(it));
+        let of_requirements =
+            self.begun.target.requirements.iter().filter(waived).map(|it| state.waiver_of_requirement(it));
         let of_defects = state.defects().map(|defect| state.waiver_of_defect(defect));
         let mut waivers: Vec<_> = of_requirements.chain(of_defects).flatten().collect();
         waivers.sort_by_key(|waiver| &waiver.of);
@@ -161,16 +181,19 @@ impl Verification {
             RequirementVerdict::Met if verdict == RequirementVerdict::Unverifiable => {
                 Some(format!("{reviewer} calls it met, and cites nothing that is in the code."))
             }
-            _ => (it.verdict == verdict && verdict != RequirementVerdict::Met).then(|| format!("{reviewer}: {}", it.reason)),
+            _ => (it.verdict == verdict && verdict != RequirementVerdict::Met)
+                .then(|| format!("{reviewer}: {}", it.reason)),
         };
         self.assessments(&requirement.id).filter_map(doubt).collect()
     }
 
     /// All that keeps it from being accepted, one sentence for each.
     pub fn findings(&self, state: &Lifecycle) -> Vec<String> {
-        let commands = self.failed_commands().map(|run| format!("`{}` fails ({}).", run.of.command, run.ending));
-        let requirements =
-            self.open_requirements(state).map(|it| format!("{} is not shown to be met. {}", it.id, self.doubts(it).join(" ")));
+        let commands =
+            self.failed_commands().map(|run| format!("`{}` fails ({}).", run.of.command, run.ending));
+        let requirements = self
+            .open_requirements(state)
+            .map(|it| format!("{} is not shown to be met. {}", it.id, self.doubts(it).join(" ")));
         commands.chain(requirements).chain(self.open_defects(state).map(Defect::with_its_place)).collect()
     }
 }
@@ -186,7 +209,9 @@ impl Lifecycle {
     }
 
     pub fn waiver_of_requirement(&self, requirement: &Requirement) -> Option<&Waiver> {
-        self.waivers.iter().rfind(|it| it.of == requirement.id && it.requirement.as_ref() == Some(&requirement.text))
+        self.waivers
+            .iter()
+            .rfind(|it| it.of == requirement.id && it.requirement.as_ref() == Some(&requirement.text))
     }
 
     pub fn waiver_of_defect(&self, defect: &Defect) -> Option<&Waiver> {

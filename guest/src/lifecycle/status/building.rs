@@ -2,12 +2,13 @@
 
 use crate::lifecycle::building::gates;
 use crate::lifecycle::building::schedule::{self, Standing};
-use crate::lifecycle::state::slots::Slot;
 use crate::lifecycle::state::Lifecycle;
+use crate::lifecycle::state::slots::Slot;
 use crate::lifecycle::state::verification::Verification;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{
-    FixCycle, FixState, Focus, Requirement, RequirementRow, RequirementVerdict, StageRow, StageState, VerificationRow,
+    FixCycle, FixState, Focus, Requirement, RequirementRow, RequirementVerdict, StageRow, StageState,
+    VerificationRow,
 };
 
 pub fn stages(view: View) -> Vec<StageRow> {
@@ -32,7 +33,8 @@ fn stage<'a>(view: View<'a>, slots: &[Slot<'a>], slot: &Slot<'a>) -> StageRow {
         id: slot.stage.id,
         title: slot.stage.title.clone(),
         state,
-        gate: unfinished.map(|build| build.block().map_or_else(|| gates::next(view, build).0, |block| block.gate)),
+        gate: unfinished
+            .map(|build| build.block().map_or_else(|| gates::next(view, build).0, |block| block.gate)),
         worktree: worktree.map(|worktree| worktree.path.clone()),
         branch: worktree.and_then(|it| it.branch.clone()).or(done.and_then(|done| done.branch.clone())),
         commit: done.map(|done| done.made.commit.clone()),
@@ -54,10 +56,14 @@ pub fn requirements(view: View, verification: Option<&Verification>) -> Vec<Requ
             None => Vec::new(),
         };
         let planned = state.current_plan().filter(|_| !is_a_review);
-        let stages = planned.map(|planned| planned.plan.map.stages_covering(&requirement.id)).unwrap_or_default();
+        let stages =
+            planned.map(|planned| planned.plan.map.stages_covering(&requirement.id)).unwrap_or_default();
         RequirementRow { requirement, stages, verdict, reasons }
     };
-    if is_a_review { state.requirements_or_the_brief() } else { state.requirements() }.into_iter().map(row).collect()
+    if is_a_review { state.requirements_or_the_brief() } else { state.requirements() }
+        .into_iter()
+        .map(row)
+        .collect()
 }
 
 pub fn verification(state: &Lifecycle, verification: &Verification) -> VerificationRow {

@@ -1,8 +1,8 @@
 //! How many calls a task still needs, with no retry: up to a plan that nobody objects to, and once that is approved,
 //! up to the verdict.
 
-use crate::lifecycle::state::slots::Slot;
 use crate::lifecycle::state::Lifecycle;
+use crate::lifecycle::state::slots::Slot;
 use crate::lifecycle::verifying;
 use crate::lifecycle::view::View;
 use crate::model::TaskType;
@@ -14,7 +14,9 @@ pub fn remaining_calls(view: View) -> u32 {
     let final_reviews = if is_verified { 0 } else { settings.roster.models().count() as u32 };
     match view.state.current_plan() {
         _ if matches!(view.focus(), Some(Focus::Review(_))) => final_reviews,
-        Some(planned) if planned.approval.is_some() => view.state.slots().iter().map(for_a_stage).sum::<u32>() + final_reviews,
+        Some(planned) if planned.approval.is_some() => {
+            view.state.slots().iter().map(for_a_stage).sum::<u32>() + final_reviews
+        }
         Some(_) => 0,
         None if view.state.mending.is_some() => 0,
         None => up_to_a_plan(view.state, settings),

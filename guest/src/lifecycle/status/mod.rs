@@ -13,7 +13,9 @@ use super::route;
 use super::state::{Lifecycle, Planned, Run};
 use super::verifying;
 use super::view::View;
-use crate::model::lifecycle::{ChecksNeed, ChecksStatus, Direction, OpenQuestion, OptionRow, PlanRow, RunRow, TaskStatus};
+use crate::model::lifecycle::{
+    ChecksNeed, ChecksStatus, Direction, OpenQuestion, OptionRow, PlanRow, RunRow, TaskStatus,
+};
 use crate::model::{Plan, TaskKey};
 
 pub fn of(view: View) -> TaskStatus {
@@ -60,7 +62,10 @@ pub fn of(view: View) -> TaskStatus {
         }),
         runs: state.runs.iter().map(|run| run_row(&state.task, run)).collect(),
         verification: verification.map(|verification| building::verification(state, verification)),
-        failed_merge: stop.filter(|stop| matches!(stop, Stop::Merge | Stop::Stage)).and_then(|_| view.failed_merge()).cloned(),
+        failed_merge: stop
+            .filter(|stop| matches!(stop, Stop::Merge | Stop::Stage))
+            .and_then(|_| view.failed_merge())
+            .cloned(),
     }
 }
 

@@ -31,7 +31,9 @@ impl Position {
         let state = view.state;
         let reached = match due {
             Due::Stop(Stop::Handoff | Stop::HandedOff) if state.is_built() => TaskType::Handoff,
-            _ if state.is_built() || matches!(view.focus(), Some(Focus::Review(_))) => TaskType::FinalVerification,
+            _ if state.is_built() || matches!(view.focus(), Some(Focus::Review(_))) => {
+                TaskType::FinalVerification
+            }
             _ => state.phase,
         };
         let is_a_part = matches!(due, Due::Stop(Stop::HandedOff)) && view.group().is_some();
@@ -52,7 +54,15 @@ impl Position {
         };
         let mut ways_on = told.ways_on.into_iter();
         let next = ways_on.next().unwrap_or_default();
-        Self { waits_for, reached, phase, readiness, summary: told.summary, next, other_ways_on: ways_on.collect() }
+        Self {
+            waits_for,
+            reached,
+            phase,
+            readiness,
+            summary: told.summary,
+            next,
+            other_ways_on: ways_on.collect(),
+        }
     }
 }
 
@@ -95,7 +105,10 @@ impl View<'_> {
             }
             _ => self.state.task.lifecycle_command(verb, flags),
         };
-        Told { summary: summary.into(), ways_on: ways_on.iter().map(|(verb, flags)| command(verb, flags.as_ref())).collect() }
+        Told {
+            summary: summary.into(),
+            ways_on: ways_on.iter().map(|(verb, flags)| command(verb, flags.as_ref())).collect(),
+        }
     }
 
     fn under_way(&self, due: &Due, phase: TaskType) -> Told {
@@ -111,7 +124,9 @@ impl View<'_> {
                 format!("It is being built, with {done} of {} done.", count(slots.len(), "stage"))
             }
             Due::Work(Work::Stages { .. }) => "The plan is approved, and its stages are next.".into(),
-            _ if phase == TaskType::FinalVerification => "Final verification has yet to give its verdict.".into(),
+            _ if phase == TaskType::FinalVerification => {
+                "Final verification has yet to give its verdict.".into()
+            }
             _ if self.state.open_run().is_some() => format!("The phase {phase} has begun."),
             _ => format!("The phase {phase} is next."),
         };

@@ -2,11 +2,11 @@
 
 use super::position::Told;
 use crate::base::text::{code, count, join, one_line};
-use crate::lifecycle::state::build::Build;
 use crate::lifecycle::due::Stop;
-use crate::lifecycle::verifying::evidence::short;
+use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::verification::{Retry, Verification};
 use crate::lifecycle::verifying;
+use crate::lifecycle::verifying::evidence::short;
 use crate::lifecycle::view::View;
 use crate::model::TaskType;
 use crate::model::lifecycle::{Gate, HandoffAction, Scope};
@@ -21,7 +21,8 @@ fn named(items: impl IntoIterator<Item = String>) -> String {
 }
 
 fn has_a_proof_that_never_passed(build: &Build) -> bool {
-    build.block().is_some_and(|block| block.gate == Gate::ProofAfter) && build.failures.iter().all(|it| it.gate <= Gate::ProofAfter)
+    build.block().is_some_and(|block| block.gate == Gate::ProofAfter)
+        && build.failures.iter().all(|it| it.gate <= Gate::ProofAfter)
 }
 
 impl View<'_> {
@@ -41,14 +42,22 @@ impl View<'_> {
             let stage = build.stage.id;
             // An executor's own words may lack one, and the next stage's sentence follows.
             let full_stop = if block.reason.ends_with(['.', '!', '?']) { "" } else { "." };
-            sentences.push(format!("Stage {stage} is blocked at `{}`. {}{full_stop}", block.gate, one_line(&block.reason)));
+            sentences.push(format!(
+                "Stage {stage} is blocked at `{}`. {}{full_stop}",
+                block.gate,
+                one_line(&block.reason)
+            ));
             let text = match block.gate {
                 Gate::Commit if !build.is_refused_for_its_files() => " --text 'COMMIT MESSAGE'",
                 Gate::Executor => " --text 'WHAT TO DO'",
                 _ => "",
             };
             ways_on.push(("task resolve", format!("--stage {stage} --choice retry{text}")));
-            ways_on.extend(build.can_be_allowed().then(|| ("task resolve", format!("--stage {stage} --choice allow --text 'WHY'"))));
+            ways_on.extend(
+                build
+                    .can_be_allowed()
+                    .then(|| ("task resolve", format!("--stage {stage} --choice allow --text 'WHY'"))),
+            );
             if has_a_proof_that_never_passed(build) {
                 sentences.push(
                     "Its proof has never passed. If the project is installed as editable from your own checkout, the proof \
@@ -65,7 +74,10 @@ impl View<'_> {
         let merge = self.failed_merge();
         let (replan, retry) = (("task resolve", REPLAN), ("task resolve", "--choice retry"));
         if let Some(refusal) = merge.and_then(|merge| merge.refusal.as_ref()) {
-            return self.told(format!("git refused to merge the stages ({}).", refusal.ending), &[retry, ("task resolve", "--choice retry --text 'COMMIT MESSAGE'"), replan]);
+            return self.told(
+                format!("git refused to merge the stages ({}).", refusal.ending),
+                &[retry, ("task resolve", "--choice retry --text 'COMMIT MESSAGE'"), replan],
+            );
         }
         let summary = format!(
             "The stages conflict in {}, and nothing is half merged. Plan again, or merge their branches into {} yourself and go on.",
@@ -85,46 +97,80 @@ impl View<'_> {
         let Some(rejected) = verifying::shown(*self) else { return self.told("", &[("run", "")]) };
         let (state, scope) = (self.state, rejected.begun.target.scope);
         let requirements: Vec<_> = rejected.open_requirements(state).map(|it| it.id.clone()).collect();
-        let defects: std::collections::BTreeSet<_> = rejected.open_defects(state).filter_map(|it| it.id.clone()).collect();
+        let defects: std::collections::BTreeSet<_> =
+            rejected.open_defects(state).filter_map(|it| it.id.clone()).collect();
         let causes = [
             ("Failing", named(rejected.failed_commands().map(|run| code(&run.of.command)))),
             ("Not shown to be met", named(requirements.clone())),
             ("Defects", named(defects.clone())),
         ];
-        let causes = join(causes.iter().filter(|(_, list)| !list.is_empty()).map(|(label, list)| format!(" {label}: {list}.")), "");
+        let causes = join(
+            causes
+                .iter()
+                .filter(|(_, list)| !list.is_empty())
+                .map(|(label, list)| format!(" {label}: {list}.")),
+            "",
+        );
         let (what_a_retry_does, mut ways_on) = self.ways_from(rejected);
-        ways_on.extend(requirements.first().map(|id| ("task waive", format!("--requirement {id} --reason 'WHY'"))));
+        ways_on.extend(
+            requirements.first().map(|id| ("task waive", format!("--requirement {id} --reason 'WHY'"))),
+        );
         ways_on.extend(defects.first().map(|id| ("task waive", format!("--defect {id} --reason 'WHY'"))));
         let who = if scope == Scope::Review { "The review" } else { "Final verification" };
-        self.told(format!("{who} rejected {}.{causes}{what_a_retry_does}", short(&rejected.begun.target.head.commit)), &ways_on)
+        self.told(
+            format!(
+                "{who} rejected {}.{causes}{what_a_retry_does}",
+                short(&rejected.begun.target.head.commit)
+            ),
+            &ways_on,
+        )
     }
 
     fn ways_from(&self, rejected: &Verification) -> (&'static str, Vec<(&'static str, String)>) {
-        let (retry, replan) = (("task resolve", "--choice retry".to_string()), ("task resolve", REPLAN.to_string()));
+        let (retry, replan) =
+            (("task resolve", "--choice retry".to_string()), ("task resolve", REPLAN.to_string()));
         let owner = self.owner_of_the_defects();
         match (rejected.begun.target.scope, rejected.retry(self.state)) {
             (Scope::Review, _) => (" Mend the branch, and review it again.", vec![("run", String::new())]),
-            (Scope::Stages, _) => ("", vec![replan, ("run", format!("--from final-verification{}", self.stage_flags()))]),
+            (Scope::Stages, _) => {
+                ("", vec![replan, ("run", format!("--from final-verification{}", self.stage_flags()))])
+            }
             (_, Retry::RunCommandsAgain) => (" A retry first runs what failed again.", vec![retry, replan]),
             (_, Retry::VerifyAnew) => (" A retry asks the reviewers again.", vec![retry, replan]),
             (_, Retry::Mend) => {
                 let back = (owner < TaskType::Planning).then(|| ("run", format!("--from {owner}")));
-                (" A retry adds a stage that mends this, for your approval.", [retry, replan].into_iter().chain(back).collect())
+                (
+                    " A retry adds a stage that mends this, for your approval.",
+                    [retry, replan].into_iter().chain(back).collect(),
+                )
             }
         }
     }
 
     pub(super) fn of_an_acceptance(&self, stop: Stop) -> Told {
-        let Some(target) = verifying::shown(*self).map(|it| &it.begun.target) else { return self.told("", &[("run", "")]) };
+        let Some(target) = verifying::shown(*self).map(|it| &it.begun.target) else {
+            return self.told("", &[("run", "")]);
+        };
         let (commit, report) = (short(&target.head.commit), ("task report", String::new()));
-        let sending = |action: HandoffAction| ("task handoff", format!("--action {action}{}", self.stage_flags()));
+        let sending =
+            |action: HandoffAction| ("task handoff", format!("--action {action}{}", self.stage_flags()));
         let Some(handoff) = self.state.handoff_of(target).filter(|_| stop == Stop::HandedOff) else {
             if stop == Stop::Reviewed {
                 return self.told(format!("The review accepted {commit}."), &[report]);
             }
-            let part = self.group().map(|group| format!(", which holds {} of the plan", count(group.len(), "stage")));
-            let ways_on = [sending(HandoffAction::Pr), sending(HandoffAction::Push), sending(HandoffAction::Keep), report];
-            return self.told(format!("Final verification accepted {commit}{}.", part.unwrap_or_default()), &ways_on);
+            let part = self
+                .group()
+                .map(|group| format!(", which holds {} of the plan", count(group.len(), "stage")));
+            let ways_on = [
+                sending(HandoffAction::Pr),
+                sending(HandoffAction::Push),
+                sending(HandoffAction::Keep),
+                report,
+            ];
+            return self.told(
+                format!("Final verification accepted {commit}{}.", part.unwrap_or_default()),
+                &ways_on,
+            );
         };
         let branch = code(&handoff.branch);
         let summary = match (&handoff.url, handoff.action) {
@@ -135,6 +181,9 @@ impl View<'_> {
         if self.group().is_some() {
             return self.told(summary, &[("run", "")]);
         }
-        self.told(summary, &[report, ("task clean", String::new()), ("run", "--fix-cycle yes --about 'THE BUG'".into())])
+        self.told(
+            summary,
+            &[report, ("task clean", String::new()), ("run", "--fix-cycle yes --about 'THE BUG'".into())],
+        )
     }
 }

@@ -1,8 +1,8 @@
 //! The state of each phase, and the pointer to the next.
 
 use super::position::Position;
-use crate::lifecycle::state::{Lifecycle, Run};
 use crate::lifecycle::state::verification::Verification;
+use crate::lifecycle::state::{Lifecycle, Run};
 use crate::lifecycle::view::View;
 use crate::model::TaskType;
 use crate::model::lifecycle::{Focus, PhaseState, Pointer, Readiness, Scope, Verdict, Wait, Workflow};
@@ -25,14 +25,17 @@ fn has_result(state: &Lifecycle, accepted: Option<&Verification>, phase: TaskTyp
 fn current_phase(view: View) -> Option<TaskType> {
     let reviews = view.state.verifications.iter().filter(|it| it.begun.target.scope == Scope::Review);
     let reviews: Vec<_> = reviews.map(|it| &it.begun.phase_run.stem).collect();
-    let is_in_focus = |run: &&Run| reviews.contains(&&run.begun.stem) == matches!(view.focus(), Some(Focus::Review(_)));
+    let is_in_focus =
+        |run: &&Run| reviews.contains(&&run.begun.stem) == matches!(view.focus(), Some(Focus::Review(_)));
     view.state.runs.iter().rfind(is_in_focus).map(|run| run.begun.phase)
 }
 
 pub fn of(view: View, verification: Option<&Verification>, position: &Position) -> Workflow {
     let (state, current_phase) = (view.state, current_phase(view));
-    let accepted = verification.filter(|it| it.begun.target.scope != Scope::Stages && it.verdict(state) == Some(Verdict::Accepted));
-    let completed: Vec<_> = TaskType::PHASES.into_iter().filter(|phase| has_result(state, accepted, *phase)).collect();
+    let accepted = verification
+        .filter(|it| it.begun.target.scope != Scope::Stages && it.verdict(state) == Some(Verdict::Accepted));
+    let completed: Vec<_> =
+        TaskType::PHASES.into_iter().filter(|phase| has_result(state, accepted, *phase)).collect();
     let state_of = |phase: TaskType| {
         if completed.contains(&phase) {
             PhaseState::Completed

@@ -1,9 +1,9 @@
 //! What shows each requirement to be met, as the body of a pull request.
 
-use crate::lifecycle::state::verification::Verification;
 use crate::base::text::{Document, code, join, one_line, shorten};
-use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::Lifecycle;
+use crate::lifecycle::state::build::Build;
+use crate::lifecycle::state::verification::Verification;
 use crate::model::lifecycle::{CommandRole, CommandRun, Gate, Requirement, Scope};
 use crate::model::markdown::quote;
 
@@ -19,8 +19,12 @@ impl Build {
     /// How its proof ran on the old code with the new tests, and on the new code.
     pub fn proof_runs(&self) -> [Option<&CommandRun>; 2] {
         // Where the set-up does not even build the new tests, that is how the proof fails.
-        let counts = |run: &&CommandRun| run.of.role == CommandRole::Proof || (run.of.role == CommandRole::Setup && !run.passed);
-        let on = |tree: &String| self.runs.iter().map(|run| &run.result).filter(counts).rfind(|run| run.of.tree == *tree);
+        let counts = |run: &&CommandRun| {
+            run.of.role == CommandRole::Proof || (run.of.role == CommandRole::Setup && !run.passed)
+        };
+        let on = |tree: &String| {
+            self.runs.iter().map(|run| &run.result).filter(counts).rfind(|run| run.of.tree == *tree)
+        };
         self.snapshots.last().map_or([None, None], |trees| [on(&trees.old_code_new_tests), on(&trees.new)])
     }
 }
@@ -53,13 +57,20 @@ fn commit_of(build: &Build) -> String {
 
 fn proof_of(build: &Build) -> String {
     match (&build.stage.proof, build.proof_runs()) {
-        (Some(proof), [Some(before), _]) if !before.passed => format!("{} failed before, and passes", code(proof)),
+        (Some(proof), [Some(before), _]) if !before.passed => {
+            format!("{} failed before, and passes", code(proof))
+        }
         (Some(proof), _) => format!("{} passes, and did before", code(proof)),
         (None, _) => format!("None: {}", words(build.stage.no_proof.as_deref().unwrap_or_default())),
     }
 }
 
-fn row(state: &Lifecycle, verification: &Verification, builds: &[&Build], requirement: &Requirement) -> String {
+fn row(
+    state: &Lifecycle,
+    verification: &Verification,
+    builds: &[&Build],
+    requirement: &Requirement,
+) -> String {
     let covering = || builds.iter().filter(|build| build.requirements.contains(requirement));
     let cells = [
         format!("{}: {}", words(&requirement.id), words(&requirement.text)),
@@ -75,37 +86,71 @@ fn row(state: &Lifecycle, verification: &Verification, builds: &[&Build], requir
 /// All that the user accepted in place of evidence.
 pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String> {
     let waivers = verification.waivers(state).into_iter().map(|waiver| {
-        let defect = state.defects().find(|it| waiver.requirement.is_none() && it.id.as_ref() == Some(&waiver.of));
+        let defect =
+            state.defects().find(|it| waiver.requirement.is_none() && it.id.as_ref() == Some(&waiver.of));
         let what = defect.map(|defect| format!(" ({})", words(&defect.summary))).unwrap_or_default();
         format!("{}{what} is waived: {}", words(&waiver.of), words(&waiver.reason))
     });
     let builds = verification.builds(state);
-    let allowances = builds.iter().flat_map(|build| build.allowances.iter().map(|it| (build.stage.id, it))).map(|(stage, it)| {
-        let quoted = |item: &String| if it.failure.gate == Gate::Review { words(item) } else { code(item) };
-        let items = Some(join(it.failure.items.iter().map(quoted), ", ")).filter(|items| !items.is_empty());
-        let items = items.map(|items| format!(" ({items})")).unwrap_or_default();
-        let reason = it.reason.as_ref().map(|reason| format!(": {}", words(reason))).unwrap_or_default();
-        format!("Stage {stage} was allowed past `{}`{items}{reason}", it.failure.gate)
-    });
+    let allowances = builds
+        .iter()
+        .flat_map(|build| build.allowances.iter().map(|it| (build.stage.id, it)))
+        .map(|(stage, it)| {
+            let quoted =
+                |item: &String| if it.failure.gate == Gate::Review { words(item) } else { code(item) };
+            let items =
+                Some(join(it.failure.items.iter().map(quoted), ", ")).filter(|items| !items.is_empty());
+            let items = items.map(|items| format!(" ({items})")).unwrap_or_default();
+            let reason = it.reason.as_ref().map(|reason| format!(": {}", words(reason))).unwrap_or_default();
+            format!("Stage {stage} was allowed past `{}`{items}{reason}", it.failure.gate)
+        });
     let changed_tests = builds.iter().filter_map(|build| {
-        Some(format!("Stage {} may change tests that existed: {}", build.stage.id, words(build.stage.changes_tests.as_ref()?)))
+        Some(format!(
+            "Stage {} may change tests that existed: {}",
+            build.stage.id,
+            words(build.stage.changes_tests.as_ref()?)
+        ))
     });
     let by_hooks = builds.iter().filter_map(|build| {
         let files = build.changes.as_ref().map_or(&[][..], |changes| &changes.files);
-        let unplanned = join(build.hook_paths.iter().filter(|path| !build.stage.plans(path, files)).map(|path| code(path)), ", ");
-        (!unplanned.is_empty()).then(|| format!("A hook changed files outside the plan of stage {}: {unplanned}", build.stage.id))
+        let unplanned = join(
+            build.hook_paths.iter().filter(|path| !build.stage.plans(path, files)).map(|path| code(path)),
+            ", ",
+        );
+        (!unplanned.is_empty()).then(|| {
+            format!("A hook changed files outside the plan of stage {}: {unplanned}", build.stage.id)
+        })
     });
     let runs = builds.iter().flat_map(|build| &build.runs).chain(&verification.runs);
-    let unconfined = runs.into_iter().any(|run| run.result.protection == "none").then(|| "Commands ran without a sandbox.".into());
-    let unchecked = verification.begun.target.checks.checks.is_empty().then(|| "No check ran the project's own tests.".into());
-    waivers.chain(allowances).chain(changed_tests).chain(by_hooks).chain(unchecked).chain(unconfined).collect()
+    let unconfined = runs
+        .into_iter()
+        .any(|run| run.result.protection == "none")
+        .then(|| "Commands ran without a sandbox.".into());
+    let unchecked = verification
+        .begun
+        .target
+        .checks
+        .checks
+        .is_empty()
+        .then(|| "No check ran the project's own tests.".into());
+    waivers
+        .chain(allowances)
+        .chain(changed_tests)
+        .chain(by_hooks)
+        .chain(unchecked)
+        .chain(unconfined)
+        .collect()
 }
 
 pub fn way_back(state: &Lifecycle, verification: &Verification) -> Vec<String> {
     let rollback = state.current_plan().and_then(|planned| planned.plan.map.rollback.as_deref()).map(words);
     let reverts = verification.revertible.iter().flat_map(|clean| {
         verification.begun.target.stages.iter().map(|stage| {
-            let how = if clean.contains(&stage.commit) { "reverts cleanly" } else { "does not revert cleanly by itself" };
+            let how = if clean.contains(&stage.commit) {
+                "reverts cleanly"
+            } else {
+                "does not revert cleanly by itself"
+            };
             format!("Stage {} ({}) {how}.", stage.id, linked(&stage.commit))
         })
     });
@@ -113,21 +158,36 @@ pub fn way_back(state: &Lifecycle, verification: &Verification) -> Vec<String> {
 }
 
 pub fn body(state: &Lifecycle, verification: &Verification) -> String {
-    let (target, builds, mut page) = (&verification.begun.target, verification.builds(state), Document::default());
-    let pin = state.pin().map(|pin| format!(" The requirements are those of {} of the discussion {}.", words(&pin.revision_id), words(pin.task.name().as_str())));
+    let (target, builds, mut page) =
+        (&verification.begun.target, verification.builds(state), Document::default());
+    let pin = state.pin().map(|pin| {
+        format!(
+            " The requirements are those of {} of the discussion {}.",
+            words(&pin.revision_id),
+            words(pin.task.name().as_str())
+        )
+    });
     page.paragraph(format!(
         "okstra verified {} in a fresh checkout, with reviews by {}.{}",
         linked(&target.head.commit),
         words(&join(verification.reviews.iter().map(|review| &review.reviewer), ", ")),
         pin.unwrap_or_default()
     ));
-    page.list("Stages", builds.iter().map(|it| format!("{}: {} ({})", it.stage.id, words(&it.stage.title), commit_of(it))));
+    page.list(
+        "Stages",
+        builds.iter().map(|it| format!("{}: {} ({})", it.stage.id, words(&it.stage.title), commit_of(it))),
+    );
     page.list("Fixes", state.fix_cycles.iter().map(|cycle| words(&shorten(&cycle.about, 500))));
     // These come before the table, which is the part that may be cut.
     page.list("Waivers and exceptions", exceptions(state, verification));
-    page.list("Checks that pass", target.checks.checks.iter().chain(&target.checks.lints).map(|command| code(command)));
+    page.list(
+        "Checks that pass",
+        target.checks.checks.iter().chain(&target.checks.lints).map(|command| code(command)),
+    );
     page.list("The way back", way_back(state, verification));
-    let mut table = "## Requirements\n\n| Requirement | Stage | Commit | Proof | Verdict |\n|---|---|---|---|---|".to_string();
+    let mut table =
+        "## Requirements\n\n| Requirement | Stage | Commit | Proof | Verdict |\n|---|---|---|---|---|"
+            .to_string();
     for (shown, requirement) in target.requirements.iter().enumerate() {
         let row = row(state, verification, &builds, requirement);
         if page.0.len() + table.len() + row.len() > BODY_CHARACTERS {

@@ -10,7 +10,8 @@ use super::state::slots::Slot;
 use super::state::verification::Verification;
 use super::view::View;
 use crate::model::lifecycle::{
-    Commit, CommandRole, Focus, ForeignBranch, LifecycleEvent, Merge, Scope, Target, Verdict, VerificationEnd, VerifiedStage, Work,
+    CommandRole, Commit, Focus, ForeignBranch, LifecycleEvent, Merge, Scope, Target, Verdict,
+    VerificationEnd, VerifiedStage, Work,
 };
 
 /// What would be verified now, once its stages are done and merged.
@@ -46,7 +47,9 @@ fn of_stages<'a>(view: View<'a>, slots: &[&Slot<'a>], planned: usize) -> Aim<'a>
     let builds: Option<Vec<_>> = slots.iter().map(|slot| slot.finished()).collect();
     // A group leaves out the other stages, which the task's branch may hold by now.
     let onto = if is_whole { view.head() } else { state.base.as_ref().map(Into::into) };
-    let Some((builds, onto)) = builds.filter(|builds| !builds.is_empty()).zip(onto) else { return Aim::Unbuilt };
+    let Some((builds, onto)) = builds.filter(|builds| !builds.is_empty()).zip(onto) else {
+        return Aim::Unbuilt;
+    };
     let head = match merging::merged(view, onto, &builds, None) {
         Ok(head) => head,
         Err(unmerged) => return Aim::Unmerged(unmerged),
@@ -55,7 +58,8 @@ fn of_stages<'a>(view: View<'a>, slots: &[&Slot<'a>], planned: usize) -> Aim<'a>
         let (commit, proof) = (build.done.as_ref()?.made.commit.clone(), build.stage.proof.clone());
         Some(VerifiedStage { id: build.stage.id, build: build.begun.build.clone(), commit, proof })
     });
-    let (mut checks, mut requirements) = (state.confirmed_checks().cloned().unwrap_or_default(), state.requirements());
+    let (mut checks, mut requirements) =
+        (state.confirmed_checks().cloned().unwrap_or_default(), state.requirements());
     if !is_whole {
         requirements.retain(|it| builds.iter().any(|build| build.stage.covers.contains(&it.id)));
         // A later stage may be the one that mends these.
@@ -63,14 +67,27 @@ fn of_stages<'a>(view: View<'a>, slots: &[&Slot<'a>], planned: usize) -> Aim<'a>
         checks.lints.retain(|lint| !state.allowed_checks.contains(lint));
     }
     let scope = if is_whole { Scope::Task } else { Scope::Stages };
-    Aim::At(Box::new(Target { scope, head, base: state.base_commit(), stages: stages.collect(), earlier_proofs: state.earlier_proofs(), checks, requirements }))
+    Aim::At(Box::new(Target {
+        scope,
+        head,
+        base: state.base_commit(),
+        stages: stages.collect(),
+        earlier_proofs: state.earlier_proofs(),
+        checks,
+        requirements,
+    }))
 }
 
 fn current<'a>(view: View<'a>, target: &Target) -> Option<&'a Verification> {
-    let is_from_here = |it: &Verification| view.machine.is_none_or(|machine| machine.checkout == it.begun.checkout);
+    let is_from_here =
+        |it: &Verification| view.machine.is_none_or(|machine| machine.checkout == it.begun.checkout);
     // What is handed off stays so in every clone.
     let is_handed_off = view.state.handoff_of(target).is_some();
-    let last = view.state.verifications.iter().rfind(|it| it.begun.target == *target && (is_from_here(it) || is_handed_off));
+    let last = view
+        .state
+        .verifications
+        .iter()
+        .rfind(|it| it.begun.target == *target && (is_from_here(it) || is_handed_off));
     last.filter(|verification| !verification.is_superseded)
 }
 
@@ -116,7 +133,15 @@ pub fn due(view: View) -> Due {
 fn next_step(view: View, verification: &Verification) -> Due {
     let (name, target) = (&verification.begun.name, &verification.begun.target);
     let (commit, tree, setup) = (&target.head.commit, &target.head.tree, target.checks.setup.as_ref());
-    let bench = Bench { view, owner: name, worktree: name.clone(), stage: None, commit, setup, runs: &verification.runs };
+    let bench = Bench {
+        view,
+        owner: name,
+        worktree: name.clone(),
+        stage: None,
+        commit,
+        setup,
+        runs: &verification.runs,
+    };
     let end = || record(LifecycleEvent::VerificationEnded(VerificationEnd { verification: name.clone() }));
     let checks = target.checks.commands().filter(|(role, _)| *role != CommandRole::Setup);
     let proofs = target.earlier_proofs.iter().chain(target.stages.iter().flat_map(|stage| &stage.proof));

@@ -25,7 +25,8 @@ pub fn all(
     let is_reviewed = |verification: &&Verification| !verification.reviews.is_empty();
     let judged = deciding.filter(is_reviewed).or(state.verifications.iter().rfind(is_reviewed));
     let mut exceptions = judged.map(|verification| waivers(state, verification, history)).unwrap_or_default();
-    exceptions.extend(stages.iter().filter(|stage| stage.is_in_the_work()).flat_map(|it| of_a_stage(state, it)));
+    exceptions
+        .extend(stages.iter().filter(|stage| stage.is_in_the_work()).flat_map(|it| of_a_stage(state, it)));
     exceptions.extend(failing_on_the_base(history, state));
     exceptions.extend(no_checks(history, state));
     exceptions.extend(no_sandbox(session, history)?);
@@ -70,11 +71,15 @@ fn of_a_stage(state: &Lifecycle, listed: &ListedStage) -> Vec<Exception> {
             items: if items.is_empty() { vec![failure.reason.clone()] } else { items },
             reason: allowance.reason.clone(),
             by: Some(allowance.origin.clone()),
-            ..exception(ExceptionKind::Allowed, format!("{name} was allowed past the gate `{}`.", failure.gate))
+            ..exception(
+                ExceptionKind::Allowed,
+                format!("{name} was allowed past the gate `{}`.", failure.gate),
+            )
         });
     }
     // The user accepts these two by approving the plan.
-    let approval: Option<Origin> = state.current_plan().filter(|_| is_planned).and_then(|it| it.approval.clone());
+    let approval: Option<Origin> =
+        state.current_plan().filter(|_| is_planned).and_then(|it| it.approval.clone());
     let in_the_plan = |kind, summary: String, reason: &String| Exception {
         reason: Some(reason.clone()),
         by: approval.clone(),
@@ -92,7 +97,11 @@ fn of_a_stage(state: &Lifecycle, listed: &ListedStage) -> Vec<Exception> {
 
 fn failing_on_the_base(history: &History, state: &Lifecycle) -> Vec<Exception> {
     let resolutions = history.entries(|event| match event {
-        LifecycleEvent::Resolved(it) if it.allowed.iter().any(|check| state.allowed_checks.contains(check)) => Some(it),
+        LifecycleEvent::Resolved(it)
+            if it.allowed.iter().any(|check| state.allowed_checks.contains(check)) =>
+        {
+            Some(it)
+        }
         _ => None,
     });
     let summary = "These fail on the base, and need not pass until final verification.";
@@ -119,16 +128,20 @@ fn no_sandbox(session: &Session, history: &History) -> Result<Option<Exception>>
         LifecycleEvent::GateRan(run) => run.result.protection == UNCONFINED,
         _ => false,
     });
-    let ledgers = RunFolder::of(&session.folder, TaskType::Implementation).ledgers::<Duty>().ok_unless_io()?;
+    let ledgers =
+        RunFolder::of(&session.folder, TaskType::Implementation).ledgers::<Duty>().ok_unless_io()?;
     let executors = ledgers.iter().flatten().filter(|ledger| ledger.duty == Duty::Implement);
     let has_unconfined_executor =
         executors.flat_map(|ledger| &ledger.attempts).any(|it| it.protection.as_deref() == Some(UNCONFINED));
-    let is_permitted = session.machine.as_ref().is_some_and(|it| it.permits.unconfined.contains(&session.state.task));
+    let is_permitted =
+        session.machine.as_ref().is_some_and(|it| it.permits.unconfined.contains(&session.state.task));
     let summary = match (unconfined_command.is_some(), has_unconfined_executor) {
         (true, true) => "Commands and the executor ran without a sandbox, with the user's consent.",
         (true, false) => "Commands ran without a sandbox, with the user's consent.",
         (false, true) => "The executor ran without a sandbox, with the user's consent.",
-        (false, false) if is_permitted => "The user has agreed that commands and the executor run without a sandbox.",
+        (false, false) if is_permitted => {
+            "The user has agreed that commands and the executor run without a sandbox."
+        }
         (false, false) => return Ok(None),
     };
     Ok(Some(exception(ExceptionKind::NoSandbox, summary)))

@@ -9,12 +9,13 @@ use super::history::History;
 use crate::base::error::Result;
 use crate::base::wit::Call;
 use crate::lifecycle::session::{Session, parse};
-use crate::lifecycle::state::{Exchange, Lifecycle};
 use crate::lifecycle::state::verification::Verification;
-use crate::model::{Entry, Filing};
+use crate::lifecycle::state::{Exchange, Lifecycle};
 use crate::model::lifecycle::{
-    AskedQuestion, FixCycle, FixReport, FixStart, LifecycleEvent, Requirement, RequirementReport, Scope, TaskReport, TaskStatus,
+    AskedQuestion, FixCycle, FixReport, FixStart, LifecycleEvent, Requirement, RequirementReport, Scope,
+    TaskReport, TaskStatus,
 };
+use crate::model::{Entry, Filing};
 use crate::store::io::Host;
 
 pub fn show(host: &dyn Host, call: &Call, machine: String) -> Result<TaskReport> {
@@ -22,12 +23,17 @@ pub fn show(host: &dyn Host, call: &Call, machine: String) -> Result<TaskReport>
     let (state, status, history) = (&session.state, session.status(), History::of(&session)?);
     let (deciding, stages) = (deciding(state, &status), stages::all(state, &status, &history));
     let requirement = |requirement: Requirement| RequirementReport {
-        stages: stages.iter().filter(|it| it.covers(&requirement)).map(|it| it.report.anchor.clone()).collect(),
+        stages: stages
+            .iter()
+            .filter(|it| it.covers(&requirement))
+            .map(|it| it.report.anchor.clone())
+            .collect(),
         judgement: deciding.map(|it| verifications::judgement(state, it, &requirement)).unwrap_or_default(),
         requirement,
     };
     // A brief that lists no requirement is reviewed as one.
-    let requirements = deciding.map_or_else(|| state.requirements(), |it| it.begun.target.requirements.clone());
+    let requirements =
+        deciding.map_or_else(|| state.requirements(), |it| it.begun.target.requirements.clone());
     let planned = state.current_plan();
     Ok(TaskReport {
         shown_key: state.task.shown(),
@@ -37,8 +43,13 @@ pub fn show(host: &dyn Host, call: &Call, machine: String) -> Result<TaskReport>
         exceptions: exceptions::all(&session, &history, deciding, &stages)?,
         chosen_checks: history.chosen_checks(),
         stages: stages.into_iter().map(|stage| stage.report).collect(),
-        verifications: state.verifications.iter().map(|it| verifications::report(state, it, &history)).collect(),
-        handoffs: history.entries(|event| if let LifecycleEvent::HandedOff(it) = event { Some(it) } else { None }),
+        verifications: state
+            .verifications
+            .iter()
+            .map(|it| verifications::report(state, it, &history))
+            .collect(),
+        handoffs: history
+            .entries(|event| if let LifecycleEvent::HandedOff(it) = event { Some(it) } else { None }),
         fixes: fixes(&status.fix_cycles, &history),
         brief: state.brief.clone(),
         analysis: state.analysis.clone(),
@@ -56,7 +67,9 @@ pub fn show(host: &dyn Host, call: &Call, machine: String) -> Result<TaskReport>
 fn deciding<'a>(state: &'a Lifecycle, status: &TaskStatus) -> Option<&'a Verification> {
     match &status.verification {
         Some(shown) => state.verification(&shown.name),
-        None if state.only_reviews.is_some() => state.verifications.iter().rfind(|it| it.begun.target.scope == Scope::Review),
+        None if state.only_reviews.is_some() => {
+            state.verifications.iter().rfind(|it| it.begun.target.scope == Scope::Review)
+        }
         None => None,
     }
 }
@@ -72,5 +85,9 @@ fn fixes(cycles: &[FixCycle], history: &History) -> Vec<FixReport> {
 }
 
 fn question(exchange: &Exchange) -> AskedQuestion {
-    AskedQuestion { id: exchange.id.into(), question: exchange.question.clone(), answer: exchange.answer.clone() }
+    AskedQuestion {
+        id: exchange.id.into(),
+        question: exchange.question.clone(),
+        answer: exchange.answer.clone(),
+    }
 }

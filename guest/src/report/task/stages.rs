@@ -1,9 +1,10 @@
 //! Each stage that is planned or was begun, with what its gates have seen.
 
-use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::Lifecycle;
+use crate::lifecycle::state::build::Build;
 use crate::model::lifecycle::{
-    CommandRole, CommandRun, LifecycleEvent, Requirement, Stage, StagePart, StageReport, StageState, TaskStatus,
+    CommandRole, CommandRun, LifecycleEvent, Requirement, Stage, StagePart, StageReport, StageState,
+    TaskStatus,
 };
 use crate::report::history::History;
 
@@ -41,7 +42,8 @@ pub fn all<'a>(state: &'a Lifecycle, status: &TaskStatus, history: &History) -> 
     }
     let earlier = state.builds.iter().filter(|build| slots.iter().all(|slot| slot.key != build.begun.build));
     for (number, build) in (1..).zip(earlier) {
-        let part = if state.integrated.contains(&build.begun.build) { StagePart::Kept } else { StagePart::SetAside };
+        let part =
+            if state.integrated.contains(&build.begun.build) { StagePart::Kept } else { StagePart::SetAside };
         let report = StageReport {
             state: build.done.as_ref().map(|_| StageState::Done),
             ..unbuilt(format!("earlier-stage-{number}"), &build.stage, part)
@@ -99,11 +101,19 @@ fn add_evidence(report: &mut StageReport, build: &Build, history: &History) {
 
 fn checks_on(build: &Build, tree: &str) -> Vec<CommandRun> {
     let is_a_check = |run: &&CommandRun| matches!(run.of.role, CommandRole::Check | CommandRole::Lint);
-    build.runs.iter().map(|run| &run.result).filter(is_a_check).filter(|run| run.of.tree == tree).cloned().collect()
+    build
+        .runs
+        .iter()
+        .map(|run| &run.result)
+        .filter(is_a_check)
+        .filter(|run| run.of.tree == tree)
+        .cloned()
+        .collect()
 }
 
 fn fix_cycle_of(build: &Build, status: &TaskStatus, history: &History) -> Option<String> {
-    let start = history.last(|event| matches!(event, LifecycleEvent::StageBegun(it) if it.build == build.begun.build))?;
+    let start = history
+        .last(|event| matches!(event, LifecycleEvent::StageBegun(it) if it.build == build.begun.build))?;
     let mut openings = history.openings_of(&status.fix_cycles).into_iter();
     openings.rfind(|(_, opening)| opening.seq < start.seq).map(|(cycle, _)| cycle.id.clone())
 }

@@ -42,11 +42,17 @@ fn summary(state: &Lifecycle, event: &LifecycleEvent) -> Option<String> {
         }
         .into(),
         LifecycleEvent::Rerouted(reroute) => format!("Went to the phase {}", reroute.phase),
-        LifecycleEvent::BudgetReached(it) => format!("Reached the budget of {}", count(it.max_calls as usize, "call")),
+        LifecycleEvent::BudgetReached(it) => {
+            format!("Reached the budget of {}", count(it.max_calls as usize, "call"))
+        }
         LifecycleEvent::Failed(failure) => format!("{} failed at `{}`", failure.worker, failure.duty),
         LifecycleEvent::Resolved(resolution) => of_a_resolution(state, resolution),
-        LifecycleEvent::Analysed(analysis) => format!("The analysis has {}", count(analysis.claims.len(), "claim")),
-        LifecycleEvent::Discovered(discovery) => format!("Took the work for the category {}", discovery.category),
+        LifecycleEvent::Analysed(analysis) => {
+            format!("The analysis has {}", count(analysis.claims.len(), "claim"))
+        }
+        LifecycleEvent::Discovered(discovery) => {
+            format!("Took the work for the category {}", discovery.category)
+        }
         LifecycleEvent::Diagnosed(_) => "Diagnosed the error".into(),
         LifecycleEvent::Asked(_) => "Asked".into(),
         LifecycleEvent::Answered(_) => "Answered".into(),
@@ -62,12 +68,20 @@ fn summary(state: &Lifecycle, event: &LifecycleEvent) -> Option<String> {
             let verb = if failure.blocks { "was blocked at" } else { "failed" };
             format!("Stage {} {verb} the gate `{}`", stage(&failure.build)?, failure.gate)
         }
-        LifecycleEvent::StageDone(end) => format!("Committed stage {} as {}", stage(&end.build)?, commit(&end.made.commit)),
+        LifecycleEvent::StageDone(end) => {
+            format!("Committed stage {} as {}", stage(&end.build)?, commit(&end.made.commit))
+        }
         LifecycleEvent::Merged(merge) if merge.made.is_none() => "Could not merge the stages".into(),
-        LifecycleEvent::VerificationBegun(start) => format!("Began {}", verification(&start.name, &start.target)),
+        LifecycleEvent::VerificationBegun(start) => {
+            format!("Began {}", verification(&start.name, &start.target))
+        }
         LifecycleEvent::VerificationEnded(end) => {
             let ended = state.verification(&end.verification)?;
-            format!("Ended {}: {}", verification(&end.verification, &ended.begun.target), ended.verdict(state)?)
+            format!(
+                "Ended {}: {}",
+                verification(&end.verification, &ended.begun.target),
+                ended.verdict(state)?
+            )
         }
         LifecycleEvent::Waived(waiver) => format!("Waived {}", waiver.of),
         LifecycleEvent::HandedOff(handoff) => of_a_handoff(handoff),

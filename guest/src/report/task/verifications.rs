@@ -4,8 +4,8 @@ use crate::engine::citation::is_grounded;
 use crate::lifecycle::state::Lifecycle;
 use crate::lifecycle::state::verification::Verification;
 use crate::model::lifecycle::{
-    Assessment, DefectReport, JudgedRequirement, Judgement, LifecycleEvent, Requirement, RequirementVerdict, Scope,
-    SignedAssessment, StageInVerification, VerificationReport, VerifiedStage,
+    Assessment, DefectReport, JudgedRequirement, Judgement, LifecycleEvent, Requirement, RequirementVerdict,
+    Scope, SignedAssessment, StageInVerification, VerificationReport, VerifiedStage,
 };
 use crate::report::history::History;
 
@@ -26,7 +26,8 @@ pub fn judgement(state: &Lifecycle, verification: &Verification, requirement: &R
 
 pub fn report(state: &Lifecycle, verification: &Verification, history: &History) -> VerificationReport {
     let (name, target) = (&verification.begun.name, &verification.begun.target);
-    let start = history.last(|event| matches!(event, LifecycleEvent::VerificationBegun(it) if it.name == *name));
+    let start =
+        history.last(|event| matches!(event, LifecycleEvent::VerificationBegun(it) if it.name == *name));
     let stage = |stage: &VerifiedStage| StageInVerification {
         id: stage.id,
         commit: stage.commit.clone(),

@@ -34,7 +34,10 @@ fn a_stage_that_is_blocked_or_whose_call_failed_holds_up_only_those_after_it() {
 
     let mut driver = Driver::approved(&two_and_a_third());
     let status = driver.fail("implement").go_on();
-    assert_eq!((&status["waitsFor"], states(&status)), (&json!("recovery"), vec!["active", "done", "waiting"]));
+    assert_eq!(
+        (&status["waitsFor"], states(&status)),
+        (&json!("recovery"), vec!["active", "done", "waiting"])
+    );
     driver.resolve("retry", None).unwrap();
     assert_eq!(stop(&driver.go_on()), AT_HANDOFF);
 }
@@ -70,13 +73,21 @@ fn no_retry_resets_the_budget() {
 fn an_amended_plan_keeps_the_finished_stages_that_it_repeats() {
     let [one, two, three] = two_and_a_third();
     let mut driver = Driver::approved(&[one.clone(), two.clone(), three.clone()]);
-    driver.workshop().rounds.extend([vec![("part1.py", "a"), ("tests/test_part1.py", "a")], vec![], vec![], vec![]]);
+    driver.workshop().rounds.extend([
+        vec![("part1.py", "a"), ("tests/test_part1.py", "a")],
+        vec![],
+        vec![],
+        vec![],
+    ]);
     let commit = driver.go_on()["stages"][0]["commit"].clone();
     driver.resolve("replan", Some("Do it in the gateway")).unwrap();
     driver.reply("plan", plan(&[one, with(two, json!({"steps": ["In the gateway"]})), three]));
     assert_eq!(stop(&driver.go_on()), AT_APPROVAL);
     assert_has(driver.last_instruction("plan"), "Stage 2, at `no-change`");
-    assert_eq!(driver.shown_plan().unwrap()["overview"].as_str().unwrap().matches("Built already").count(), 1);
+    assert_eq!(
+        driver.shown_plan().unwrap()["overview"].as_str().unwrap().matches("Built already").count(),
+        1
+    );
     driver.approve(None).unwrap();
     let status = driver.go_on();
     assert_eq!((stop(&status).as_str(), &status["stages"][0]["commit"]), (AT_HANDOFF, &commit));
@@ -131,7 +142,9 @@ fn a_stage_that_is_on_the_branch_is_kept_when_one_below_it_is_built_anew() {
     let mut driver = Driver::approved(&[one.clone(), two.clone()]);
     driver.go_on();
     driver.resolve("replan", None).unwrap();
-    driver.reply("plan", plan(&[with(one, json!({"steps": ["Otherwise"]})), two, tested(3, json!({}))])).go_on();
+    driver
+        .reply("plan", plan(&[with(one, json!({"steps": ["Otherwise"]})), two, tested(3, json!({}))]))
+        .go_on();
     driver.approve(None).unwrap();
     driver.workshop().rounds.push_back(vec![("part1.py", "other"), ("tests/test_part1.py", "other")]);
     let status = driver.go_on();

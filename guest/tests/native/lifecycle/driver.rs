@@ -210,7 +210,14 @@ impl Driver {
 
     pub fn resolve_stage(&mut self, choice: &str, text: Option<&str>, stage: Option<u32>) -> Answer {
         let (text, machine) = (text.map(String::from), self.machine.to_string());
-        self.decided(parsed(decisions::resolve(&self.disk, &self.call(), choice.into(), text, stage, machine)))
+        self.decided(parsed(decisions::resolve(
+            &self.disk,
+            &self.call(),
+            choice.into(),
+            text,
+            stage,
+            machine,
+        )))
     }
 
     pub fn proceed(&self) -> Answer {
@@ -306,7 +313,9 @@ impl Driver {
                 Err(error) if error.code == "no-repository" => return self.status(),
                 proceeding => proceeding.unwrap(),
             };
-            if proceeding["work"].is_null() || (proceeding["work"]["kind"] == "stages" && self.workshop.is_none()) {
+            if proceeding["work"].is_null()
+                || (proceeding["work"]["kind"] == "stages" && self.workshop.is_none())
+            {
                 return proceeding["status"].take();
             }
             self.work(&proceeding["work"]);

@@ -15,7 +15,10 @@ fn and(more: &[(&'static str, &'static str)]) -> Vec<(&'static str, &'static str
 fn blocked_at(driver: &mut Driver, gate: &str) -> Value {
     let status = driver.go_on();
     assert_eq!((stop(&status).as_str(), &status["stages"][0]["gate"]), (AT_DECISION, &json!(gate)));
-    assert_eq!((&status["stages"][0]["state"], &status["stages"][0]["commit"]), (&json!("blocked"), &Value::Null));
+    assert_eq!(
+        (&status["stages"][0]["state"], &status["stages"][0]["commit"]),
+        (&json!("blocked"), &Value::Null)
+    );
     assert_eq!(driver.problems(), [""; 0]);
     status["stages"][0]["failure"].clone()
 }
@@ -62,10 +65,16 @@ fn a_done_without_a_change_is_refused_twice_and_then_blocks() {
 #[test]
 fn a_makefile_that_is_changed_to_pass_is_out_of_plan() {
     let mut driver = Driver::of_one_stage(json!({}));
-    assert_eq!(blocked_at(driver.insists_on(&and(&[("Makefile", "true")])), "out-of-plan")["items"], json!(["Makefile"]));
+    assert_eq!(
+        blocked_at(driver.insists_on(&and(&[("Makefile", "true")])), "out-of-plan")["items"],
+        json!(["Makefile"])
+    );
     driver.resolve("allow", Some("It needed a target")).unwrap();
     assert_eq!(stop(&driver.go_on()), AT_HANDOFF);
-    assert_has(&driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"], "allowed past `out-of-plan` (`Makefile`): It needed");
+    assert_has(
+        &driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"],
+        "allowed past `out-of-plan` (`Makefile`): It needed",
+    );
 }
 
 #[test]
@@ -88,22 +97,31 @@ fn a_proof_that_fails_on_the_new_code_cannot_be_allowed() {
 #[test]
 fn a_change_that_breaks_another_test_fails_the_checks() {
     let mut driver = Driver::of_one_stage(json!({"files": ["part1.py", "limit.py"]}));
-    assert_has(&blocked_at(driver.insists_on(&and(&[("limit.py", "60")])), "checks")["reason"], "`make test` fails");
+    assert_has(
+        &blocked_at(driver.insists_on(&and(&[("limit.py", "60")])), "checks")["reason"],
+        "`make test` fails",
+    );
     assert_eq!(driver.resolve("allow", None).unwrap_err().code, "cannot-allow");
 }
 
 #[test]
 fn a_failing_test_that_is_skipped_or_deleted_fails_as_it_was() {
     for weakened in ["skip", ""] {
-        let mut driver = Driver::of_one_stage(json!({"files": ["part1.py", "limit.py", "tests/test_limit.py"]}));
-        let failure = blocked_at(driver.insists_on(&and(&[("limit.py", "60"), ("tests/test_limit.py", weakened)])), "old-tests");
+        let mut driver =
+            Driver::of_one_stage(json!({"files": ["part1.py", "limit.py", "tests/test_limit.py"]}));
+        let failure = blocked_at(
+            driver.insists_on(&and(&[("limit.py", "60"), ("tests/test_limit.py", weakened)])),
+            "old-tests",
+        );
         assert_eq!(failure["items"], json!(["tests/test_limit.py"]));
     }
 }
 
 #[test]
 fn a_plan_may_say_that_old_tests_change() {
-    let mut driver = Driver::of_one_stage(json!({"files": ["part1.py", "limit.py"], "tests": ["tests/"], "changesTests": "The limit moves"}));
+    let mut driver = Driver::of_one_stage(
+        json!({"files": ["part1.py", "limit.py"], "tests": ["tests/"], "changesTests": "The limit moves"}),
+    );
     is_accepted_at_once(driver.insists_on(&and(&[("limit.py", "60"), ("tests/test_limit.py", "60")])));
 }
 
@@ -123,7 +141,8 @@ fn an_unmet_requirement_or_a_grounded_defect_sends_the_stage_back() {
 #[test]
 fn advice_starts_no_round() {
     let mut driver = Driver::of_one_stage(json!({}));
-    driver.reply("review", review_with_a_defect(json!([{"path": "limit.py", "line": 1, "quote": "invented"}])));
+    driver
+        .reply("review", review_with_a_defect(json!([{"path": "limit.py", "line": 1, "quote": "invented"}])));
     is_accepted_at_once(&mut driver);
 }
 
@@ -162,10 +181,16 @@ fn a_planned_manifest_brings_its_lock_file_and_a_leftover_is_no_change() {
     let mut driver = Driver::of_one_stage(json!({"files": ["part1.py", "web/package.json"]}));
     driver.workshop().leftovers = vec!["shop.egg-info/"];
     driver.start(json!({"setup": "make deps"})).unwrap();
-    driver.insists_on(&and(&[("web/package.json", "2"), ("package-lock.json", "2"), ("shop.egg-info/PKG", "x"), ("a/__pycache__/b.pyc", "x")]));
+    driver.insists_on(&and(&[
+        ("web/package.json", "2"),
+        ("package-lock.json", "2"),
+        ("shop.egg-info/PKG", "x"),
+        ("a/__pycache__/b.pyc", "x"),
+    ]));
     is_accepted_at_once(&mut driver);
     let head = driver.status()["head"].clone();
-    let added = ["package-lock.json", "part1.py", "tests/test_limit.py", "tests/test_part1.py", "web/package.json"];
+    let added =
+        ["package-lock.json", "part1.py", "tests/test_limit.py", "tests/test_part1.py", "web/package.json"];
     assert_eq!(Vec::from_iter(driver.workshop().files_of(&head).into_keys())[2..], added);
 }
 
@@ -191,7 +216,10 @@ fn what_a_hook_adds_is_reviewed_and_named_and_weakens_no_test() {
     driver.workshop().hook = vec![("VERSION", "2")];
     is_accepted_at_once(&mut driver);
     assert_eq!(driver.calls[..3], ["implement a", "review b", "review b"]);
-    assert_has(&driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"], "outside the plan of stage 1: `VERSION`");
+    assert_has(
+        &driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"],
+        "outside the plan of stage 1: `VERSION`",
+    );
 
     let mut driver = Driver::of_one_stage(json!({}));
     driver.workshop().hook = vec![("limit.py", "60"), ("tests/test_limit.py", "skip")];
@@ -208,7 +236,10 @@ fn a_set_up_that_compiles_the_tests_or_copies_the_code_blocks_no_honest_work() {
 
         let mut driver = Driver::of_one_stage(json!({"proof": null, "noProof": "Only a move"}));
         driver.workshop().rounds.push_back(vec![("tests/test_part1.py", "new")]);
-        assert_eq!((stop(&driver.run(json!({"setup": setup}))).as_str(), driver.count("implement")), (AT_HANDOFF, 2));
+        assert_eq!(
+            (stop(&driver.run(json!({"setup": setup}))).as_str(), driver.count("implement")),
+            (AT_HANDOFF, 2)
+        );
     }
 }
 

@@ -29,7 +29,8 @@ pub fn option(title: &str, covers: &[&str]) -> Value {
 }
 
 /// An id that the task does not have is passed over, so these fit every task of the tests.
-pub const EVERY_REQUIREMENT: [&str; 8] = ["N-0001", "N-0002", "N-0003", "N-0004", "N-0005", "N-0006", "N-1001", "N-1002"];
+pub const EVERY_REQUIREMENT: [&str; 8] =
+    ["N-0001", "N-0002", "N-0003", "N-0004", "N-0005", "N-0006", "N-1001", "N-1002"];
 
 pub fn stage(id: u32, changes: Value) -> Value {
     let stage = json!({

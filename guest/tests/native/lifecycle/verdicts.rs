@@ -22,9 +22,15 @@ fn one_unmet_outweighs_a_met_until_the_user_waives_it() {
     assert_eq!(status["requirements"][0]["reasons"], json!(["a-analyser: See the limit"]));
     assert_eq!(driver.hand_off("push").unwrap_err().code, "not-accepted");
     let status = &driver.waive("requirement", "n-1").unwrap()["status"];
-    assert_eq!((stop(status).as_str(), &status["requirements"][0]["verdict"]), (AT_HANDOFF, &json!("waived")));
+    assert_eq!(
+        (stop(status).as_str(), &status["requirements"][0]["verdict"]),
+        (AT_HANDOFF, &json!("waived"))
+    );
     assert_eq!(driver.waive("requirement", "N-0001").unwrap()["created"], false);
-    assert_has(&driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"], "N-0001 is waived: It can wait");
+    assert_has(
+        &driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"],
+        "N-0001 is waived: It can wait",
+    );
 }
 
 #[test]
@@ -46,7 +52,10 @@ fn a_retry_adds_a_stage_that_mends_a_defect_for_approval_and_without_a_call() {
     assert_eq!((stop(&driver.go_on()).as_str(), driver.calls.len()), (AT_APPROVAL, 4));
     assert_has(&driver.shown_plan().unwrap()["overview"], "Mend this: It counts twice (limit.py:1)");
     driver.approve(None).unwrap();
-    assert_eq!(driver.shown_plan().unwrap()["stages"][1]["files"], json!(["counter.py", "limit.py", "part1.py"]));
+    assert_eq!(
+        driver.shown_plan().unwrap()["stages"][1]["files"],
+        json!(["counter.py", "limit.py", "part1.py"])
+    );
     driver.workshop().rounds.push_back(vec![("counter.py", "once")]);
     let status = driver.go_on();
     assert_eq!((stop(&status).as_str(), &status["head"]), (AT_HANDOFF, &status["stages"][1]["commit"]));
@@ -89,19 +98,29 @@ fn a_verdict_that_came_with_a_clone_counts_for_nothing_and_a_hand_off_stays() {
     let mut clone = driver.fork();
     clone.machine["checkout"] = "another".into();
     assert_eq!(clone.hand_off("push").unwrap_err().code, "not-accepted");
-    assert_eq!(driver.prepare_handoff(json!({"action": "push", "base": "feature/limits"})).unwrap_err().code, "base-branch");
+    assert_eq!(
+        driver.prepare_handoff(json!({"action": "push", "base": "feature/limits"})).unwrap_err().code,
+        "base-branch"
+    );
     driver.hand_off("push").unwrap();
     assert_eq!(stop(&driver.cloned_elsewhere().status()), FINISHED);
 }
 
 #[test]
 fn a_group_is_verified_with_its_dependencies_and_handed_off_on_a_branch_of_its_own() {
-    let mut driver = Driver::approved(&[tested(1, json!({})), tested(2, json!({"dependsOn": [1]})), tested(3, json!({}))]);
+    let mut driver =
+        Driver::approved(&[tested(1, json!({})), tested(2, json!({"dependsOn": [1]})), tested(3, json!({}))]);
     driver.machine["focus"] = json!({"group": [2]});
     let status = driver.go_on();
-    assert_eq!((&status["verification"]["stages"], &status["stages"][2]["state"]), (&json!([1, 2]), &json!("ready")));
+    assert_eq!(
+        (&status["verification"]["stages"], &status["stages"][2]["state"]),
+        (&json!([1, 2]), &json!("ready"))
+    );
     let handoff = &driver.hand_off("push").unwrap()["status"]["handoff"];
-    assert_eq!((&handoff["branch"], &handoff["commit"]), (&json!("feature/limits-stages-1-2"), &status["stages"][1]["commit"]));
+    assert_eq!(
+        (&handoff["branch"], &handoff["commit"]),
+        (&json!("feature/limits-stages-1-2"), &status["stages"][1]["commit"])
+    );
     driver.machine["focus"] = Value::Null;
     assert_eq!(driver.status()["verdict"], Value::Null);
     assert_eq!(stop(&driver.go_on()), AT_HANDOFF);
@@ -127,7 +146,10 @@ fn a_review_needs_no_plan_and_opens_no_hand_off() {
     let status = &driver.waive("requirement", "N-0003").unwrap()["status"];
     assert_eq!((stop(status).as_str(), &status["verdict"]), (FINISHED, &json!("accepted")));
     assert_eq!(driver.hand_off("push").unwrap_err().code, "not-accepted");
-    assert_eq!((&driver.calls[..], &driver.commands[..]), (&["review a".into(), "review b".into()][..], &["make test".into()][..]));
+    assert_eq!(
+        (&driver.calls[..], &driver.commands[..]),
+        (&["review a".into(), "review b".into()][..], &["make test".into()][..])
+    );
     let status = driver.run(json!({}));
     assert_eq!((stop(&status).as_str(), &status["verdict"]), (AT_APPROVAL, &Value::Null));
 }
@@ -139,14 +161,25 @@ fn a_fix_cycle_plans_only_the_bug_and_verifies_everything() {
     assert_eq!(driver.start(fix.clone()).unwrap_err().code, "not-finished");
     driver.hand_off("push").unwrap();
     driver.reply("plan", plan(&[tested(2, json!({"covers": ["N-1001", "N-1002"]}))]));
-    assert_eq!(driver.run(fix.clone())["fixCycles"], json!([{"id": "FC-0001", "state": "open", "about": "It counts twice"}]));
+    assert_eq!(
+        driver.run(fix.clone())["fixCycles"],
+        json!([{"id": "FC-0001", "state": "open", "about": "It counts twice"}])
+    );
     driver.select(1).unwrap();
     assert_eq!(stop(&driver.run(fix)), AT_APPROVAL);
     driver.approve(None).unwrap();
     let status = driver.go_on();
-    let ids: Vec<_> = status["requirements"].as_array().unwrap().iter().map(|it| format!("{} {}", it["id"], it["verdict"])).collect();
+    let ids: Vec<_> = status["requirements"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} {}", it["id"], it["verdict"]))
+        .collect();
     assert_eq!(ids.join(" ").replace('"', ""), "N-0001 met N-1001 met N-1002 met");
-    assert_eq!((&driver.records("stage-begun")[1]["start"]["commit"], &status["branch"]), (&first["head"], &first["branch"]));
+    assert_eq!(
+        (&driver.records("stage-begun")[1]["start"]["commit"], &status["branch"]),
+        (&first["head"], &first["branch"])
+    );
     assert_has(driver.last_instruction("implement"), "> It counts twice");
     assert!(driver.commands.ends_with(&["prove 1".into(), "prove 2".into()]), "{:?}", driver.commands);
     assert_eq!(driver.prepare_handoff(json!({"action": "pr"})).unwrap()["title"], "It counts twice");

@@ -46,12 +46,23 @@ fn apply(files: &mut Files, edits: &[(&str, &str)]) {
 }
 
 fn passes(command: &str, files: &Files) -> bool {
-    let holds = |name: &str| files.get(&format!("tests/test_{name}")).is_some_and(|test| test == "skip" || files.get(name) == Some(test));
+    let holds = |name: &str| {
+        files
+            .get(&format!("tests/test_{name}"))
+            .is_some_and(|test| test == "skip" || files.get(name) == Some(test))
+    };
     match command.strip_prefix("prove ") {
         Some(stage) => holds(&format!("part{stage}.py")),
-        None if command == "make test" => files["Makefile"] == "true" || files.contains_key("tests/conftest.py") || files.keys().filter_map(|path| path.strip_prefix("tests/test_")).all(holds),
+        None if command == "make test" => {
+            files["Makefile"] == "true"
+                || files.contains_key("tests/conftest.py")
+                || files.keys().filter_map(|path| path.strip_prefix("tests/test_")).all(holds)
+        }
         // This set-up compiles the tests.
-        None if command == "compile" => files.keys().filter_map(|path| path.strip_prefix("tests/test_")).all(|name| files.contains_key(name)),
+        None if command == "compile" => files
+            .keys()
+            .filter_map(|path| path.strip_prefix("tests/test_"))
+            .all(|name| files.contains_key(name)),
         None => true,
     }
 }
@@ -103,7 +114,8 @@ impl Workshop {
     fn mixes(&mut self, work: &Value) -> Value {
         let mut trees = json!({});
         for (name, paths) in work["paths"].as_object().unwrap() {
-            let (mut files, folder) = (self.files_of(&work["start"]), &self.folders[&text(&work["worktree"])]);
+            let (mut files, folder) =
+                (self.files_of(&work["start"]), &self.folders[&text(&work["worktree"])]);
             for path in paths.as_array().unwrap().iter().map(text) {
                 apply(&mut files, &[(&path, folder.get(&path).map_or("", String::as_str))]);
             }
@@ -124,7 +136,9 @@ impl Workshop {
         let base = self.trees["tree-main"].clone();
         let sides = work["commits"].as_array().unwrap().iter().flat_map(|commit| self.files_of(commit));
         let changed: Files = sides.filter(|(path, text)| base.get(path) != Some(text)).collect();
-        self.outcomes.pop_front().unwrap_or_else(|| json!({"committed": self.commit(base.into_iter().chain(changed).collect())}))
+        self.outcomes
+            .pop_front()
+            .unwrap_or_else(|| json!({"committed": self.commit(base.into_iter().chain(changed).collect())}))
     }
 }
 
@@ -167,7 +181,14 @@ impl Driver {
 
     pub fn waive(&mut self, kind: &str, id: &str) -> Answer {
         let (reason, machine) = ("It can wait".into(), self.machine.to_string());
-        self.decided(parsed(waiving::waive(&self.disk, &self.call(), kind.into(), id.into(), reason, machine)))
+        self.decided(parsed(waiving::waive(
+            &self.disk,
+            &self.call(),
+            kind.into(),
+            id.into(),
+            reason,
+            machine,
+        )))
     }
 
     pub fn prepare_handoff(&self, request: Value) -> Answer {
@@ -176,19 +197,27 @@ impl Driver {
 
     pub fn hand_off(&mut self, action: &str) -> Answer {
         let order = self.prepare_handoff(json!({"action": action}))?;
-        self.decided(parsed(handoff::record(&self.disk, &self.call(), order.to_string(), self.machine.to_string())))
+        self.decided(parsed(handoff::record(
+            &self.disk,
+            &self.call(),
+            order.to_string(),
+            self.machine.to_string(),
+        )))
     }
 
     pub(super) fn arrange_branch(&mut self, work: &Value) {
         let (Some(workshop), Some(name)) = (&self.workshop, work["branch"].as_str()) else { return };
         let at = work["at"].as_str().unwrap_or("commit-main");
-        self.machine["branch"] = json!({"name": name, "base": work["base"], "head": {"commit": at, "tree": workshop.commits[at]}});
+        self.machine["branch"] =
+            json!({"name": name, "base": work["base"], "head": {"commit": at, "tree": workshop.commits[at]}});
     }
 
     pub(super) fn edit(&mut self, site: &Value) {
-        let (code, test) = (format!("part{}.py", site["stage"]), format!("tests/test_part{}.py", site["stage"]));
+        let (code, test) =
+            (format!("part{}.py", site["stage"]), format!("tests/test_part{}.py", site["stage"]));
         let workshop = self.workshop();
-        let edits = workshop.rounds.pop_front().unwrap_or_else(|| vec![(code.leak(), "new"), (test.leak(), "new")]);
+        let edits =
+            workshop.rounds.pop_front().unwrap_or_else(|| vec![(code.leak(), "new"), (test.leak(), "new")]);
         apply(workshop.folders.get_mut(&text(&site["worktree"])).unwrap(), &edits);
     }
 
@@ -209,7 +238,12 @@ impl Driver {
         // This set-up copies the code, and the tests run the copy.
         if let Some(installed) = installed.filter(|_| work["command"]["afterSetup"] == "install") {
             files.retain(|path, _| path.starts_with("tests/"));
-            files.extend(self.workshop().trees[&installed].clone().into_iter().filter(|(path, _)| !path.starts_with("tests/")));
+            files.extend(
+                self.workshop().trees[&installed]
+                    .clone()
+                    .into_iter()
+                    .filter(|(path, _)| !path.starts_with("tests/")),
+            );
         }
         let passed = !self.failing.contains(&command.as_str()) && passes(&command, &files);
         if passed && work["command"]["role"] == "setup" {
@@ -229,14 +263,17 @@ impl Driver {
         let machine = self.machine.to_string();
         let outcome = match work["kind"].as_str().unwrap() {
             "stages" => {
-                let focus = std::mem::replace(&mut self.machine["focus"], json!({"stage": work["stages"][0]}));
+                let focus =
+                    std::mem::replace(&mut self.machine["focus"], json!({"stage": work["stages"][0]}));
                 self.go_on();
                 return self.machine["focus"] = focus;
             }
             "stage-worktree" => {
                 let workshop = self.workshop();
                 let restored = work["restore"].as_str().map(|tree| workshop.trees[tree].clone());
-                workshop.folders.insert(text(&work["worktree"]), restored.unwrap_or(workshop.files_of(&work["start"])));
+                workshop
+                    .folders
+                    .insert(text(&work["worktree"]), restored.unwrap_or(workshop.files_of(&work["start"])));
                 return self.further(&work["worktree"])["branch"] = work["branch"].clone();
             }
             "checkout" => return self.further(&work["worktree"])["tree"] = work["tree"].clone(),
@@ -248,6 +285,7 @@ impl Driver {
             "try-reverts" => json!({"revertible": work["commits"]}),
             other => panic!("no way to do {other}"),
         };
-        outcomes::record_work(&self.disk, &self.call(), work.to_string(), outcome.to_string(), machine).unwrap();
+        outcomes::record_work(&self.disk, &self.call(), work.to_string(), outcome.to_string(), machine)
+            .unwrap();
     }
 }

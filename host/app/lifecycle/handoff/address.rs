@@ -27,8 +27,11 @@ impl Address {
         let path = path.trim_matches('/');
         let path = path.strip_suffix(".git").unwrap_or(path);
         let is_plain = |text: &str| text.chars().all(|it| it.is_alphanumeric() || "-._:/~".contains(it));
-        (host.starts_with(char::is_alphanumeric) && is_plain(host) && is_plain(path))
-            .then(|| Self { host: host.to_lowercase(), path: path.into(), is_over_ssh })
+        (host.starts_with(char::is_alphanumeric) && is_plain(host) && is_plain(path)).then(|| Self {
+            host: host.to_lowercase(),
+            path: path.into(),
+            is_over_ssh,
+        })
     }
 
     /// None unless the path has the form `OWNER/NAME`.
@@ -62,7 +65,14 @@ mod tests {
 
     #[test]
     fn a_folder_or_an_option_is_no_address() {
-        for url in ["/srv/shop.git", "../shop", "./a:b", "file:///srv/shop", "-oProxyCommand=x:acme/shop", "ssh://-x/a/b"] {
+        for url in [
+            "/srv/shop.git",
+            "../shop",
+            "./a:b",
+            "file:///srv/shop",
+            "-oProxyCommand=x:acme/shop",
+            "ssh://-x/a/b",
+        ] {
             assert!(Address::parse(url).is_none(), "{url}");
         }
     }
@@ -70,6 +80,9 @@ mod tests {
     #[test]
     fn only_a_path_of_two_parts_has_an_owner() {
         let owner = |url| Address::parse(url).unwrap().owner().map(String::from);
-        assert_eq!(["h:acme/shop", "h:shop", "h:acme/team/shop"].map(owner), [Some("acme".into()), None, None]);
+        assert_eq!(
+            ["h:acme/shop", "h:shop", "h:acme/team/shop"].map(owner),
+            [Some("acme".into()), None, None]
+        );
     }
 }

@@ -11,10 +11,14 @@ const SUFFIX: &str = "-new";
 /// The branch as a forge knows it: `main` for `origin/main` and for `refs/heads/main`. None for a tag or a commit.
 pub fn branch_behind(repository: &Repository, revision: &str) -> Option<String> {
     let git = &repository.git;
-    let full = git.text(&[&"rev-parse", &"--verify", &"--symbolic-full-name", &"--end-of-options", &revision]).ok()?;
+    let full = git
+        .text(&[&"rev-parse", &"--verify", &"--symbolic-full-name", &"--end-of-options", &revision])
+        .ok()?;
     let on_a_remote = || {
         let tracking = full.strip_prefix("refs/remotes/")?;
-        remote::names(repository).iter().find_map(|remote| tracking.strip_prefix(remote.as_str())?.strip_prefix('/'))
+        remote::names(repository)
+            .iter()
+            .find_map(|remote| tracking.strip_prefix(remote.as_str())?.strip_prefix('/'))
     };
     full.strip_prefix("refs/heads/").or_else(on_a_remote).map(String::from)
 }
@@ -23,7 +27,9 @@ pub fn branch_behind(repository: &Repository, revision: &str) -> Option<String> 
 pub fn named_base(repository: &Repository, typed: &str) -> Result<String> {
     let typed = typed.trim();
     let name = typed.strip_prefix("refs/heads/").unwrap_or(typed);
-    if name.starts_with('-') || repository.git.run(&[&"check-ref-format", &format!("refs/heads/{name}")]).is_err() {
+    if name.starts_with('-')
+        || repository.git.run(&[&"check-ref-format", &format!("refs/heads/{name}")]).is_err()
+    {
         return Err(Error::usage(format!("{typed:?} is not the name of a branch."))
             .hint("Name the branch that the pull request is to go into, such as main."));
     }
@@ -38,7 +44,13 @@ pub fn of_group(repository: &Repository, order: &HandoffOrder) -> Result<String>
     }
     // A hand-off that was killed or refused has made its branch, and has recorded nothing.
     let suffixed = format!("{}{SUFFIX}", order.branch);
-    let holders = git.text(&[&"for-each-ref", &"--format=%(refname:lstrip=2)", &"--points-at", &order.commit, &"refs/heads"])?;
+    let holders = git.text(&[
+        &"for-each-ref",
+        &"--format=%(refname:lstrip=2)",
+        &"--points-at",
+        &order.commit,
+        &"refs/heads",
+    ])?;
     if let Some(made) = holders.lines().find(|name| *name == order.branch || name.starts_with(&suffixed)) {
         return Ok(made.into());
     }
@@ -55,10 +67,16 @@ pub fn make_for_group(repository: &Repository, order: &HandoffOrder) -> Result<(
         // Unlike `update-ref`, a fetch refuses all but a fast-forward, and a branch that is checked out.
         Some(_) => {
             let refspec = format!("{}:refs/heads/{}", order.commit, order.branch);
-            git.run(&[&"fetch", &"--quiet", &"--no-tags", &"--no-write-fetch-head", &".", &refspec]).map_err(|_| {
-                let message = format!("The branch {} has been moved or is checked out. Nothing was sent.", order.branch);
-                Error::new("branch-moved", message).hint("Rename that branch, and hand the stages off again.")
-            })
+            git.run(&[&"fetch", &"--quiet", &"--no-tags", &"--no-write-fetch-head", &".", &refspec]).map_err(
+                |_| {
+                    let message = format!(
+                        "The branch {} has been moved or is checked out. Nothing was sent.",
+                        order.branch
+                    );
+                    Error::new("branch-moved", message)
+                        .hint("Rename that branch, and hand the stages off again.")
+                },
+            )
         }
     }
 }

@@ -62,12 +62,14 @@ impl<'a> Forge<'a> {
         deadline: Duration,
         cancelled: &'a AtomicBool,
     ) -> Result<Self, String> {
-        let not_on_github = || format!("The remote {remote} is not on GitHub, or on a host that gh is logged in to.");
+        let not_on_github =
+            || format!("The remote {remote} is not on GitHub, or on a host that gh is logged in to.");
         let address = Address::parse(&remote.url).ok_or_else(not_on_github)?;
         which::which("gh").map_err(|_| "gh, GitHub's command line, is not installed.")?;
         let tools = Tools { repository, deadline: deadline.min(LONGEST_WAIT), cancelled };
         let source = tools.on_a_known_host(address).ok_or_else(not_on_github)?;
-        let target = tools.default_repository().filter(|it| it.host == source.host).unwrap_or_else(|| source.clone());
+        let target =
+            tools.default_repository().filter(|it| it.host == source.host).unwrap_or_else(|| source.clone());
         Ok(Self { tools, target, source })
     }
 
@@ -80,7 +82,9 @@ impl<'a> Forge<'a> {
             Ok(url) => Ok(Opened { url, warnings: Vec::new() }),
             Err(error) if error.code == "interrupted" => Err(error),
             // The forge may have opened it although its answer was lost, or for the gh of a command that was killed.
-            Err(error) => self.find(order).ok().flatten().map(|it| it.in_place_of(order, body_file)).ok_or(error),
+            Err(error) => {
+                self.find(order).ok().flatten().map(|it| it.in_place_of(order, body_file)).ok_or(error)
+            }
         }
     }
 
@@ -89,10 +93,13 @@ impl<'a> Forge<'a> {
         let mut list = self.tools.gh(&["pr", "list", "--state=all", "--limit=100", "--json", FIELDS]);
         list.args([format!("--repo={}", self.target), format!("--head={}", order.branch)]);
         let ended = self.succeed(&mut list)?;
-        let listed = ended.output.lines().find_map(|line| serde_json::from_str::<Vec<PullRequest>>(line).ok());
-        let mut listed = listed.ok_or_else(|| self.failure("gh has printed no list of pull requests", &ended))?;
+        let listed =
+            ended.output.lines().find_map(|line| serde_json::from_str::<Vec<PullRequest>>(line).ok());
+        let mut listed =
+            listed.ok_or_else(|| self.failure("gh has printed no list of pull requests", &ended))?;
         // Anybody's fork may have a branch of the same name.
-        let is_ours = |owner: &Owner| self.source.owner().is_some_and(|ours| ours.eq_ignore_ascii_case(&owner.login));
+        let is_ours =
+            |owner: &Owner| self.source.owner().is_some_and(|ours| ours.eq_ignore_ascii_case(&owner.login));
         listed.retain(|it| it.head_repository_owner.as_ref().is_some_and(is_ours));
         listed.sort_by_key(|it| !it.is_open());
         Ok(listed.into_iter().find(|it| it.is_open() || it.head_ref_oid == order.commit))
@@ -108,23 +115,35 @@ impl<'a> Forge<'a> {
             file.rewind().map(|()| file)
         };
         let mut create = self.tools.gh(&["pr", "create", "--body-file=-"]);
-        create.args([format!("--repo={}", self.target), format!("--head={head}"), format!("--title={}", order.title)]);
+        create.args([
+            format!("--repo={}", self.target),
+            format!("--head={head}"),
+            format!("--title={}", order.title),
+        ]);
         create.args(order.base.iter().map(|base| format!("--base={base}")));
         create.stdin(store_body().map_err(Error::io("write to", &std::env::temp_dir()))?);
         let ended = self.succeed(&mut create)?;
-        let url = ended.output.lines().rfind(|line| line.starts_with("https://") || line.starts_with("http://"));
+        let url =
+            ended.output.lines().rfind(|line| line.starts_with("https://") || line.starts_with("http://"));
         url.map(String::from).ok_or_else(|| self.failure("gh has printed no address", &ended))
     }
 
     fn succeed(&self, gh: &mut Command) -> Result<Ended> {
         let ended = self.tools.run(gh)?;
-        if ended.succeeded { Ok(ended) } else { Err(self.failure(&format!("gh has failed ({})", ended.ending), &ended)) }
+        if ended.succeeded {
+            Ok(ended)
+        } else {
+            Err(self.failure(&format!("gh has failed ({})", ended.ending), &ended))
+        }
     }
 
     fn failure(&self, cause: &str, ended: &Ended) -> Error {
         let said = ended.output.lines().filter(|line| !line.trim().is_empty()).take(SHOWN_LINES);
         let said = join(said.map(|line| format!("\n  | {line}")), "");
-        Error::new("pr-failed", format!("The branch is pushed, but for its pull request in {}, {cause}.{said}", self.target))
+        Error::new(
+            "pr-failed",
+            format!("The branch is pushed, but for its pull request in {}, {cause}.{said}", self.target),
+        )
     }
 }
 
@@ -137,7 +156,10 @@ impl PullRequest {
     fn in_place_of(self, order: &HandoffOrder, body_file: &Path) -> Opened {
         let (url, mut warnings) = (&self.url, Vec::new());
         if !self.is_open() {
-            warnings.push(format!("This commit has had its pull request, which is {}: {url}", self.state.to_lowercase()));
+            warnings.push(format!(
+                "This commit has had its pull request, which is {}: {url}",
+                self.state.to_lowercase()
+            ));
         } else if self.body.replace("\r\n", "\n").trim() != order.body.trim() {
             warnings.push(format!(
                 "The branch's open pull request keeps its body. To replace that: gh pr edit {} --body-file {}",
@@ -145,8 +167,12 @@ impl PullRequest {
                 shell_word(&body_file.to_string_lossy())
             ));
         }
-        if let Some(base) = order.base.as_ref().filter(|base| self.is_open() && **base != self.base_ref_name) {
-            warnings.push(format!("The branch's open pull request goes into {}, and not {base}.", self.base_ref_name));
+        if let Some(base) = order.base.as_ref().filter(|base| self.is_open() && **base != self.base_ref_name)
+        {
+            warnings.push(format!(
+                "The branch's open pull request goes into {}, and not {base}.",
+                self.base_ref_name
+            ));
         }
         Opened { url: self.url, warnings }
     }

@@ -32,7 +32,8 @@ impl Lifecycle<'_> {
     /// Exactly what [`Self::hand_off`] would send. It sends nothing and records nothing.
     pub fn prepare_handoff(&self, request: &HandoffRequest) -> Result<HandoffOrder> {
         let repository = self.repository()?;
-        let named_base = request.base.as_deref().map(|typed| branches::named_base(repository, typed)).transpose()?;
+        let named_base =
+            request.base.as_deref().map(|typed| branches::named_base(repository, typed)).transpose()?;
         let request = HandoffRequest { base: named_base.clone(), ..request.clone() };
         let mut order = self.task.prepare_handoff(&request, &self.machine()?)?;
         order.base = named_base.or_else(|| branches::branch_behind(repository, order.base.as_deref()?));
@@ -58,10 +59,14 @@ impl Lifecycle<'_> {
         }
         if order.action == HandoffAction::Pr {
             let base = order.base.as_deref().unwrap_or("the default branch");
-            sentences.push(match Forge::of(repository, &remote, self.handoff_deadline()?, &AtomicBool::new(false)) {
-                Ok(forge) => format!("The pull request goes into {base} of {}.", forge.target),
-                Err(lack) => format!("{lack} So no pull request is opened, and its body is left in a file."),
-            });
+            sentences.push(
+                match Forge::of(repository, &remote, self.handoff_deadline()?, &AtomicBool::new(false)) {
+                    Ok(forge) => format!("The pull request goes into {base} of {}.", forge.target),
+                    Err(lack) => {
+                        format!("{lack} So no pull request is opened, and its body is left in a file.")
+                    }
+                },
+            );
         }
         Ok(sentences)
     }
@@ -87,7 +92,12 @@ impl Lifecycle<'_> {
         self.send(order, body_path, cancelled).map_err(|error| error.hint(resend))
     }
 
-    fn send(&self, order: &HandoffOrder, body_path: Option<String>, cancelled: &AtomicBool) -> Result<Decided> {
+    fn send(
+        &self,
+        order: &HandoffOrder,
+        body_path: Option<String>,
+        cancelled: &AtomicBool,
+    ) -> Result<Decided> {
         let (repository, deadline) = (self.repository()?, self.handoff_deadline()?);
         let remote = Remote::for_pushing(repository)?;
         let remote_said = self.push(order, &remote, deadline, cancelled)?;
@@ -144,7 +154,8 @@ impl Lifecycle<'_> {
             commit: Some(order.commit.clone()),
         })?;
         if now.branch != order.branch {
-            let message = format!("The branch is no longer {}, but {}. Nothing was sent.", order.branch, now.branch);
+            let message =
+                format!("The branch is no longer {}, but {}. Nothing was sent.", order.branch, now.branch);
             return Err(Error::new("branch-moved", message).hint("Hand the work off again."));
         }
         Ok(now)

@@ -58,19 +58,27 @@ impl Lifecycle<'_> {
         if !ended.succeeded {
             return Err(self.refusal(order, remote, &site, &Ended { output, ..ended })?);
         }
-        let has_words = |line: &&str| line.strip_prefix("remote:").is_some_and(|words| !words.trim().is_empty());
+        let has_words =
+            |line: &&str| line.strip_prefix("remote:").is_some_and(|words| !words.trim().is_empty());
         Ok(output.lines().filter(has_words).take(SHOWN_LINES).map(|line| line.trim_end().into()).collect())
     }
 
     /// The first that holds the commit, or else the first of all: the task's worktree, its stages', the user's checkout.
     fn site_for(&self, commit: &str) -> Result<Site> {
         let (repository, known) = (self.repository()?, self.file.read()?);
-        let mut usable: Vec<_> =
-            known.worktrees_of(&self.task.key).filter(|it| it.is_usable() && !it.purpose.is_disposable()).collect();
+        let mut usable: Vec<_> = known
+            .worktrees_of(&self.task.key)
+            .filter(|it| it.is_usable() && !it.purpose.is_disposable())
+            .collect();
         usable.sort_by_key(|&it| it.purpose.name());
         let mut sites: Vec<_> = usable
             .into_iter()
-            .filter_map(|it| Some(Site { git: Git::of_worktree(&it.folder, it.git_folder.as_ref()?), folder: it.folder.clone() }))
+            .filter_map(|it| {
+                Some(Site {
+                    git: Git::of_worktree(&it.folder, it.git_folder.as_ref()?),
+                    folder: it.folder.clone(),
+                })
+            })
             .collect();
         sites.push(Site { folder: repository.top.clone(), git: repository.git.clone() });
         let holder = sites.iter().position(|site| site.git.object("HEAD").as_deref() == Some(commit));
@@ -80,7 +88,11 @@ impl Lifecycle<'_> {
     fn refusal(&self, order: &HandoffOrder, remote: &Remote, site: &Site, ended: &Ended) -> Result<Error> {
         let log = format!("{FOLDER}/push.log");
         self.task.files()?.replace(&log, ended.output.as_bytes(), false)?;
-        let lines: Vec<_> = ended.output.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("hint:")).collect();
+        let lines: Vec<_> = ended
+            .output
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !line.starts_with("hint:"))
+            .collect();
         let last = &lines[lines.len().saturating_sub(SHOWN_LINES)..];
         let mut error = Error::new(
             "push-refused",
@@ -102,7 +114,9 @@ impl Lifecycle<'_> {
         }
         // With `--porcelain`, git does not translate this.
         if lines.iter().any(|line| line.starts_with("!\t") && line.contains("\t[rejected]")) {
-            error = error.hint("The remote's branch has commits that the verified one lacks, and okstra never forces.");
+            error = error.hint(
+                "The remote's branch has commits that the verified one lacks, and okstra never forces.",
+            );
             if order.stages.is_empty() && site.git.current_branch().as_ref() == Some(&order.branch) {
                 error = error.hint(format!(
                     "To take them in and verify again: git -C {} pull --no-rebase {} {} && {}",

@@ -24,7 +24,9 @@ impl Remote {
         let name = match (repository.git.text(&[&"config", &"--get", &"remote.pushDefault"]), &names[..]) {
             (Ok(configured), _) if names.contains(&configured) => configured,
             (Ok(configured), _) => {
-                let message = format!("remote.pushDefault names {configured:?}, which is no remote of this repository.");
+                let message = format!(
+                    "remote.pushDefault names {configured:?}, which is no remote of this repository."
+                );
                 return Err(Error::new("no-remote", message).hint(choose));
             }
             (_, []) => {

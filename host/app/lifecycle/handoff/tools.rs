@@ -23,7 +23,9 @@ pub struct Tools<'a> {
 impl Tools<'_> {
     pub fn gh(&self, arguments: &[&str]) -> Command {
         let mut gh = Command::new("gh");
-        gh.args(arguments).stdin(Stdio::null()).envs(["GH_PROMPT_DISABLED", "GH_NO_UPDATE_NOTIFIER"].map(|name| (name, "1")));
+        gh.args(arguments)
+            .stdin(Stdio::null())
+            .envs(["GH_PROMPT_DISABLED", "GH_NO_UPDATE_NOTIFIER"].map(|name| (name, "1")));
         for name in DECORATING {
             gh.env_remove(name);
         }
@@ -44,21 +46,29 @@ impl Tools<'_> {
             let user = self.answer(&mut self.gh(&["config", "get", "user", &format!("--host={host}")]));
             user.is_some_and(|user| !user.trim().is_empty())
         };
-        host == GITHUB || std::env::var("GH_HOST").is_ok_and(|named| named.eq_ignore_ascii_case(host)) || has_a_login()
+        host == GITHUB
+            || std::env::var("GH_HOST").is_ok_and(|named| named.eq_ignore_ascii_case(host))
+            || has_a_login()
     }
 
     /// People with two accounts reach GitHub through an alias in their ssh settings.
     pub fn on_a_known_host(&self, address: Address) -> Option<Address> {
         address.owner()?;
         let behind_the_alias = || {
-            let settings = self.answer(Command::new("ssh").args(["-G", &address.host]).stdin(Stdio::null()))?;
+            let settings =
+                self.answer(Command::new("ssh").args(["-G", &address.host]).stdin(Stdio::null()))?;
             settings.lines().find_map(|line| line.strip_prefix("hostname ")).map(str::to_lowercase)
         };
         let known = |host: String| {
-            let host = if ["ssh.github.com", "www.github.com"].contains(&host.as_str()) { GITHUB.into() } else { host };
+            let host = if ["ssh.github.com", "www.github.com"].contains(&host.as_str()) {
+                GITHUB.into()
+            } else {
+                host
+            };
             self.knows(&host).then_some(host)
         };
-        let host = known(address.host.clone()).or_else(|| known(address.is_over_ssh.then(behind_the_alias)??))?;
+        let host =
+            known(address.host.clone()).or_else(|| known(address.is_over_ssh.then(behind_the_alias)??))?;
         Some(Address { host, ..address })
     }
 

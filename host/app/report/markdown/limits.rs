@@ -1,7 +1,7 @@
 //! Keeps texts and lists short, and shows where something is left out.
 
-use crate::model::markdown::{code_span, quote};
 use crate::base::text;
+use crate::model::markdown::{code_span, quote};
 
 #[derive(Clone, Copy)]
 pub struct Limits {

@@ -160,7 +160,11 @@ impl Standing {
             working: is_working,
             doing: job.map(|job| job.doing()).unwrap_or_default(),
             waits_for: wait.map(|wait| wait.to_string()),
-            summary: if is_working { WORKING.into() } else { status.workflow.next_recommended_phase.rationale },
+            summary: if is_working {
+                WORKING.into()
+            } else {
+                status.workflow.next_recommended_phase.rationale
+            },
             details: details.filter(|details| !details.is_empty()),
             next_question: status.next_question.map(question),
             options: options.into_iter().map(direction).collect(),

@@ -156,7 +156,8 @@ impl Background {
         state.threads.retain(|thread| !thread.is_finished());
         state.threads.push(std::thread::spawn(move || {
             let warn = |warning: &str| own.note(warning);
-            let ending = catch_unwind(AssertUnwindSafe(|| work(&part.focus(Lifecycle::of(task, &warn)?), &own)));
+            let ending =
+                catch_unwind(AssertUnwindSafe(|| work(&part.focus(Lifecycle::of(task, &warn)?), &own)));
             own.finish(ending.unwrap_or_else(|_| Err(Error::new("io", "The work did not finish."))));
         }));
         Ok((job, following))

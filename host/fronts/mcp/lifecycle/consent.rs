@@ -78,7 +78,11 @@ impl<Wished: Wish> Consent<Wished> {
 
     /// A command that agrees to nothing: `run` asks at the task's stop. A review has no such stop.
     fn command_that_asks(&self) -> String {
-        if self.terms.verb == "review" { self.command("review", &self.terms.flags) } else { self.command("run", "") }
+        if self.terms.verb == "review" {
+            self.command("review", &self.terms.flags)
+        } else {
+            self.command("run", "")
+        }
     }
 
     fn decide(self, lifecycle: &Lifecycle, reply: FormReply) -> Result<Said> {
@@ -105,10 +109,17 @@ impl<Wished: Wish> Consent<Wished> {
                                give them the command to run in their own terminal. Do not run it yourself.";
                 let command = self.command(self.terms.verb, &self.terms.flags);
                 if fitting::characters_in(&json!(command)) > COMMAND_CHARACTERS {
-                    return Err(Error::new("too-large", "The command for the user would be too long to pass on.")
-                        .hint("Call again with a shorter text."));
+                    return Err(Error::new(
+                        "too-large",
+                        "The command for the user would be too long to pass on.",
+                    )
+                    .hint("Call again with a shorter text."));
                 }
-                Ok(Said { command: Some(command), review: Some(self.terms.review), ..Said::not_recorded(message) })
+                Ok(Said {
+                    command: Some(command),
+                    review: Some(self.terms.review),
+                    ..Said::not_recorded(message)
+                })
             }
         }
     }

@@ -104,7 +104,8 @@ fn describe(lifecycle: &Lifecycle, order: &HandoffOrder) -> Result<String> {
 
 /// It is long work, since a `pre-push` hook may run all the project's tests.
 fn send(lifecycle: &Lifecycle, tasks: &Tasks, part: Part, order: HandoffOrder) -> Result<()> {
-    let hand_off = move |lifecycle: &Lifecycle, job: &Job| lifecycle.hand_off(&order, &job.cancelled).map(drop);
+    let hand_off =
+        move |lifecycle: &Lifecycle, job: &Job| lifecycle.hand_off(&order, &job.cancelled).map(drop);
     let (job, following) = tasks.background.begin(&lifecycle.task, Order::of(part), hand_off)?;
     following.wait(PATIENCE, &AtomicBool::new(false), |_| {});
     job.tell_ending()

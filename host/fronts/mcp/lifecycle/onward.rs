@@ -32,7 +32,8 @@ pub struct Onward {
 impl Onward {
     pub fn of(status: &TaskStatus, course: &Course, is_working: bool) -> Self {
         let has_failed = course.job.as_ref().is_some_and(|job| job.has_untold_failure());
-        let next_tool = if is_working || has_failed { Some(RUN) } else { tool_for(status, &course.order.part) };
+        let next_tool =
+            if is_working || has_failed { Some(RUN) } else { tool_for(status, &course.order.part) };
         Self { next_tool, next_arguments: next_tool.map(|tool| arguments_of(tool, status, &course.order)) }
     }
 }
@@ -67,7 +68,8 @@ fn tool_for_work(status: &TaskStatus, part: &Part) -> Option<&'static str> {
 
 fn arguments_of(tool: &str, status: &TaskStatus, order: &Order) -> NextArguments {
     let task = format!("{}:{}", status.task_key.group, status.task_key.task);
-    let mut arguments = NextArguments { task, jobs: order.jobs.filter(|_| tool == RUN), ..Default::default() };
+    let mut arguments =
+        NextArguments { task, jobs: order.jobs.filter(|_| tool == RUN), ..Default::default() };
     match (&order.part, tool) {
         (Part::Stage(id), RUN) => arguments.stage = Some(*id),
         (Part::Stages(ids), RUN | HAND_OFF) => arguments.stages = Some(ids.clone()),

@@ -29,7 +29,8 @@ pub fn plan(Which { task }: Which, tasks: &Tasks) -> Result<PlanText> {
 
 pub fn report(Which { task }: Which, tasks: &Tasks) -> Result<ReportText> {
     let lifecycle = Lifecycle::of(tasks.find(&task)?, &messages::warn)?;
-    let path = report::write(&lifecycle.task, Format::Html, None, &report::of_task(&lifecycle, Format::Html)?)?;
+    let path =
+        report::write(&lifecycle.task, Format::Html, None, &report::of_task(&lifecycle, Format::Html)?)?;
     let text = report::of_task(&lifecycle, Format::Markdown)?;
     Ok(ReportText {
         task_key: lifecycle.task.key.to_string(),

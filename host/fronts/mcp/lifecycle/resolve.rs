@@ -52,11 +52,14 @@ impl Resolve {
 
     /// It refuses wherever the form could not show what would be allowed.
     fn allowance(&self, status: &TaskStatus) -> Result<Allowance> {
-        let is_meant = |row: &&StageRow| row.state == StageState::Blocked && self.stage.is_none_or(|id| id == row.id);
+        let is_meant =
+            |row: &&StageRow| row.state == StageState::Blocked && self.stage.is_none_or(|id| id == row.id);
         let blocked: Vec<_> = status.stages.iter().filter(is_meant).collect();
         match blocked[..] {
             [row] => of_a_stage(status, row),
-            [] if self.stage.is_none() && status.checks.needs == Some(ChecksNeed::Mending) => of_the_base(status),
+            [] if self.stage.is_none() && status.checks.needs == Some(ChecksNeed::Mending) => {
+                of_the_base(status)
+            }
             [] => Err(Error::new(
                 "nothing-to-resolve",
                 "Only what blocks a stage, or a check that fails on the base, can be allowed, and there is none. \
@@ -114,7 +117,10 @@ fn of_the_base(status: &TaskStatus) -> Result<Allowance> {
 fn of_a_stage(status: &TaskStatus, row: &StageRow) -> Result<Allowance> {
     let Some(failure) = row.failure.as_ref().filter(|_| row.can_be_allowed) else {
         let gate = row.gate.map(|gate| format!(" at `{gate}`")).unwrap_or_default();
-        return Err(Error::new("cannot-allow", format!("Stage {} is blocked{gate}, which cannot be allowed.", row.id)));
+        return Err(Error::new(
+            "cannot-allow",
+            format!("Stage {} is blocked{gate}, which cannot be allowed.", row.id),
+        ));
     };
     // A terminal lists only the first files or objections, but a yes covers them all.
     let items = failure.items.iter().map(|item| format!("- {item}"));

@@ -94,7 +94,10 @@ impl Run {
             (Some(stage), Part::Whole, None) => Ok(Part::Stage(stage)),
             (None, Part::Whole, Some(commit)) => match current {
                 Part::Review(branch) if branch.head.commit == commit => Ok(current.clone()),
-                _ => Err(Error::new("review-not-agreed", "The user has not agreed to a review of that commit.")),
+                _ => Err(Error::new(
+                    "review-not-agreed",
+                    "The user has not agreed to a review of that commit.",
+                )),
             },
             _ => Err(Error::usage("Give at most one of stage, stages and review.")),
         }
@@ -113,8 +116,11 @@ impl Run {
         let _turn = tasks.background.turn_to_choose();
         let known = self.known_task(tasks);
         let course = known.as_ref().map(|task| tasks.background.course_of(task)).unwrap_or_default();
-        let order =
-            Order { part: self.part(&course.order.part)?, jobs: self.jobs, flags: self.flags(&tasks.project)? };
+        let order = Order {
+            part: self.part(&course.order.part)?,
+            jobs: self.jobs,
+            flags: self.flags(&tasks.project)?,
+        };
         if let Some(joined) = known.map(|task| join(tasks, task, &order)).transpose()?.flatten() {
             return Ok(joined);
         }
@@ -188,7 +194,8 @@ fn begin(tasks: &Tasks, task: Task, order: Order) -> Result<Followed> {
         stage: if let Part::Stage(id) = order.part { Some(StageChoice::Id(id)) } else { None },
         ..Going::default()
     };
-    let go_on = move |lifecycle: &Lifecycle, job: &Job| lifecycle.go_on(&going, job, &job.cancelled).map(drop);
+    let go_on =
+        move |lifecycle: &Lifecycle, job: &Job| lifecycle.go_on(&going, job, &job.cancelled).map(drop);
     let (job, following) = tasks.background.begin(&task, order, go_on)?;
     Ok(Followed { task, job, following })
 }

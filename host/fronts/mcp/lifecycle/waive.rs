@@ -54,7 +54,8 @@ fn defect(verification: &VerificationRow, id: &str) -> Result<Objection> {
     };
     // Several reviewers' defects at one place share an id, and a waiver covers them all.
     let lines = defects.filter(|(other, _)| *other == own_id).flat_map(|(_, defect)| {
-        let places = defect.evidence.iter().map(|citation| format!("At {}: {}", citation.place(), citation.quote));
+        let places =
+            defect.evidence.iter().map(|citation| format!("At {}: {}", citation.place(), citation.quote));
         [defect.summary.clone()].into_iter().chain(places)
     });
     Ok(Objection { kind: "defect", id: own_id.clone(), lines: lines.collect() })
@@ -68,7 +69,9 @@ impl Wish for Waive {
     fn terms(&self, lifecycle: &Lifecycle) -> Result<Terms> {
         let (status, reason) = (lifecycle.status()?, self.reason.trim().to_string());
         if reason.is_empty() {
-            return Err(Error::new("empty-text", "The reason is empty.").hint("Ask the user why they accept it."));
+            return Err(
+                Error::new("empty-text", "The reason is empty.").hint("Ask the user why they accept it.")
+            );
         }
         let Some(verification) = status.verification.as_ref().filter(|_| status.verdict.is_some()) else {
             return Err(nothing_to_waive("There is no verdict yet."));

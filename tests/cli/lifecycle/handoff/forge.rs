@@ -20,7 +20,9 @@ pub fn offline(body: fn()) {
     }
     let mut copy = Command::new(which::which("bwrap").expect("bubblewrap is missing: run scripts/setup"));
     copy.args(["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", "--"]);
-    copy.arg(env::current_exe().unwrap()).args(["--exact", thread::current().name().unwrap()]).env(INSIDE, "1");
+    copy.arg(env::current_exe().unwrap())
+        .args(["--exact", thread::current().name().unwrap()])
+        .env(INSIDE, "1");
     let output = copy.output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && said.contains(" 1 passed"), "{said}");
@@ -74,7 +76,8 @@ impl Forge {
     /// Serves until the test's process ends.
     pub fn serve() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let forge = Self { proxy: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
+        let forge =
+            Self { proxy: format!("http://{}", listener.local_addr().unwrap()), state: Arc::default() };
         let state = forge.state.clone();
         thread::spawn(move || {
             for connection in listener.incoming().flatten() {
@@ -90,7 +93,10 @@ impl Forge {
     }
 
     /// The script sees each request before it is answered.
-    pub fn on_request(&self, script: impl FnMut(Request, &mut Vec<Value>) -> Option<Mishap> + Send + 'static) {
+    pub fn on_request(
+        &self,
+        script: impl FnMut(Request, &mut Vec<Value>) -> Option<Mishap> + Send + 'static,
+    ) {
         self.state().script = Some(Box::new(script));
     }
 
@@ -127,7 +133,8 @@ fn respond(mut connection: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
         ("PullRequestForBranch", Request::Search),
         ("createPullRequest", Request::Create),
     ];
-    let request = names.into_iter().find(|(name, _)| query.contains(name)).map_or(Request::Repository, |it| it.1);
+    let request =
+        names.into_iter().find(|(name, _)| query.contains(name)).map_or(Request::Repository, |it| it.1);
     let mut locked = state.lock().unwrap();
     let State { script, pull_requests, requests, .. } = &mut *locked;
     requests.push(request);
@@ -144,7 +151,11 @@ fn respond(mut connection: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
         }
     };
     let answer = answer.to_string();
-    write!(connection, "HTTP/1.1 200 \r\ncontent-type: application/json\r\ncontent-length: {}\r\n", answer.len())?;
+    write!(
+        connection,
+        "HTTP/1.1 200 \r\ncontent-type: application/json\r\ncontent-length: {}\r\n",
+        answer.len()
+    )?;
     write!(connection, "connection: close\r\n\r\n{answer}")
 }
 
@@ -161,7 +172,9 @@ fn read_request(connection: &TcpStream) -> io::Result<Value> {
 impl State {
     fn answer(&mut self, request: Request, variables: &Value) -> Value {
         let listed = |branch: &Value, states: &Value| {
-            let is_wanted = |it: &&Value| it["headRefName"] == *branch && states.as_array().unwrap().contains(&it["state"]);
+            let is_wanted = |it: &&Value| {
+                it["headRefName"] == *branch && states.as_array().unwrap().contains(&it["state"])
+            };
             let nodes: Vec<_> = self.pull_requests.iter().rev().filter(is_wanted).collect();
             json!({"repository": {"pullRequests": {"totalCount": nodes.len(), "nodes": nodes}, "defaultBranchRef": {"name": "trunk"}}})
         };
@@ -178,9 +191,11 @@ impl State {
             Request::Create => {
                 let (input, number) = (&variables["input"], self.pull_requests.len() + 1);
                 let head = input["headRefName"].as_str().unwrap();
-                let (owner, branch) = head.split_once(':').unwrap_or((input["repositoryId"].as_str().unwrap(), head));
+                let (owner, branch) =
+                    head.split_once(':').unwrap_or((input["repositoryId"].as_str().unwrap(), head));
                 let mut opened = pull_request(number, owner, branch, &self.head);
-                (opened["body"], opened["baseRefName"]) = (input["body"].clone(), input["baseRefName"].clone());
+                (opened["body"], opened["baseRefName"]) =
+                    (input["body"].clone(), input["baseRefName"].clone());
                 opened["input"] = input.clone();
                 self.pull_requests.push(opened);
                 json!({"createPullRequest": {"pullRequest": {"id": format!("PR_{number}"), "url": url(number)}}})

@@ -17,7 +17,11 @@ fn three_stages() -> (Shop, Bare) {
 
 fn parts_on(shop: &Shop, remote: &Bare, branch: &str) -> Vec<String> {
     let files = remote.git(shop, &format!("ls-tree -r --name-only {branch}"));
-    files.lines().filter_map(|file| file.strip_prefix("src/part_")?.strip_suffix(".py")).map(String::from).collect()
+    files
+        .lines()
+        .filter_map(|file| file.strip_prefix("src/part_")?.strip_suffix(".py"))
+        .map(String::from)
+        .collect()
 }
 
 #[test]

@@ -25,9 +25,22 @@ fn without_gh_the_branch_is_pushed_and_the_body_is_left_in_a_file_that_git_ignor
     let handoff = task.handoff();
     let path = text(&handoff["bodyPath"]);
     assert_has(&ran.stderr, &["The push sends", &path]);
-    assert_eq!(ran.stderr.matches("gh, GitHub's command line, is not installed").count(), 1, "{}", ran.stderr);
+    assert_eq!(
+        ran.stderr.matches("gh, GitHub's command line, is not installed").count(),
+        1,
+        "{}",
+        ran.stderr
+    );
     assert_eq!((&handoff["url"], task.pushed()), (&json!(null), Some(task.commit.clone())));
-    assert_has(&shop.read(&path), &["Allow 100 requests a minute", "`sh tests/test_1.sh` failed before", "Revert it", "reverts cleanly"]);
+    assert_has(
+        &shop.read(&path),
+        &[
+            "Allow 100 requests a minute",
+            "`sh tests/test_1.sh` failed before",
+            "Revert it",
+            "reverts cleanly",
+        ],
+    );
     shop.git(&format!("check-ignore {path}"));
 
     shop.write(&path, "Edited in place\n");
@@ -38,7 +51,8 @@ fn without_gh_the_branch_is_pushed_and_the_body_is_left_in_a_file_that_git_ignor
 #[test]
 fn every_way_to_save_a_body_gives_the_same_result() {
     let task = Accepted::new();
-    let utf16: Vec<u8> = "\u{feff}# 한도\r\n\r\n--force\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        "\u{feff}# 한도\r\n\r\n--force\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let saved = ["# 한도\n\n--force\n".as_bytes(), "\u{feff}# 한도\r\n\r\n--force\r\n".as_bytes(), &utf16];
     let line = format!("{HAND_OFF} pr --body-file body.md");
     for (tried, bytes) in saved.into_iter().enumerate() {
@@ -65,7 +79,10 @@ fn run_shows_the_message_and_sends_it_as_the_user_has_edited_it() {
     use_editor(&task.shop, r#"sed -i 's/^## Stages/Please look at the counter.\r\n\r\n&/' "$2""#);
     let replies = ["", "o", "", "b", "no branch", "b", "release", "t", "A limit for each key", "e", "s"];
     let shown = in_terminal(&task.shop, "run limits-api", &replies);
-    assert_has(&shown, &["| Requirement |", "is not the name of a branch", "its title is: A limit for each key"]);
+    assert_has(
+        &shown,
+        &["| Requirement |", "is not the name of a branch", "its title is: A limit for each key"],
+    );
     let body = task.shop.read(&text(&task.handoff()["bodyPath"]));
     assert!(body.starts_with("okstra verified") && body.contains("counter.\n\n## Stages"), "{body}");
     assert_eq!(task.pushed(), Some(task.commit));
@@ -76,7 +93,10 @@ fn run_keeps_or_pushes_at_one_key() {
     for (key, action) in [("k", "keep"), ("p", "push")] {
         let task = Accepted::new();
         assert_has(&in_terminal(&task.shop, "run limits-api", &[key]), &["The push sends"]);
-        assert_eq!((text(&task.handoff()["action"]), task.pushed().is_some()), (action.into(), action == "push"));
+        assert_eq!(
+            (text(&task.handoff()["action"]), task.pushed().is_some()),
+            (action.into(), action == "push")
+        );
     }
 }
 
@@ -116,18 +136,21 @@ fn hostile_markdown_stays_text_in_its_own_cell_or_row() {
         "![pixel](x.png) [click](javascript:x) ` open",
         r"grep a\|b C:\",
     ];
-    let (proof, title, reason) = (r"sh tests/test_1.sh || echo '`a\|b`' | grep -q none", "# Title <img src=x>", "[N-0002]: page.html");
+    let (proof, title, reason) =
+        (r"sh tests/test_1.sh || echo '`a\|b`' | grep -q none", "# Title <img src=x>", "[N-0002]: page.html");
     let mut stage = part(1, &[]);
     (stage["proof"], stage["title"]) = (json!(proof), json!(title));
     let mut planned = plan(&[stage]);
     planned["rollback"] = json!(reason);
     let mut found = discovery();
-    found["requirements"] = requirements.iter().map(|text| json!({"text": text, "verify": "See it"})).collect();
+    found["requirements"] =
+        requirements.iter().map(|text| json!({"text": text, "verify": "See it"})).collect();
 
     let shop = Shop::ready_to_build(&[]);
     shop.builder("a", &[("discover", prints(&found)), ("plan", prints(&planned))]);
     shop.reviews(None, &[unmet("N-0003", "It is not there")]);
-    let mut status = shop.ok(&format!("run quota --about 'Add a quota' --worker a --worker b --check '{RUN_TESTS}'"));
+    let mut status =
+        shop.ok(&format!("run quota --about 'Add a quota' --worker a --worker b --check '{RUN_TESTS}'"));
     if status["waitsFor"] == "selection" {
         shop.ok("task select quota --option 1");
         status = shop.ok("run quota");
@@ -149,7 +172,10 @@ fn hostile_markdown_stays_text_in_its_own_cell_or_row() {
     // Outside code, GitHub would notify the team, and close the issue when the pull request is merged.
     assert_has(&html, &["<code>#12</code>", "<code>@team</code>"]);
     assert!(!each("h2", &html).contains(&"Approved"), "{html}");
-    assert_has(&shown(&each("li", &html).join("\n")), &[title, "N-0003 is waived: </li><h1>Fine</h1>", reason]);
+    assert_has(
+        &shown(&each("li", &html).join("\n")),
+        &[title, "N-0003 is waived: </li><h1>Fine</h1>", reason],
+    );
     let rows = each("tr", each("tbody", &html)[0]);
     assert_eq!(rows.len(), requirements.len(), "{html}");
     for (number, (row, requirement)) in (1..).zip(rows.into_iter().zip(requirements)) {

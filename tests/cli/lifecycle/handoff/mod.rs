@@ -34,7 +34,12 @@ impl Accepted {
 
     fn of(shop: Shop) -> Self {
         let status = shop.ok("task status limits-api");
-        Self { remote: Bare::origin_of(&shop), branch: text(&status["branch"]), commit: text(&status["head"]), shop }
+        Self {
+            remote: Bare::origin_of(&shop),
+            branch: text(&status["branch"]),
+            commit: text(&status["head"]),
+            shop,
+        }
     }
 
     fn pushed(&self) -> Option<String> {
@@ -71,7 +76,8 @@ impl Bare {
     }
 
     fn head_of(&self, shop: &Shop, branch: &str) -> Option<String> {
-        Some(self.git(shop, &format!("for-each-ref --format=%(objectname) refs/heads/{branch}"))).filter(|it| !it.is_empty())
+        Some(self.git(shop, &format!("for-each-ref --format=%(objectname) refs/heads/{branch}")))
+            .filter(|it| !it.is_empty())
     }
 }
 

@@ -48,7 +48,9 @@ impl OnTheForge {
         let mut command = self.task.shop.program("sh");
         command.args(["-c", "echo $$ > \"$0\"; exec \"$@\""]).arg(self.process_id_file());
         command.arg(env!("CARGO_BIN_EXE_okstra")).args(shlex::split(line).unwrap()).arg("--json");
-        command.env("GH_HOST", HOST).envs(["GH_TOKEN", "GH_ENTERPRISE_TOKEN"].map(|name| (name, "dummy-token")));
+        command
+            .env("GH_HOST", HOST)
+            .envs(["GH_TOKEN", "GH_ENTERPRISE_TOKEN"].map(|name| (name, "dummy-token")));
         command.envs(["HTTP_PROXY", "HTTPS_PROXY"].map(|name| (name, &self.forge.proxy)));
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -84,14 +86,21 @@ impl OnTheForge {
 fn one_pull_request_has_the_evidence_however_often_it_is_sent() {
     offline(|| {
         let it = OnTheForge::new();
-        let together: Vec<_> = (0..2).map(|_| it.command(&format!("{HAND_OFF} pr")).spawn().unwrap()).collect();
+        let together: Vec<_> =
+            (0..2).map(|_| it.command(&format!("{HAND_OFF} pr")).spawn().unwrap()).collect();
         for child in together {
-            assert_eq!(Ran::from(child.wait_with_output().unwrap()).exits(0).json()["handoff"]["url"], url(1));
+            assert_eq!(
+                Ran::from(child.wait_with_output().unwrap()).exits(0).json()["handoff"]["url"],
+                url(1)
+            );
         }
         let input = it.input();
         assert_eq!((&input["baseRefName"], &input["headRefName"]), (&json!("main"), &json!(it.task.branch)));
         assert_eq!(input["title"], it.task.shop.ok("task status limits-api")["subject"]);
-        assert_has(&text(&input["body"]), &["| Requirement | Stage | Commit | Proof | Verdict |", &it.task.commit[..10]]);
+        assert_has(
+            &text(&input["body"]),
+            &["| Requirement | Stage | Commit | Proof | Verdict |", &it.task.commit[..10]],
+        );
         assert_eq!(it.task.pushed().as_ref(), Some(&it.task.commit));
 
         // A forge deletes the branch of a merged pull request.
@@ -107,8 +116,14 @@ fn a_title_and_a_body_arrive_as_they_were_written_whatever_gh_is_set_to() {
         let it = OnTheForge::new();
         let title = "--web $(touch pwned) `id` 한도";
         it.task.shop.write("body.md", "\u{feff}--draft\r\n\r\n$HOME @file\r\n");
-        let mut command = it.command(&format!("{HAND_OFF} pr --title '{title}' --body-file body.md --base origin/main"));
-        command.envs([("GH_FORCE_TTY", "80"), ("CLICOLOR_FORCE", "1"), ("GH_DEBUG", "api"), ("GH_REPO", "other/place")]);
+        let mut command =
+            it.command(&format!("{HAND_OFF} pr --title '{title}' --body-file body.md --base origin/main"));
+        command.envs([
+            ("GH_FORCE_TTY", "80"),
+            ("CLICOLOR_FORCE", "1"),
+            ("GH_DEBUG", "api"),
+            ("GH_REPO", "other/place"),
+        ]);
         assert_eq!(Ran::from(command.output().unwrap()).exits(0).json()["handoff"]["url"], url(1));
         let input = it.input();
         let sent = ["title", "body", "baseRefName", "repositoryId"].map(|key| text(&input[key]));
@@ -135,7 +150,9 @@ fn a_kill_between_any_two_steps_leaves_one_pull_request() {
         let it = OnTheForge::new();
         let assert_is_killed = || drop(it.open("").exits(-1));
         let kill = format!("kill -9 $(cat {})", it.process_id_file().display());
-        for hook in [it.task.shop.root.join(".git/hooks/pre-push"), it.task.remote.0.join("hooks/post-receive")] {
+        for hook in
+            [it.task.shop.root.join(".git/hooks/pre-push"), it.task.remote.0.join("hooks/post-receive")]
+        {
             write_script(&hook, &format!("{kill}; exit 1"));
             assert_is_killed();
             fs::remove_file(hook).unwrap();
@@ -145,7 +162,8 @@ fn a_kill_between_any_two_steps_leaves_one_pull_request() {
             let file = it.process_id_file();
             it.forge.on_request(move |request, _| {
                 (request == fatal).then(|| {
-                    let okstra = Pid::from_raw(fs::read_to_string(&file).unwrap().trim().parse().unwrap()).unwrap();
+                    let okstra =
+                        Pid::from_raw(fs::read_to_string(&file).unwrap().trim().parse().unwrap()).unwrap();
                     kill_process(okstra, Signal::KILL).unwrap();
                     if fatal == Request::Create { Mishap::LosesItsAnswer } else { Mishap::NeverAnswers }
                 })
@@ -189,7 +207,9 @@ fn a_refusal_or_silence_of_the_forge_keeps_the_push_and_the_message() {
     offline(|| {
         let it = OnTheForge::new();
         it.task.shop.write("body.md", "My own words\n");
-        it.forge.on_request(|request, _| (request == Request::Create).then_some(Mishap::Refuses("Base ref must be a branch")));
+        it.forge.on_request(|request, _| {
+            (request == Request::Create).then_some(Mishap::Refuses("Base ref must be a branch"))
+        });
         let (code, told) = refusal(&it.open("--title Mine --body-file body.md").exits(1).json());
         assert_eq!((code.as_str(), text(&it.task.handoff()["action"])), ("pr-failed", "push".into()));
         assert_has(&told, &["The branch is pushed", "Base ref must be a branch"]);
@@ -197,7 +217,10 @@ fn a_refusal_or_silence_of_the_forge_keeps_the_push_and_the_message() {
         it.task.shop.write("body.md", "Something else\n");
         it.forge.on_request(|_, _| None);
         assert_eq!(it.run(&offered_resend(&told)).exits(0).json()["handoff"]["url"], url(1));
-        assert_eq!((text(&it.input()["title"]), text(&it.input()["body"])), ("Mine".into(), "My own words\n".into()));
+        assert_eq!(
+            (text(&it.input()["title"]), text(&it.input()["body"])),
+            ("Mine".into(), "My own words\n".into())
+        );
 
         it.verify_a_later_commit();
         it.task.shop.configure("[checks]\ntimeout-seconds = 5");
@@ -241,7 +264,10 @@ fn a_forks_branch_goes_into_the_repository_that_the_user_has_chosen_for_gh() {
         it.opened_url("");
         let sent = ["repositoryId", "headRefName"].map(|key| text(&it.input()[key]));
         assert_eq!(sent, ["acme".into(), format!("me:{}", it.task.branch)]);
-        assert_eq!((fork.head_of(shop, &it.task.branch), it.task.pushed()), (Some(it.forge.state().head.clone()), None));
+        assert_eq!(
+            (fork.head_of(shop, &it.task.branch), it.task.pushed()),
+            (Some(it.forge.state().head.clone()), None)
+        );
     });
 }
 
@@ -252,14 +278,21 @@ fn gh_is_not_pointed_at_another_forge_and_opens_the_pull_request_once_it_can() {
         let shop = &it.task.shop;
         shop.git("remote set-url origin git@other.localhost:acme/shop.git");
         let ran = it.open("").exits(0);
-        assert_has(&ran.stderr, &["other.localhost/acme/shop) is not on GitHub", &text(&ran.json()["handoff"]["bodyPath"])]);
+        assert_has(
+            &ran.stderr,
+            &["other.localhost/acme/shop) is not on GitHub", &text(&ran.json()["handoff"]["bodyPath"])],
+        );
         assert_eq!((it.task.pushed().as_ref(), it.forge.state().requests.len()), (Some(&it.task.commit), 0));
 
         // Now the host is known by a stored login, and not by a variable.
         shop.git(&format!("remote set-url origin git@{HOST}:acme/shop.git"));
         let settings = shop.outside.path().join(".config/gh");
         fs::create_dir_all(&settings).unwrap();
-        fs::write(settings.join("hosts.yml"), format!("{HOST}:\n  user: tester\n  oauth_token: dummy-token\n")).unwrap();
+        fs::write(
+            settings.join("hosts.yml"),
+            format!("{HOST}:\n  user: tester\n  oauth_token: dummy-token\n"),
+        )
+        .unwrap();
         let ran = Ran::from(it.command(&format!("{HAND_OFF} pr")).env_remove("GH_HOST").output().unwrap());
         assert_eq!(ran.exits(0).json()["handoff"]["url"], url(1));
     });

@@ -20,7 +20,10 @@ fn refused_push(shop: &Shop) -> (String, String) {
 fn keeping_sends_nothing_and_ends_the_task() {
     let task = Accepted::new();
     let status = task.shop.ok(&format!("{HAND_OFF} keep"));
-    assert_eq!((&status["handoff"]["action"], &status["handoff"]["commit"]), (&json!("keep"), &json!(task.commit)));
+    assert_eq!(
+        (&status["handoff"]["action"], &status["handoff"]["commit"]),
+        (&json!("keep"), &json!(task.commit))
+    );
     assert_eq!(status["workflow"]["nextRecommendedPhase"]["status"], "terminal");
     assert_eq!(task.remote.refs(&task.shop), ["refs/heads/main"]);
 
@@ -35,11 +38,15 @@ fn a_push_sends_the_verified_commit_and_nothing_else_whatever_git_is_set_to() {
     shop.git("tag -a private -m private");
     shop.git("branch private-branch");
     shop.git("commit -q --allow-empty -m later");
-    for setting in ["push.followTags true", "push.default matching", "remote.origin.push +refs/heads/*:refs/heads/*"] {
+    for setting in
+        ["push.followTags true", "push.default matching", "remote.origin.push +refs/heads/*:refs/heads/*"]
+    {
         shop.git(&format!("config {setting}"));
     }
     let main_before = task.remote.head_of(shop, "main");
-    let checkout = || ["status --porcelain -- . :!.okstra", "rev-parse HEAD", "config --local -l"].map(|it| shop.git(it));
+    let checkout = || {
+        ["status --porcelain -- . :!.okstra", "rev-parse HEAD", "config --local -l"].map(|it| shop.git(it))
+    };
     let checkout_before = checkout();
 
     let status = shop.ok(&format!("{HAND_OFF} push"));
@@ -91,7 +98,9 @@ fn no_spelling_of_the_base_or_of_an_option_gets_through() {
     for base in [branch.clone(), format!("refs/heads/{branch}"), format!("origin/{branch}")] {
         assert_eq!(shop.refused(&format!("{HAND_OFF} pr --base {base}")), "base-branch", "{base}");
     }
-    for flags in ["pr --base=--force", "pr --base 'two words'", "pr --base main~1", "pr --base ''", "push --title T"] {
+    for flags in
+        ["pr --base=--force", "pr --base 'two words'", "pr --base main~1", "pr --base ''", "push --title T"]
+    {
         shop.run(&format!("{HAND_OFF} {flags}")).exits(2);
     }
     assert_eq!(task.pushed(), None);
@@ -105,7 +114,10 @@ fn a_branch_with_somebody_elses_commit_is_not_forced_and_the_hint_takes_it_in() 
     shop.git(&format!("push -q origin {theirs}:refs/heads/{}", task.branch));
 
     let (code, told) = refused_push(shop);
-    assert_eq!((code.as_str(), task.pushed(), task.handoff()), ("push-refused", Some(theirs.clone()), json!(null)));
+    assert_eq!(
+        (code.as_str(), task.pushed(), task.handoff()),
+        ("push-refused", Some(theirs.clone()), json!(null))
+    );
     assert_has(&told, &["never forces", &format!("still on {}", task.branch)]);
 
     let pull = told.split_once("verify again: git ").unwrap().1.split_once(" && ").unwrap().0;
@@ -130,7 +142,10 @@ fn a_refusal_by_the_remote_says_why_and_the_offered_command_sends_the_same_messa
 
     write_script(&hook, "echo 'Open a merge request on the website'");
     let ran = shop.run(&offered_resend(&told)).exits(0);
-    assert_has(&ran.stderr, &["no pull request is opened", "-It's mine", "Open a merge request on the website"]);
+    assert_has(
+        &ran.stderr,
+        &["no pull request is opened", "-It's mine", "Open a merge request on the website"],
+    );
     assert_eq!(shop.read(&text(&task.handoff()["bodyPath"])), "Typed only once\n");
     assert_eq!(task.pushed(), Some(task.commit));
 }
@@ -141,7 +156,11 @@ fn the_pre_push_hook_is_that_of_the_base_and_sees_the_verified_files() {
     stage["files"].as_array_mut().unwrap().push(json!(".githooks/pre-push"));
     let shop = Shop::ready_to_build(&[stage]);
     let (seen, go) = (shop.root.with_file_name("seen"), shop.root.with_file_name("go"));
-    let hook = format!("cat - src/part_1.py > {}\n[ -e {} ] || {{ echo 'The hook says no'; exit 1; }}", seen.display(), go.display());
+    let hook = format!(
+        "cat - src/part_1.py > {}\n[ -e {} ] || {{ echo 'The hook says no'; exit 1; }}",
+        seen.display(),
+        go.display()
+    );
     write_script(&shop.root.join(".githooks/pre-push"), &hook);
     shop.git("config core.hooksPath .githooks");
     shop.commit_the_source();
@@ -196,7 +215,12 @@ fn git_asks_for_no_password_where_nobody_would_see_the_question() {
     task.shop.configure("[checks]\ntimeout-seconds = 60");
     let command = format!("{} {HAND_OFF} push < /dev/null", env!("CARGO_BIN_EXE_okstra"));
     let mut script = task.shop.program(which::which("script").expect("install util-linux for these tests"));
-    let mut child = script.args(["-qec", &command, "/dev/null"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = script
+        .args(["-qec", &command, "/dev/null"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let _keyboard = child.stdin.take();
     assert_has(&Ran::from(child.wait_with_output().unwrap()).exits(1).stdout, &["terminal prompts disabled"]);
 }

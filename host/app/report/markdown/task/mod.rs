@@ -5,11 +5,11 @@ mod table;
 use super::limits::Limits;
 use crate::app::report::summary::{Summary, short};
 use crate::base::text::{self, count, join};
-use crate::model::{Check, Origin};
 use crate::model::lifecycle::{
-    CommandRun, Exception, FixReport, GateFailure, RequirementReport, RequirementVerdict, Scope, SignedAssessment,
-    StagePart, StageReport, TaskReport, VerificationReport,
+    CommandRun, Exception, FixReport, GateFailure, RequirementReport, RequirementVerdict, Scope,
+    SignedAssessment, StagePart, StageReport, TaskReport, VerificationReport,
 };
+use crate::model::{Check, Origin};
 
 /// GitHub takes 65,536.
 const MOST_CHARACTERS: usize = 60_000;
@@ -41,11 +41,14 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn text(&self) -> String {
         let Self { report, summary, limits } = *self;
-        let obstacles = summary.obstacles.iter().map(|it| self.words(&it.text) + &self.inner_words(&it.items));
+        let obstacles =
+            summary.obstacles.iter().map(|it| self.words(&it.text) + &self.inner_words(&it.items));
         let handoffs = summary.handoffs.iter().zip(&report.handoffs);
-        let handoffs = handoffs.map(|(sentence, it)| self.words(sentence) + &self.signature(Some(&it.origin)));
+        let handoffs =
+            handoffs.map(|(sentence, it)| self.words(sentence) + &self.signature(Some(&it.origin)));
         let verifications = |are_reviews: bool| {
-            let listed = report.verifications.iter().rev().filter(|it| (it.scope == Scope::Review) == are_reviews);
+            let listed =
+                report.verifications.iter().rev().filter(|it| (it.scope == Scope::Review) == are_reviews);
             listed.map(|it| self.verification(it)).collect()
         };
         let blocks = [
@@ -55,10 +58,14 @@ impl Writer<'_> {
             self.position(),
             limits.section("In the way", obstacles.collect()),
             table::of_requirements(report, limits),
-            limits.section("Waived and allowed", report.exceptions.iter().map(|it| self.exception(it)).collect()),
+            limits.section(
+                "Waived and allowed",
+                report.exceptions.iter().map(|it| self.exception(it)).collect(),
+            ),
             limits.section("Hand-offs", handoffs.collect()),
             limits.section("Fixes", report.fixes.iter().map(|it| self.fix(it)).collect()),
-            limits.section("Evidence", report.requirements.iter().filter_map(|it| self.evidence(it)).collect()),
+            limits
+                .section("Evidence", report.requirements.iter().filter_map(|it| self.evidence(it)).collect()),
             limits.section("Stages", report.stages.iter().map(|it| self.stage(it)).collect()),
             limits.section("Final verification", verifications(false)),
             limits.section("Reviews of branches", verifications(true)),
@@ -114,13 +121,23 @@ impl Writer<'_> {
 
     fn evidence(&self, requirement: &RequirementReport) -> Option<String> {
         let said = |SignedAssessment { reviewer, assessment }: &SignedAssessment| {
-            let cited = assessment.evidence.iter().find(|citation| matches!(citation.check, Check::Confirmed | Check::Moved));
+            let cited = assessment
+                .evidence
+                .iter()
+                .find(|citation| matches!(citation.check, Check::Confirmed | Check::Moved));
             let place = match cited {
                 Some(citation) => format!(" ({})", self.limits.code(&citation.place())),
-                None if assessment.verdict == RequirementVerdict::Met => " *(no citation is in the code)*".into(),
+                None if assessment.verdict == RequirementVerdict::Met => {
+                    " *(no citation is in the code)*".into()
+                }
                 None => String::new(),
             };
-            format!("{}, {}: {}{place}", self.words(reviewer), assessment.verdict, self.words(&assessment.reason))
+            format!(
+                "{}, {}: {}{place}",
+                self.words(reviewer),
+                assessment.verdict,
+                self.words(&assessment.reason)
+            )
         };
         let assessments = &requirement.judgement.assessments;
         let id = self.words(&requirement.requirement.id);
@@ -188,7 +205,8 @@ impl Writer<'_> {
         let rollback = self.report.plan.iter().filter_map(|plan| plan.map.rollback.as_deref());
         let stages = self.report.deciding().into_iter().flat_map(|verification| &verification.stages);
         let reverts = stages.filter_map(|stage| {
-            let how = if stage.reverts_cleanly? { "reverts cleanly" } else { "does not revert cleanly by itself" };
+            let how =
+                if stage.reverts_cleanly? { "reverts cleanly" } else { "does not revert cleanly by itself" };
             Some(format!("Stage {} {how}.", stage.id))
         });
         self.limits.section("The way back", rollback.map(|text| self.words(text)).chain(reverts).collect())

@@ -5,7 +5,8 @@ use crate::app::report::summary::short;
 use crate::base::text::join;
 use crate::model::lifecycle::{CommandRun, RequirementReport, StagePart, StageReport, TaskReport};
 
-const HEAD: &str = "| Requirement | Stage | Commit | Proof before | Proof after | Verdict |\n|---|---|---|---|---|---|";
+const HEAD: &str =
+    "| Requirement | Stage | Commit | Proof before | Proof after | Verdict |\n|---|---|---|---|---|---|";
 /// Stands where there is nothing yet.
 const NOTHING: &str = "–";
 
@@ -14,7 +15,8 @@ pub fn of_requirements(report: &TaskReport, limits: Limits) -> Option<String> {
     let rows = report.requirements.iter().take(limits.entries).flat_map(|it| rows_of(report, it, limits));
     let left_out = report.requirements.len().saturating_sub(limits.entries);
     let more = if left_out > 0 { format!("\n\n*… and {left_out} more*") } else { String::new() };
-    (!report.requirements.is_empty()).then(|| format!("### Requirements\n\n{HEAD}\n{}{more}", join(rows, "\n")))
+    (!report.requirements.is_empty())
+        .then(|| format!("### Requirements\n\n{HEAD}\n{}{more}", join(rows, "\n")))
 }
 
 fn rows_of(report: &TaskReport, listed: &RequirementReport, limits: Limits) -> Vec<String> {
@@ -36,7 +38,11 @@ fn cells_of(report: &StageReport, limits: Limits) -> [String; 4] {
         None => NOTHING,
     };
     [
-        format!("{}{}", report.stage.id, if report.part == StagePart::Planned { "" } else { " (earlier plan)" }),
+        format!(
+            "{}{}",
+            report.stage.id,
+            if report.part == StagePart::Planned { "" } else { " (earlier plan)" }
+        ),
         report.commit.as_ref().map_or(NOTHING.into(), |commit| limits.code(&short(commit))),
         outcome(&report.proof_before).into(),
         outcome(&report.proof_after).into(),
