@@ -7,7 +7,7 @@ use crate::lifecycle::view::View;
 use crate::model::lifecycle::{Commit, Merge, MergeOrder};
 
 pub enum Unmerged<'a> {
-    Due(MergeOrder),
+    Due(Box<MergeOrder>),
     Failed(&'a Merge),
 }
 
@@ -48,7 +48,7 @@ pub fn merged<'a>(
     let changed = builds.iter().flat_map(|build| &build.changes).flat_map(|changes| &changes.files);
     let branches =
         tips.iter().filter_map(|build| Some(format!("'{}'", build.done.as_ref()?.branch.as_ref()?)));
-    Err(Unmerged::Due(MergeOrder {
+    Err(Unmerged::Due(Box::new(MergeOrder {
         commits,
         // Most hooks that check a message let git's own wording through.
         message: state
@@ -61,5 +61,5 @@ pub fn merged<'a>(
         setup: state.confirmed_checks().and_then(|checks| checks.setup.clone()),
         confined: view.is_confined(),
         linked: view.linked_folders(),
-    }))
+    })))
 }

@@ -86,7 +86,7 @@ fn before_its_start<'a>(view: View<'a>, slots: &[Slot<'a>], slot: &Slot<'a>) -> 
     let Some((finished, head)) = finished.zip(view.head()) else { return Standing::Waiting };
     match merging::merged(view, head, &finished, Some(slot.stage.id)) {
         Ok(start) => Standing::Due(Due::BeginStage { build: slot.key.clone(), stage: slot.stage.id, start }),
-        Err(Unmerged::Due(order)) => Standing::Due(Due::Work(Work::Merge(order))),
+        Err(Unmerged::Due(order)) => Standing::Due(Due::Work(Work::Merge(*order))),
         Err(Unmerged::Failed(merge)) => Standing::Unmergeable(merge),
     }
 }

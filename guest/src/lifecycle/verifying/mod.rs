@@ -109,7 +109,7 @@ pub fn is_handed_off(view: View) -> bool {
 pub fn due(view: View) -> Due {
     let target = match aim(view) {
         Aim::Unbuilt => return Due::Stop(Stop::NoRepository),
-        Aim::Unmerged(Unmerged::Due(order)) => return Due::Work(Work::Merge(order)),
+        Aim::Unmerged(Unmerged::Due(order)) => return Due::Work(Work::Merge(*order)),
         Aim::Unmerged(Unmerged::Failed(_)) => return Due::Stop(Stop::Merge),
         Aim::At(target) => target,
     };
