@@ -25,11 +25,15 @@ macro_rules! words {
 
         impl $name {
             pub const WORDS: &[&str] = &[$($word),+];
+
+            pub const fn word(self) -> &'static str {
+                match self { $(Self::$case => $word),+ }
+            }
         }
 
         impl std::fmt::Display for $name {
             fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.write_str(match self { $(Self::$case => $word),+ })
+                formatter.write_str(self.word())
             }
         }
 

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use clap::Args;
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::arguments::Context;
 use super::task_flags::TaskFlags;
@@ -16,7 +16,7 @@ use crate::fronts::run::{Ending, converse};
 use crate::fronts::terminal::messages;
 use crate::fronts::terminal::output::Output;
 use crate::fronts::terminal::progress::Presentation;
-use crate::fronts::wording::lifecycle::{forecast, ways_on};
+use crate::fronts::wording::lifecycle::{forecast, short_name, ways_on};
 use crate::model::TaskType;
 use crate::model::lifecycle::Category;
 
@@ -37,8 +37,8 @@ pub struct Arguments {
     #[command(flatten)]
     flags: TaskFlags,
     /// Skip the phases before this one, or go back to it. No approval, gate or verification is skipped
-    #[arg(long, value_name = "PHASE", ignore_case = true, value_parser = PossibleValuesParser::new(&TaskType::WORDS[1..]))]
-    from: Option<String>,
+    #[arg(long, value_name = "PHASE", ignore_case = true, value_parser = phases())]
+    from: Option<TaskType>,
     /// The commit to start from; by default the one that is checked out
     #[arg(long, value_name = "REF")]
     base_ref: Option<String>,
@@ -57,6 +57,14 @@ pub struct Arguments {
     fix_cycle: Option<String>,
 }
 
+/// A phase is also taken by the short name that the status gives it.
+fn phases() -> impl TypedValueParser<Value = TaskType> {
+    let value = |phase: TaskType| PossibleValue::new(phase.word()).alias(short_name(phase));
+    PossibleValuesParser::new(TaskType::PHASES.map(value)).try_map(move |typed| {
+        TaskType::PHASES.into_iter().find(|phase| value(*phase).matches(&typed, true)).ok_or("it is no phase")
+    })
+}
+
 fn stage_choice(typed: &str) -> Result<StageChoice, &'static str> {
     if same_name(typed, "auto") {
         return Ok(StageChoice::Auto);
@@ -73,7 +81,7 @@ struct Stages {
 
 impl Arguments {
     fn stages(&self) -> Result<Stages> {
-        if self.from.as_deref().map(str::parse).transpose()? == Some(TaskType::FinalVerification) {
+        if self.from == Some(TaskType::FinalVerification) {
             let number = |choice: &StageChoice| match choice {
                 StageChoice::Id(id) => Ok(*id),
                 StageChoice::Auto => {
@@ -112,7 +120,7 @@ impl Arguments {
         let flags = Flags {
             category: self.work_category,
             base_ref: self.base_ref,
-            from: self.from,
+            from: self.from.map(|phase| phase.to_string()),
             fix_cycle: self.fix_cycle.is_some_and(|answer| same_name(&answer, "yes")),
             verified_stages: stages.verified,
             ..self.flags.into()

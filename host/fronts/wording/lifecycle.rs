@@ -55,13 +55,15 @@ pub fn forecast_up_to(goal: &str, status: &TaskStatus) -> Option<String> {
     (remaining > 0).then(|| format!("{task}: {roster}.\nExpect {expected}, up to {goal}.{most}"))
 }
 
-fn short_name(phase: TaskType) -> String {
+pub fn short_name(phase: TaskType) -> &'static str {
     match phase {
-        TaskType::Discovery => "discovery".into(),
-        TaskType::OptionSelection => "options".into(),
-        TaskType::Planning => "planning".into(),
-        TaskType::Handoff => "hand-off".into(),
-        other => other.to_string().replace('-', " "),
+        TaskType::Discovery => "discovery",
+        TaskType::ErrorAnalysis => "error analysis",
+        TaskType::OptionSelection => "options",
+        TaskType::Planning => "planning",
+        TaskType::FinalVerification => "final verification",
+        TaskType::Handoff => "hand-off",
+        TaskType::Discussion | TaskType::Implementation => phase.word(),
     }
 }
 
@@ -181,7 +183,7 @@ fn option(row: &OptionRow) -> Vec<String> {
     let mut lines = vec![format!("{}. {}", row.number, direction.title)];
     lines.extend((!direction.summary.is_empty()).then(|| format!("   {}", direction.summary)));
     lines.push(format!(
-        "   It covers {}% of the requirements, and {}% of its work is asked for.",
+        "   It covers {}% of the requirements; {}% of what it does is required.",
         row.coverage_percent, row.scope_precision_percent
     ));
     lines.extend(direction.beyond.iter().map(|work| format!("   Not asked for: {work}")));

@@ -46,7 +46,7 @@ fn a_check_that_fails_on_the_base_stops_before_planning_and_each_way_on_works() 
     assert_eq!(shop.ok("run limits-api")["waitsFor"], "approval");
     assert_eq!(run_with_check(&shop, "echo broken; false")["waitsFor"], "checks");
     shop.ok("task resolve limits-api --choice allow");
-    shop.ok("run limits-api --from implementation-planning");
+    shop.ok("run limits-api --from Planning");
     assert_has(&shop.instruction("a", "plan"), &["FAILS, and this task must make it pass", "> broken"]);
     assert_has(&shop.run("plan show limits-api").stdout, &["fails on the base"]);
 }

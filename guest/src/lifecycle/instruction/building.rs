@@ -41,7 +41,7 @@ test contradicts a requirement or something is missing on this machine, reply wi
 
 const DEFECTS: &str = "\
 - `defects` are faults of this change that must be mended before it ships: a wrong result, a crash, lost data, a hole in \
-security, a breach of any review rules above, a test that was weakened or proves nothing, or code that only works for its tests. Say in \
+security, a breach of the project's review rules if any are given above, a test that was weakened or proves nothing, or code that only works for its tests. Say in \
 one sentence which input leads to what, and cite the line. A defect sends the work back, so taste, style, a further \
 test that you would like, and faults that were there before are none. Most good changes have none.";
 
