@@ -16,7 +16,12 @@ words!(
     }
 );
 
-words!(TaskKind, "a kind of task" { Discussion = "discussion", FollowUp = "follow-up" });
+words!(TaskKind, "a kind of task" {
+    Discussion = "discussion",
+    FollowUp = "follow-up",
+    /// It was started from a description or a brief that no discussion has made.
+    Standalone = "standalone",
+});
 
 data! {
     /// A task's `filing.json`. It is apart from the records, so that tidying up changes no draft and no revision.

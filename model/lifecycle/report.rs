@@ -26,6 +26,7 @@ words!(
         Allowed = "allowed",
         NoProof = "no-proof",
         ChangedTests = "changed-tests",
+        OtherCommits = "other-commits",
         NoChecks = "no-checks",
         NoSandbox = "no-sandbox",
     }

@@ -105,12 +105,16 @@ data! {
         pub verification: String,
     }
 
+    #[derive(PartialEq)]
     pub struct Waiver {
         /// The id of a requirement or of a defect.
         pub of: String,
         /// The requirement's text, so that the waiver ends when that changes. None for a defect.
         pub requirement: Option<String>,
         pub reason: String,
+        /// The commit of a branch under review, for which alone it holds. None for the task's own work.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub reviewed: Option<String>,
     }
 
     #[derive(PartialEq)]

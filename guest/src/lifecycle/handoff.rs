@@ -9,7 +9,8 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{self, join};
 use crate::base::wit::Call;
 use crate::model::lifecycle::{
-    Decided, Handoff, HandoffAction, HandoffOrder, HandoffRequest, LifecycleEvent, Scope, Target, Verdict,
+    Decided, Focus, Handoff, HandoffAction, HandoffOrder, HandoffRequest, LifecycleEvent, Scope, Target,
+    Verdict,
 };
 use crate::model::{TaskType, USER};
 use crate::store::io::Host;
@@ -36,6 +37,10 @@ fn accepted<'a>(session: &'a Session) -> Result<&'a Verification> {
                 evidence::short(verified),
                 evidence::short(&head.commit)
             ),
+        ),
+        None if matches!(view.focus(), Some(Focus::Review(_))) => Error::new(
+            "not-accepted",
+            "A review only gives a verdict. okstra hands off no branch that it has not built itself.",
         ),
         None => Error::new(
             "not-accepted",

@@ -30,10 +30,12 @@ pub fn what_is_built(
 ) -> Result<Option<Resolution>> {
     let slots = view.state.slots();
     stage.map(|id| schedule::find(&slots, id)).transpose()?;
+    let is_resent =
+        view.state.last_resolution.as_ref().is_some_and(|it| it.choice == choice && it.text == text);
     let about = |of: Option<String>| Ok(Some(Resolution { choice, text, allowed: Vec::new(), of }));
-    let builds = slots.iter().filter_map(|slot| slot.build);
-    let blocked: Vec<_> =
-        builds.filter(|it| it.is_blocked && stage.is_none_or(|id| it.stage.id == id)).collect();
+    let (blocked, others): (Vec<_>, Vec<_>) = (slots.iter().filter_map(|slot| slot.build))
+        .filter(|build| build.is_blocked)
+        .partition(|build| stage.is_none_or(|id| build.stage.id == id));
     match (&blocked[..], choice) {
         (_, ResolveChoice::Replan) => Ok(None),
         ([build], ResolveChoice::Allow) if !build.can_be_allowed() => {
@@ -57,10 +59,14 @@ pub fn what_is_built(
         }
         ([], ResolveChoice::Retry) if view.failed_merge().is_some() => about(None),
         ([], _) if !view.state.failures.is_empty() => Ok(None),
+        ([], _) if !others.is_empty() && !is_resent => {
+            let others = join(others.iter().map(|build| format!("stage {}", build.stage.id)), " and ");
+            Err(refusal(format!("That stage is not blocked. The task waits at {others}.")))
+        }
         ([], _) => {
             match verifying::shown(view).filter(|it| it.verdict(view.state) == Some(Verdict::Rejected)) {
                 Some(_) if choice == ResolveChoice::Allow => Err(refusal(
-                    "A verdict cannot be allowed as a whole. Waive each requirement or defect that you accept.",
+                    "A verdict cannot be allowed as a whole. Use `okstra task waive` for each requirement or defect that you accept.",
                 )),
                 Some(rejected) => about(Some(rejected.begun.name.clone())),
                 None => Ok(None),

@@ -3,10 +3,11 @@
 use super::decisions::{Ruling, decide};
 use super::requirements::is_same_id;
 use super::state::Lifecycle;
+use super::state::verification::Verification;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
-use crate::model::lifecycle::{Decided, LifecycleEvent, RequirementVerdict, Waiver};
+use crate::model::lifecycle::{Decided, Defect, LifecycleEvent, RequirementVerdict, Waiver};
 use crate::store::io::Host;
 
 /// `kind` is `requirement` or `defect`, since a brief's own ids may look like a defect's.
@@ -26,46 +27,60 @@ pub fn waive(
     })
 }
 
+/// None where `earlier` is that very waiver.
+fn waiver(
+    judged: &Verification,
+    earlier: Option<&Waiver>,
+    of: &str,
+    text: Option<&String>,
+    reason: String,
+) -> Ruling {
+    let is_resent = earlier.is_some_and(|earlier| text::same(&earlier.reason, &reason));
+    let reviewed = judged.begun.target.reviewed().cloned();
+    let waiver = Waiver { of: of.into(), requirement: text.cloned(), reason, reviewed };
+    Ok((!is_resent).then_some(LifecycleEvent::Waived(waiver)))
+}
+
+/// The waiver is for the last review or for the task's own work: the later of the two in which it stands in the way.
 fn of_a_requirement(state: &Lifecycle, id: &str, reason: String) -> Ruling {
     let known = state.requirements_or_the_brief();
     let Some(requirement) = known.iter().find(|requirement| is_same_id(&requirement.id, id)) else {
-        return Err(Error::new("unknown-record", format!("{} has no requirement {id}.", state.task.shown())));
+        let advice = if find_defect(state, id).is_some() { " It is a defect: give --defect." } else { "" };
+        let message = format!("{} has no requirement {id}.{advice}", state.task.shown());
+        return Err(Error::new("unknown-record", message));
     };
-    match state
-        .verifications
-        .iter()
-        .rev()
-        .find_map(|verification| verification.verdict_on(state, requirement))
-    {
-        None => Err(Error::new(
-            "nothing-to-waive",
-            format!("No final verification has judged {} yet.", requirement.id),
-        )),
-        Some(RequirementVerdict::Met) => {
-            Err(Error::new("nothing-to-waive", format!("{} is met.", requirement.id)))
-        }
-        Some(_)
-            if state.waiver_of_requirement(requirement).is_some_and(|it| text::same(&it.reason, &reason)) =>
-        {
-            Ok(None)
-        }
-        Some(_) => {
-            let (of, requirement) = (requirement.id.clone(), Some(requirement.text.clone()));
-            Ok(Some(LifecycleEvent::Waived(Waiver { of, requirement, reason })))
-        }
+    let refusal = |message| Err(Error::new("nothing-to-waive", message));
+    let mut judged =
+        state.verifications.iter().rev().filter(|it| it.verdict_on(state, requirement).is_some());
+    let Some(last) = judged.next() else {
+        return refusal(format!("No final verification has judged {} yet.", requirement.id));
+    };
+    let is_a_review = |it: &Verification| it.begun.target.reviewed().is_some();
+    let of_the_other_kind = judged.find(|it| is_a_review(it) != is_a_review(last));
+    let is_open = |it: &&Verification| it.open_requirements(state).any(|open| open == requirement);
+    let judged = [last].into_iter().chain(of_the_other_kind).find(is_open).unwrap_or(last);
+    if judged.verdict_on(state, requirement) == Some(RequirementVerdict::Met) {
+        return refusal(format!("{} is met.", requirement.id));
     }
+    let earlier = judged.waiver_of_requirement(state, requirement);
+    waiver(judged, earlier, &requirement.id, Some(&requirement.text), reason)
+}
+
+/// With the verification that found it, and its id as that is spelled.
+fn find_defect<'a>(state: &'a Lifecycle, id: &str) -> Option<(&'a Verification, &'a Defect, &'a String)> {
+    state.verifications.iter().find_map(|verification| {
+        let mut named =
+            verification.grounded_defects().filter_map(|it| Some((verification, it, it.id.as_ref()?)));
+        named.find(|(_, _, own)| is_same_id(own, id))
+    })
 }
 
 fn of_a_defect(state: &Lifecycle, id: &str, reason: String) -> Ruling {
-    let Some(defect) =
-        state.defects().find(|defect| defect.id.as_ref().is_some_and(|own| is_same_id(own, id)))
-    else {
-        return Err(Error::new("unknown-record", format!("No final verification has found a defect {id}.")));
+    let Some((judged, defect, id)) = find_defect(state, id) else {
+        let is_a_requirement = state.requirements_or_the_brief().iter().any(|it| is_same_id(&it.id, id));
+        let advice = if is_a_requirement { " It is a requirement: give --requirement." } else { "" };
+        let message = format!("No final verification has found a defect {id}.{advice}");
+        return Err(Error::new("unknown-record", message));
     };
-    let is_resent = state.waiver_of_defect(defect).is_some_and(|waiver| text::same(&waiver.reason, &reason));
-    Ok(defect
-        .id
-        .clone()
-        .filter(|_| !is_resent)
-        .map(|of| LifecycleEvent::Waived(Waiver { of, requirement: None, reason })))
+    waiver(judged, judged.waiver_of_defect(state, defect), id, None, reason)
 }

@@ -22,10 +22,10 @@ use self::project_settings::ProjectSettings;
 pub use self::request::Flags;
 pub use self::work::{Going, StageChoice};
 use super::runs::{self, NotedPhases};
-use super::worktree::Worktrees;
 use super::worktree::repository::Repository;
-use crate::base::disk;
-use crate::base::error::{Result, Warn};
+use super::worktree::{self, Worktrees};
+use crate::base::error::{Error, Result, Warn};
+use crate::base::{disk, text};
 use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::home::checkouts::CheckoutFile;
@@ -48,9 +48,20 @@ pub struct Lifecycle<'a> {
     noted_phases: RefCell<NotedPhases>,
 }
 
+/// The store in such a worktree is an old copy, if it has one at all.
+fn refuse_a_worktree_of_okstra(project: &Project) -> Result<()> {
+    let worktrees = disk::home()?.join(worktree::FOLDER).canonicalize();
+    if worktrees.is_ok_and(|worktrees| project.root.starts_with(worktrees)) {
+        return Err(Error::new("no-project", "This folder is a worktree that okstra made for a task.")
+            .hint("Run this in your own checkout, or name that with --project-root DIR."));
+    }
+    Ok(())
+}
+
 impl<'a> Lifecycle<'a> {
     /// The named task, or else the project's only one.
     pub fn open(project: &Project, typed: Option<&str>, warn: Warn<'a>) -> Result<Self> {
+        refuse_a_worktree_of_okstra(project)?;
         Self::of(project.task_to_run(typed, &Request::default())?, warn)
     }
 
@@ -83,6 +94,7 @@ impl<'a> Lifecycle<'a> {
         flags: &Flags,
         warn: Warn<'a>,
     ) -> Result<(Self, TaskStatus)> {
+        refuse_a_worktree_of_okstra(project)?;
         let request = flags.request(project)?;
         let group = (!flags.verified_stages.is_empty()).then(|| Focus::Group(flags.verified_stages.clone()));
         let focus = request.review.clone().map(Focus::Review).or(group);
@@ -100,6 +112,9 @@ impl<'a> Lifecycle<'a> {
             }
         };
         lifecycle.settings.problems.iter().chain(&lifecycle.settings.notes).for_each(|told| warn(told));
+        if let Some(branch) = &request.review {
+            lifecycle.warn_of_uncommitted_work(branch);
+        }
         let has_no_commit =
             request.review.is_none() && (status.base.is_none() || lifecycle.repository.is_err());
         if let Some(error) = lifecycle.head.as_ref().err().filter(|_| has_no_commit) {
@@ -109,6 +124,18 @@ impl<'a> Lifecycle<'a> {
             ));
         }
         Ok((lifecycle, status))
+    }
+
+    fn warn_of_uncommitted_work(&self, reviewed: &ForeignBranch) {
+        let is_checked_out = self.head.as_ref().is_ok_and(|head| head.commit == reviewed.head.commit);
+        let files =
+            self.repository.iter().filter(|_| is_checked_out).map(Repository::uncommitted_files).sum();
+        if files > 0 {
+            let files = text::count(files, "file");
+            (self.warn)(&format!(
+                "Your checkout has uncommitted work in {files}. Only the commit is reviewed."
+            ));
+        }
     }
 
     /// Takes further flags for this task, as a prompt gives them.

@@ -153,7 +153,7 @@ impl Worktrees<'_> {
         git: &Git,
         wanted: &WantedCommit,
     ) -> Result<Commit> {
-        let start = git.commit_at(wanted.start).ok_or_else(|| self.repository.lacks(wanted.start))?;
+        let start = git.commit_at(wanted.start).ok_or_else(|| self.repository.lacks_base(wanted.start))?;
         let (own, current) = (worktree.branch.clone().unwrap_or_default(), git.current_branch());
         let head = match git.commit_at("HEAD") {
             Some(head) if wanted.can_follow(&head, git)? => {

@@ -49,7 +49,7 @@ impl Worktrees<'_> {
     /// sent, so it needs neither the user's identity nor a signature. None where git no longer has the tree.
     fn commit_of(&self, tree: &str, parent: &str) -> Result<Option<String>> {
         let git = &self.repository.git;
-        if git.commit_at(parent).ok_or_else(|| self.repository.lacks(parent))?.tree == tree {
+        if git.commit_at(parent).ok_or_else(|| self.repository.lacks_base(parent))?.tree == tree {
             return Ok(Some(parent.into()));
         }
         if git.object(&format!("{tree}^{{tree}}")).is_none() {
@@ -65,7 +65,7 @@ impl Worktrees<'_> {
     /// `git gc` drops a snapshot, which no branch holds. Under a new id, the stage's worktree is looked at again.
     fn take_snapshots_again(&self, gates: &Purpose, tree: &str) -> Result<()> {
         let Purpose::Disposable { stage: Some(wanted), .. } = gates else {
-            return Err(self.repository.lacks(tree));
+            return Err(self.repository.lacks_base(tree));
         };
         let known = self.file.read()?;
         let is_of_the_stage =

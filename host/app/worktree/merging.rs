@@ -40,11 +40,11 @@ impl Worktrees<'_> {
             }
         }
         let committed = |git: &Git, id: &str| {
-            git.commit_at(id).map(Outcome::Committed).ok_or_else(|| self.repository.lacks(id))
+            git.commit_at(id).map(Outcome::Committed).ok_or_else(|| self.repository.lacks_base(id))
         };
         let (first, others) = match &tips[..] {
             [only] => return committed(git, only),
-            all => all.split_first().ok_or_else(|| self.repository.lacks(""))?,
+            all => all.split_first().ok_or_else(|| self.repository.lacks_base(""))?,
         };
         if let Some(refusal) = missing_identity(git) {
             return Ok(Outcome::Refused(refusal));

@@ -30,6 +30,8 @@ use crate::base::{disk, random};
 use crate::home::checkouts::{CheckoutFile, KnownWorktree, Purpose};
 use crate::model::TaskKey;
 
+/// In the user's home, it holds the worktrees of all tasks.
+pub const FOLDER: &str = "worktrees";
 /// Holds the git folders of a worktree's submodules, in its own git folder.
 const SUBMODULES: &str = "okstra-modules";
 
@@ -63,7 +65,7 @@ impl Worktrees<'_> {
     /// Making the folder claims it, against every other checkout's tasks too.
     fn claim_folder(&self, name: Option<&str>) -> Result<PathBuf> {
         let task = self.task;
-        let group = self.home.join("worktrees").join(task.project.as_str()).join(task.group.as_str());
+        let group = self.home.join(FOLDER).join(task.project.as_str()).join(task.group.as_str());
         let group = fs::create_dir_all(&group)
             .and_then(|()| group.canonicalize())
             .map_err(Error::io("make", &group))?;

@@ -109,9 +109,36 @@ impl Worktrees<'_> {
         self.file.put(worktree)
     }
 
-    /// A branch that cannot be fast-forwarded, or that is checked out elsewhere, stays as it is.
+    /// Moving a branch under a checkout would change what the user sees there, and a second branch would part the task
+    /// from its pull request.
+    fn require_movable_branch(&self, worktree: &KnownWorktree, commit: &str) -> Result<()> {
+        let git = worktree.require_git()?;
+        let Some(own) = worktree.branch.as_ref().filter(|_| git.current_branch() != worktree.branch) else {
+            return Ok(());
+        };
+        if !git.head_of(own).is_some_and(|head| head != commit && git.is_ancestor(&head, commit)) {
+            return Ok(());
+        }
+        let folder =
+            git.text(&[&"for-each-ref", &"--format=%(worktreepath)", &format!("refs/heads/{own}")])?;
+        if folder.is_empty() {
+            return Ok(());
+        }
+        let (folder, message) = (
+            text::shell_word(&folder),
+            format!(
+                "The task's branch {own} is checked out in {folder}, so okstra does not move it to the finished stages."
+            ),
+        );
+        Err(Error::new("branch-checked-out", message)
+            .hint(format!("Move it yourself, and run this again: git -C {folder} merge --ff-only {commit}"))
+            .hint("Or switch to another branch there."))
+    }
+
+    /// A branch that cannot be fast-forwarded stays as it is.
     fn advance(&self, worktree: &mut KnownWorktree, wanted: &str, commit: &str) -> Result<()> {
         let git = worktree.require_git()?;
+        self.require_movable_branch(worktree, commit)?;
         self.bring_files_to(worktree, commit)?;
         let earlier = worktree.branch.clone().and_then(|own| Some((git.head_of(&own)?, own)));
         let has_followed = earlier.as_ref().is_some_and(|(head, own)| {
@@ -125,7 +152,7 @@ impl Worktrees<'_> {
                 self.start_branch(worktree, &git, wanted, commit)?;
                 if let Some(((_, own), new)) = earlier.zip(worktree.branch.as_ref()) {
                     (self.warn)(&format!(
-                        "{own} is checked out elsewhere or has other commits, and stays as it is. The task's branch is now {new}."
+                        "{own} has other commits, and stays as it is. The task's branch is now {new}."
                     ));
                 }
             }

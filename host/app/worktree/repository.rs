@@ -44,7 +44,8 @@ impl Repository {
     }
 
     pub fn base(&self, revision: &str) -> Result<Base> {
-        let Commit { commit, tree } = self.git.commit_at(revision).ok_or_else(|| self.lacks(revision))?;
+        let Commit { commit, tree } =
+            self.git.commit_at(revision).ok_or_else(|| self.lacks_base(revision))?;
         if !self.prefix.is_empty() && self.git.object(&format!("{commit}:{}", self.prefix)).is_none() {
             let message = format!("The project's folder {} is not in {revision}.", self.prefix);
             return Err(Error::new("no-commit", message).hint("Commit the project's files."));
@@ -58,9 +59,12 @@ impl Repository {
     /// A branch to review, and where it left `base`. Without one, that is the first of the usual bases which the branch
     /// is ahead of.
     pub fn foreign_branch(&self, revision: &str, base: Option<&str>) -> Result<ForeignBranch> {
+        self.git
+            .commit_at(revision)
+            .ok_or_else(|| self.lacks(revision).hint("Or name another with --head."))?;
         let head = self.base(revision)?;
         let bases = match base {
-            Some(named) => vec![self.git.commit_at(named).ok_or_else(|| self.lacks(named))?],
+            Some(named) => vec![self.git.commit_at(named).ok_or_else(|| self.lacks_base(named))?],
             None => USUAL_BASES.iter().filter_map(|usual| self.git.commit_at(usual)).collect(),
         };
         let mut forks =
@@ -95,18 +99,20 @@ impl Repository {
 
     pub(super) fn require_commit(&self, id: &str) -> Result<()> {
         let is_there = self.git.object(&format!("{id}^{{commit}}")).as_deref() == Some(id);
-        if is_there { Ok(()) } else { Err(self.lacks(id)) }
+        if is_there { Ok(()) } else { Err(self.lacks_base(id)) }
     }
 
     fn is_shallow(&self) -> bool {
         self.git.text(&[&"rev-parse", &"--is-shallow-repository"]).is_ok_and(|it| it == "true")
     }
 
-    pub(super) fn lacks(&self, revision: &str) -> Error {
+    fn lacks(&self, revision: &str) -> Error {
         let fetch = if self.is_shallow() { DEEPEN } else { "git fetch" };
-        Error::new("unknown-ref", format!("This repository has no commit {revision:?}."))
-            .hint(fetch)
-            .hint("Or name another base with --base-ref.")
+        Error::new("unknown-ref", format!("This repository has no commit {revision:?}.")).hint(fetch)
+    }
+
+    pub(super) fn lacks_base(&self, revision: &str) -> Error {
+        self.lacks(revision).hint("Or name another base with --base-ref.")
     }
 
     /// How many files of the project differ from its last commit, apart from the store.

@@ -23,6 +23,11 @@ Examples:
   okstra review limits-api --head feature/limits --check 'make test'
   okstra review --brief brief.md --head HEAD --base-ref origin/main --check 'make test'"
 )]
+// The task remembers these for a later `run`, and a review makes no use of them.
+#[command(mut_args(|flag| {
+    let is_unused = ["editor", "executor", "critic"].contains(&flag.get_id().as_str());
+    if is_unused { flag.hide(true) } else { flag }
+}))]
 pub struct Arguments {
     /// A follow-up, whose brief has the requirements. Leave it out for the project's only one
     task: Option<String>,

@@ -32,7 +32,7 @@ pub struct TaskFlags {
     #[arg(long, value_name = "N", help_heading = "Workers")]
     max_calls: Option<u32>,
 
-    /// A command that runs the project's tests. Without one, discovery proposes them
+    /// A command that runs the project's tests. Without one, `run` proposes them
     #[arg(long, value_name = "CMD", help_heading = "Checks")]
     check: Vec<String>,
     /// A linter, a formatter's check or a coverage threshold. '' drops the task's lints

@@ -19,9 +19,9 @@ use crate::fronts::terminal::output::Output;
 pub struct TaskReportCommand {
     /// project:group:task, group:task or task. Leave it out for the project's only one
     task: Option<String>,
-    /// HTML has all the evidence; Markdown leaves out the commands' output, and fits a pull request
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    /// HTML has all the evidence; Markdown leaves out the commands' output, and fits a pull request. By default it is HTML, unless --output ends in .md
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// Where to write it, or - for stdout; by default beside the records, where git ignores it
     #[arg(long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -29,7 +29,10 @@ pub struct TaskReportCommand {
 
 impl TaskReportCommand {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let (format, is_for_stdout) = (self.format.into(), self.output.as_deref() == Some(Path::new("-")));
+        let extension = self.output.as_deref().and_then(Path::extension);
+        let by_name = extension.filter(|it| it.eq_ignore_ascii_case("md")).map(|_| Format::Markdown);
+        let format = self.format.or(by_name).unwrap_or_default().into();
+        let is_for_stdout = self.output.as_deref() == Some(Path::new("-"));
         if is_for_stdout && context.json && format == report::Format::Html {
             return Err(Error::usage("--json and --output - both need stdout."));
         }

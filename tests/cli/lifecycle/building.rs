@@ -194,3 +194,17 @@ fn cleaning_names_what_it_removes_and_keeps_the_branches_and_the_verdict() {
     let again = shop.ok("task clean limits-api");
     assert_eq!((&again["removed"], &again["verdict"]), (&json!([]), &json!("accepted")));
 }
+
+#[test]
+fn a_decision_in_the_wrong_place_or_on_the_wrong_stage_says_where_it_belongs() {
+    let shop = Shop::approved(&[part(1, &[]), part(2, &[1])]);
+    shop.executes(1, &[&crate::builders::gives_up("It needs a database")]);
+    shop.ok("run limits-api");
+    let refused = shop.run("task resolve limits-api --stage 2 --choice retry").exits(1);
+    assert_has(&refused.stderr, &["That stage is not blocked. The task waits at stage 1."]);
+    let in_the_worktree = format!("task status --project-root '{}'", shop.stage_worktree(1).display());
+    assert_has(
+        &shop.run(&in_the_worktree).exits(1).stderr,
+        &["a worktree that okstra made", "your own checkout"],
+    );
+}

@@ -26,8 +26,8 @@ fn run_to_approval(shop: &Shop, line: &str) -> Value {
     status
 }
 
-/// One whole cycle, whose plan has the one stage `id`.
-fn fix(shop: &Shop, bug: &str, id: u32) -> Value {
+/// Opens a cycle whose plan has the one stage `id`, and approves that. Returns the command line that goes on.
+fn plan_a_fix(shop: &Shop, bug: &str, id: u32) -> String {
     let (mut stage, mut review) = (part(id, &[]), all_met());
     stage["covers"] = json!(REQUIREMENTS_OF_FIXES);
     for requirement in REQUIREMENTS_OF_FIXES {
@@ -40,8 +40,12 @@ fn fix(shop: &Shop, bug: &str, id: u32) -> Value {
     let line = format!("run limits-api --fix-cycle yes --about '{bug}'");
     run_to_approval(shop, &line);
     shop.ok("plan approve limits-api");
+    line
+}
+
+fn fix(shop: &Shop, bug: &str, id: u32) -> Value {
     // The same command line resumes, and opens no second cycle.
-    let status = shop.ok(&line);
+    let status = shop.ok(&plan_a_fix(shop, bug, id));
     assert_eq!(status["verdict"], "accepted", "{status}");
     status
 }
@@ -66,6 +70,22 @@ fn a_fix_is_built_on_top_of_what_was_handed_off_and_the_next_hand_off_closes_its
     assert_eq!(column(&again["fixCycles"], "state"), json!(["closed", "open"]));
     assert_has(&shop.instruction("a", "plan"), &[BUG, "A reset forgets nobody"]);
     shop.run("discussion check").exits(0);
+}
+
+#[test]
+fn a_fix_stays_on_its_branch_when_the_user_has_that_checked_out() {
+    let shop = handed_off();
+    shop.ok("task clean limits-api");
+    shop.git("switch -q feature/limits-api");
+    let (before, line) = (shop.git("rev-parse HEAD"), plan_a_fix(&shop, BUG, 2));
+    let refused = shop.run(&format!("{line} --json")).exits(1).json()["error"].take();
+    assert_eq!((&refused["code"], shop.git("rev-parse HEAD")), (&json!("branch-checked-out"), before));
+
+    shop.git(refused["hints"][0].as_str().unwrap().split_once(": git ").unwrap().1);
+    let fixed = shop.ok(&line);
+    assert_eq!((&fixed["verdict"], &fixed["branch"]), (&json!("accepted"), &json!("feature/limits-api")));
+    assert_eq!(fixed["head"], shop.git("rev-parse HEAD").trim());
+    assert_eq!(shop.rounds(2).len(), 1);
 }
 
 #[test]

@@ -25,11 +25,13 @@ fn after_a_kill_or_ctrl_c_only_the_unfinished_call_is_made_again() {
     for signal in [Signal::KILL, Signal::INT] {
         let shop = Shop::ready_to_run();
         shop.planner("c", &[("verify", "sleep 600".into())]);
+        let ledgers =
+            shop.root.join(".okstra/tasks/main/limits-api/runs/implementation-planning/worker-results");
+        // A ledger is written under a temporary name first, and a kill would still lose that one.
         let has_replied = || {
-            let ledgers =
-                shop.files(".okstra/tasks/main/limits-api/runs/implementation-planning/worker-results");
-            ledgers.values().filter(|bytes| String::from_utf8_lossy(bytes).contains("It would work")).count()
-                == 1
+            let paths = fs::read_dir(&ledgers).into_iter().flatten().map(|entry| entry.unwrap().path());
+            let mut stored = paths.filter(|path| path.extension().is_some_and(|it| it == "json"));
+            stored.any(|path| fs::read_to_string(path).unwrap().contains("It would work"))
         };
         let ended = interrupt(&shop, "run limits-api --no-checks", signal, || {
             !shop.calls("c").is_empty() && !shop.calls("b").is_empty() && has_replied()

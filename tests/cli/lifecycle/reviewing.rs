@@ -121,6 +121,16 @@ fn the_branch_that_is_checked_out_is_judged_against_a_brief_as_in_ci() {
 }
 
 #[test]
+fn uncommitted_work_is_said_to_be_left_out_of_the_branch_that_is_checked_out() {
+    const LEFT_OUT: &str = "uncommitted work in 1 file. Only the commit is reviewed.";
+    let shop = with_a_branch();
+    shop.write("src/limit.py", "LIMIT = 100\n");
+    assert!(!shop.run(&review("")).exits(0).stderr.contains(LEFT_OUT));
+    shop.git("switch -q mine");
+    assert_has(&shop.run(&review("")).exits(0).stderr, &[LEFT_OUT]);
+}
+
+#[test]
 fn a_review_leaves_the_tasks_own_run_as_it_is() {
     let shop = with_a_branch();
     shop.plan_and_approve("");
@@ -139,7 +149,7 @@ fn what_cannot_be_reviewed_is_refused_before_any_call() {
     let shop = with_a_branch();
     for (line, status, told) in [
         ("review limits-api", 2, "--head"),
-        ("review limits-api --head nowhere --no-checks", 1, "nowhere"),
+        ("review limits-api --head nowhere --no-checks", 1, "another with --head"),
         ("review limits-api --head mine --base-ref nowhere --no-checks", 1, "nowhere"),
         ("review limits-api --head mine --worker scout --no-checks", 1, "scout"),
         ("review limits --head mine --no-checks", 1, "limits-api"),

@@ -256,3 +256,16 @@ fn it_goes_beside_the_records_to_a_file_to_stdout_or_into_the_json() {
     shop.run("task report limits-api --format pdf").exits(2);
     assert_eq!(shop.refused("task report limits"), "invalid-start");
 }
+
+#[test]
+fn the_report_names_the_users_own_commit_and_is_markdown_in_a_file_that_is_named_so() {
+    let shop = Shop::accepted(&[part(1, &[])]);
+    let worktree = shop.ok("task status limits-api")["worktree"].take();
+    shop.git(&format!("-C {worktree} commit -q --allow-empty -m Mine"));
+    let head = shop.ok("run limits-api")["head"].take();
+    for text in both(&shop, "limits-api") {
+        assert_has(&text, &["commits that were made outside okstra", &head.as_str().unwrap()[..10]]);
+    }
+    shop.ok("task report limits-api --output Report.MD");
+    assert_eq!(shop.read("Report.MD"), report(&shop, "limits-api", "markdown"));
+}

@@ -216,7 +216,7 @@ pub fn review_all(view: View, verification: &Verification) -> Document {
         left_out.map(|it| entry(&it.title)),
     );
     allowances(&mut page, verification.builds(state));
-    let waived = state.defects().filter(|defect| state.waiver_of_defect(defect).is_some());
+    let waived = state.defects().filter(|defect| verification.waiver_of_defect(state, defect).is_some());
     page.list(
         "Defects that the user has accepted. Do not report them again",
         waived.map(|defect| entry(&defect.with_its_place())),

@@ -1,5 +1,7 @@
 //! What the records of one verification add up to, and the rule for its verdict.
 
+use std::collections::BTreeSet;
+
 use super::Lifecycle;
 use crate::engine::citation::is_grounded;
 use crate::model::lifecycle::{
@@ -126,7 +128,7 @@ impl Verification {
         }
         Some(match self.reviewers_verdict(requirement) {
             RequirementVerdict::Met => RequirementVerdict::Met,
-            _ if state.waiver_of_requirement(requirement).is_some() => RequirementVerdict::Waived,
+            _ if self.waiver_of_requirement(state, requirement).is_some() => RequirementVerdict::Waived,
             other => other,
         })
     }
@@ -150,15 +152,41 @@ impl Verification {
     }
 
     pub fn open_defects<'a>(&'a self, state: &'a Lifecycle) -> impl Iterator<Item = &'a Defect> {
-        self.grounded_defects().filter(|defect| state.waiver_of_defect(defect).is_none())
+        let mut seen = BTreeSet::new();
+        let open = self.grounded_defects().filter(|defect| self.waiver_of_defect(state, defect).is_none());
+        // Two reviewers may report one defect in the same words.
+        open.filter(move |defect| seen.insert((&defect.id, &defect.summary)))
+    }
+
+    /// What the user accepts in one branch says nothing of another, nor of the task's own work.
+    fn waiver<'a>(&self, state: &'a Lifecycle, of: &String, text: Option<&String>) -> Option<&'a Waiver> {
+        let wanted = (of, text, self.begun.target.reviewed());
+        state.waivers.iter().rfind(|it| (&it.of, it.requirement.as_ref(), it.reviewed.as_ref()) == wanted)
+    }
+
+    pub fn waiver_of_requirement<'a>(
+        &self,
+        state: &'a Lifecycle,
+        requirement: &Requirement,
+    ) -> Option<&'a Waiver> {
+        self.waiver(state, &requirement.id, Some(&requirement.text))
+    }
+
+    pub fn waiver_of_defect<'a>(&self, state: &'a Lifecycle, defect: &Defect) -> Option<&'a Waiver> {
+        self.waiver(state, defect.id.as_ref()?, None)
     }
 
     /// Those that its verdict rests on. Its reviewers were told not to report a defect that was waived before.
     pub fn waivers<'a>(&self, state: &'a Lifecycle) -> Vec<&'a Waiver> {
         let waived = |it: &&Requirement| self.verdict_on(state, it) == Some(RequirementVerdict::Waived);
-        let of_requirements =
-            self.begun.target.requirements.iter().filter(waived).map(|it| state.waiver_of_requirement(it));
-        let of_defects = state.defects().map(|defect| state.waiver_of_defect(defect));
+        let of_requirements = self
+            .begun
+            .target
+            .requirements
+            .iter()
+            .filter(waived)
+            .map(|it| self.waiver_of_requirement(state, it));
+        let of_defects = state.defects().map(|defect| self.waiver_of_defect(state, defect));
         let mut waivers: Vec<_> = of_requirements.chain(of_defects).flatten().collect();
         waivers.sort_by_key(|waiver| &waiver.of);
         waivers.dedup_by_key(|waiver| waiver.of.clone());
@@ -207,19 +235,14 @@ impl Lifecycle {
     pub fn defects(&self) -> impl Iterator<Item = &Defect> {
         self.verifications.iter().flat_map(Verification::grounded_defects)
     }
-
-    pub fn waiver_of_requirement(&self, requirement: &Requirement) -> Option<&Waiver> {
-        self.waivers
-            .iter()
-            .rfind(|it| it.of == requirement.id && it.requirement.as_ref() == Some(&requirement.text))
-    }
-
-    pub fn waiver_of_defect(&self, defect: &Defect) -> Option<&Waiver> {
-        self.waivers.iter().rfind(|it| Some(&it.of) == defect.id.as_ref() && it.requirement.is_none())
-    }
 }
 
 impl Target {
+    /// The commit, where it is somebody's branch under review.
+    pub fn reviewed(&self) -> Option<&String> {
+        (self.scope == Scope::Review).then_some(&self.head.commit)
+    }
+
     /// As a hand-off names them.
     pub fn group(&self) -> Vec<u32> {
         self.stages.iter().map(|stage| stage.id).filter(|_| self.scope == Scope::Stages).collect()

@@ -48,13 +48,11 @@ pub fn requirements(view: View, verification: Option<&Verification>) -> Vec<Requ
     let (state, is_a_review) = (view.state, matches!(view.focus(), Some(Focus::Review(_))));
     let row = |requirement: Requirement| {
         let verdict = verification.and_then(|verification| verification.verdict_on(state, &requirement));
-        let reasons = match verification.zip(verdict) {
-            Some((_, RequirementVerdict::Waived)) => {
-                Vec::from_iter(state.waiver_of_requirement(&requirement).map(|waiver| waiver.reason.clone()))
-            }
-            Some((verification, _)) => verification.doubts(&requirement),
-            None => Vec::new(),
-        };
+        let reasons = verification.map_or_else(Vec::new, |verification| {
+            let waiver = verification.waiver_of_requirement(state, &requirement);
+            let waiver = waiver.filter(|_| verdict == Some(RequirementVerdict::Waived));
+            waiver.map(|it| it.reason.clone()).into_iter().chain(verification.doubts(&requirement)).collect()
+        });
         let planned = state.current_plan().filter(|_| !is_a_review);
         let stages =
             planned.map(|planned| planned.plan.map.stages_covering(&requirement.id)).unwrap_or_default();

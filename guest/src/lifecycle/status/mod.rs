@@ -45,6 +45,7 @@ pub fn of(view: View) -> TaskStatus {
         other_ways_on: position.other_ways_on,
         has_work: stop.is_none(),
         subject: state.brief.as_ref().map(|brief| brief.subject.clone()),
+        is_follow_up: state.pin().is_some(),
         category: state.category(),
         roster: settings.map(|settings| settings.roster.clone()),
         expected_calls: state.calls + forecast::remaining_calls(view),

@@ -1,10 +1,12 @@
 //! What shows each requirement to be met, as the body of a pull request.
 
+use std::collections::BTreeSet;
+
 use crate::base::text::{Document, code, join, one_line, shorten};
 use crate::lifecycle::state::Lifecycle;
 use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::verification::Verification;
-use crate::model::lifecycle::{CommandRole, CommandRun, Gate, Requirement, Scope};
+use crate::model::lifecycle::{CommandRole, CommandRun, Commit, Gate, Requirement, Scope};
 use crate::model::markdown::quote;
 
 const SHORT_COMMIT: usize = 10;
@@ -39,6 +41,38 @@ impl Verification {
         };
         state.builds.iter().filter(is_in_it).collect()
     }
+
+    /// The last of each series of commits on the task's branch that okstra did not make, and no gate has seen.
+    pub fn commits_of_others<'a>(&'a self, state: &'a Lifecycle) -> Vec<&'a String> {
+        let target = &self.begun.target;
+        let (mut open, mut seen) = (vec![&target.head.commit], BTreeSet::from([&target.base]));
+        let mut of_others = Vec::new();
+        while let Some(commit) = open.pop().filter(|_| target.scope != Scope::Review) {
+            if !seen.insert(commit) {
+                continue;
+            }
+            match parents_of_own(state, commit) {
+                Some(parents) => open.extend(parents),
+                None => of_others.push(commit),
+            }
+        }
+        of_others
+    }
+
+    /// Such as "2", or "2 of an earlier plan", since each plan numbers its stages anew.
+    fn number_of(&self, build: &Build) -> String {
+        let is_planned = self.begun.target.stages.iter().any(|stage| stage.build == build.begun.build);
+        format!("{}{}", build.stage.id, if is_planned { "" } else { " of an earlier plan" })
+    }
+}
+
+/// None for a commit that is neither a stage's nor one of okstra's merges.
+fn parents_of_own<'a>(state: &'a Lifecycle, commit: &String) -> Option<Vec<&'a String>> {
+    let is_it = |made: Option<&Commit>| made.is_some_and(|made| made.commit == *commit);
+    let stage = state.builds.iter().find(|build| is_it(build.done.as_ref().map(|done| &done.made)));
+    // A merge that only fast-forwards makes no commit.
+    let merge = state.merges.iter().find(|merge| is_it(merge.made.as_ref()) && !merge.of.contains(commit));
+    stage.map(|build| vec![&build.begun.start.commit]).or(merge.map(|merge| merge.of.iter().collect()))
 }
 
 /// Anybody's text, which is to notify nobody and close no issue.
@@ -74,7 +108,7 @@ fn row(
     let covering = || builds.iter().filter(|build| build.requirements.contains(requirement));
     let cells = [
         format!("{}: {}", words(&requirement.id), words(&requirement.text)),
-        join(covering().map(|build| build.stage.id), ", "),
+        join(covering().map(|build| verification.number_of(build)), ", "),
         join(covering().map(|build| commit_of(build)), ", "),
         join(covering().map(|build| proof_of(build)), "; "),
         verification.verdict_on(state, requirement).map(|verdict| verdict.to_string()).unwrap_or_default(),
@@ -94,7 +128,7 @@ pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String>
     let builds = verification.builds(state);
     let allowances = builds
         .iter()
-        .flat_map(|build| build.allowances.iter().map(|it| (build.stage.id, it)))
+        .flat_map(|build| build.allowances.iter().map(|it| (verification.number_of(build), it)))
         .map(|(stage, it)| {
             let quoted =
                 |item: &String| if it.failure.gate == Gate::Review { words(item) } else { code(item) };
@@ -107,7 +141,7 @@ pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String>
     let changed_tests = builds.iter().filter_map(|build| {
         Some(format!(
             "Stage {} may change tests that existed: {}",
-            build.stage.id,
+            verification.number_of(build),
             words(build.stage.changes_tests.as_ref()?)
         ))
     });
@@ -118,8 +152,14 @@ pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String>
             ", ",
         );
         (!unplanned.is_empty()).then(|| {
-            format!("A hook changed files outside the plan of stage {}: {unplanned}", build.stage.id)
+            format!(
+                "A hook changed files outside the plan of stage {}: {unplanned}",
+                verification.number_of(build)
+            )
         })
+    });
+    let of_others = verification.commits_of_others(state).into_iter().map(|commit| {
+        format!("{} was made outside okstra, so only final verification has judged it.", linked(commit))
     });
     let runs = builds.iter().flat_map(|build| &build.runs).chain(&verification.runs);
     let unconfined = runs
@@ -137,6 +177,7 @@ pub fn exceptions(state: &Lifecycle, verification: &Verification) -> Vec<String>
         .chain(allowances)
         .chain(changed_tests)
         .chain(by_hooks)
+        .chain(of_others)
         .chain(unchecked)
         .chain(unconfined)
         .collect()
@@ -175,7 +216,9 @@ pub fn body(state: &Lifecycle, verification: &Verification) -> String {
     ));
     page.list(
         "Stages",
-        builds.iter().map(|it| format!("{}: {} ({})", it.stage.id, words(&it.stage.title), commit_of(it))),
+        builds.iter().map(|it| {
+            format!("{}: {} ({})", verification.number_of(it), words(&it.stage.title), commit_of(it))
+        }),
     );
     page.list("Fixes", state.fix_cycles.iter().map(|cycle| words(&shorten(&cycle.about, 500))));
     // These come before the table, which is the part that may be cut.

@@ -2,16 +2,18 @@
 
 use super::Position;
 use crate::lifecycle::session::status_in;
-use crate::model::Attention;
 use crate::model::lifecycle::Readiness;
+use crate::model::{Attention, TaskKind};
 use crate::store::io::Host;
 use crate::store::tasks::FiledTask;
 
-/// With the task's subject.
-pub fn of(host: &dyn Host, task: &FiledTask) -> (Position, Option<String>) {
+/// With the task's kind and its subject.
+pub fn of(host: &dyn Host, task: &FiledTask) -> (Position, TaskKind, Option<String>) {
     let status = match status_in(host, &task.key, &task.folder) {
         Ok(status) => status,
-        Err(error) => return (Position::damaged(error, task.key.command("verify", "")), None),
+        Err(error) => {
+            return (Position::damaged(error, task.key.command("verify", "")), TaskKind::FollowUp, None);
+        }
     };
     let (workflow, is_waiting) = (status.workflow, status.waits_for.is_some());
     let pointer = workflow.next_recommended_phase;
@@ -28,5 +30,6 @@ pub fn of(host: &dyn Host, task: &FiledTask) -> (Position, Option<String>) {
     // In a terminal `run` shows what there is to decide, and the command that decides it does not.
     let next = if is_waiting { task.key.lifecycle_command("run", "") } else { status.next };
     let phase = phase.map(|phase| phase.to_string()).unwrap_or_default();
-    (Position { attention, phase, summary: pointer.rationale, next }, status.subject)
+    let kind = if status.is_follow_up { TaskKind::FollowUp } else { TaskKind::Standalone };
+    (Position { attention, phase, summary: pointer.rationale, next }, kind, status.subject)
 }

@@ -74,8 +74,8 @@ pub fn of(host: &dyn Host, project_name: &str) -> Result<ProjectStatus> {
     let unlinked = briefs::unlinked(&store, &project, &discussions)?;
     let mut listing = Listing { host, rows: Vec::new(), linked_projects: BTreeSet::new() };
     for task in others.iter().filter(|task| has_lifecycle(&task.folder)) {
-        let (position, subject) = lifecycle::of(host, task);
-        listing.add_follow_up(&task.key, discussion::discarded(task).unwrap_or(position), subject);
+        let (position, kind, subject) = lifecycle::of(host, task);
+        listing.rows.push(discussion::discarded(task).unwrap_or(position).row(&task.key, kind, subject));
     }
     for task in &discussions {
         if let Err(error) = listing.add_discussion(task, &tasks) {

@@ -7,6 +7,7 @@ use crate::engine::ledger::RunFolder;
 use crate::lifecycle::session::Session;
 use crate::lifecycle::state::Lifecycle;
 use crate::lifecycle::state::verification::Verification;
+use crate::lifecycle::verifying::evidence::short;
 use crate::model::lifecycle::{Duty, Exception, ExceptionKind, Gate, LifecycleEvent, StagePart, Waiver};
 use crate::model::{Origin, TaskType};
 use crate::report::history::History;
@@ -27,6 +28,7 @@ pub fn all(
     let mut exceptions = judged.map(|verification| waivers(state, verification, history)).unwrap_or_default();
     exceptions
         .extend(stages.iter().filter(|stage| stage.is_in_the_work()).flat_map(|it| of_a_stage(state, it)));
+    exceptions.extend(deciding.and_then(|verification| commits_of_others(state, verification)));
     exceptions.extend(failing_on_the_base(history, state));
     exceptions.extend(no_checks(history, state));
     exceptions.extend(no_sandbox(session, history)?);
@@ -47,8 +49,7 @@ fn waivers(state: &Lifecycle, verification: &Verification, history: &History) ->
                 ("defect", defect.map(|defect| defect.with_its_place()))
             }
         };
-        let is_the_same = |it: &Waiver| it.of == waiver.of && it.requirement == waiver.requirement;
-        let record = history.last(|event| matches!(event, LifecycleEvent::Waived(it) if is_the_same(it)));
+        let record = history.last(|event| matches!(event, LifecycleEvent::Waived(it) if it == waiver));
         Exception {
             items: text.into_iter().collect(),
             reason: Some(waiver.reason.clone()),
@@ -93,6 +94,13 @@ fn of_a_stage(state: &Lifecycle, listed: &ListedStage) -> Vec<Exception> {
         exceptions.push(in_the_plan(ExceptionKind::ChangedTests, summary, reason));
     }
     exceptions
+}
+
+fn commits_of_others(state: &Lifecycle, verification: &Verification) -> Option<Exception> {
+    let items: Vec<_> = verification.commits_of_others(state).iter().map(|it| code(&short(it))).collect();
+    let summary =
+        "The branch has commits that were made outside okstra, and that only final verification has judged.";
+    (!items.is_empty()).then(|| Exception { items, ..exception(ExceptionKind::OtherCommits, summary) })
 }
 
 fn failing_on_the_base(history: &History, state: &Lifecycle) -> Vec<Exception> {

@@ -11,7 +11,9 @@ use crate::report::history::History;
 
 pub fn judgement(state: &Lifecycle, verification: &Verification, requirement: &Requirement) -> Judgement {
     let Some(verdict) = verification.verdict_on(state, requirement) else { return Judgement::default() };
-    let waiver = state.waiver_of_requirement(requirement).filter(|_| verdict == RequirementVerdict::Waived);
+    let waiver = verification
+        .waiver_of_requirement(state, requirement)
+        .filter(|_| verdict == RequirementVerdict::Waived);
     let signed = |(reviewer, assessment): (&String, &Assessment)| SignedAssessment {
         reviewer: reviewer.clone(),
         assessment: assessment.clone(),
@@ -69,7 +71,7 @@ fn defects(state: &Lifecycle, verification: &Verification) -> Vec<DefectReport> 
             reviewer: review.reviewer.clone(),
             defect: defect.clone(),
             is_grounded: is_grounded(&defect.evidence),
-            waiver: state.waiver_of_defect(defect).map(|waiver| waiver.reason.clone()),
+            waiver: verification.waiver_of_defect(state, defect).map(|waiver| waiver.reason.clone()),
         }));
     }
     defects

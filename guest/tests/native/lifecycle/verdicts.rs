@@ -86,6 +86,7 @@ fn a_branch_that_has_moved_is_not_handed_off_until_it_is_verified_again() {
     driver.machine["branch"]["head"] = moved.clone();
     assert_eq!(driver.hand_off("push").unwrap_err().code, "branch-moved");
     assert_eq!(stop(&driver.go_on()), AT_HANDOFF);
+    assert_has(&driver.prepare_handoff(json!({"action": "pr"})).unwrap()["body"], "was made outside okstra");
     let status = &driver.hand_off("push").unwrap()["status"];
     assert_eq!((stop(status).as_str(), &status["handoff"]["commit"]), (FINISHED, &moved["commit"]));
     assert_eq!(driver.hand_off("keep").unwrap()["created"], false);
@@ -124,6 +125,8 @@ fn a_group_is_verified_with_its_dependencies_and_handed_off_on_a_branch_of_its_o
     driver.machine["focus"] = Value::Null;
     assert_eq!(driver.status()["verdict"], Value::Null);
     assert_eq!(stop(&driver.go_on()), AT_HANDOFF);
+    let whole = driver.prepare_handoff(json!({"action": "pr"})).unwrap();
+    assert!(!whole["body"].to_string().contains("outside okstra"), "{whole}");
 }
 
 #[test]
@@ -154,6 +157,48 @@ fn a_review_needs_no_plan_and_opens_no_hand_off() {
     assert_eq!((stop(&status).as_str(), &status["verdict"]), (AT_APPROVAL, &Value::Null));
 }
 
+/// Reviews a commit of its own, in which `a` finds N-0001 unmet and a defect.
+fn review_of_a_faulty_branch(driver: &mut Driver, name: &'static str) -> Value {
+    let head =
+        with(driver.workshop().commit_on(&json!("commit-main"), &[("name", name)]), json!({"name": name}));
+    let branch = json!({"head": head, "fork": "commit-main"});
+    driver.machine["focus"] = json!({"review": branch});
+    let defects = review_with_a_defect(evidence())["defects"].take();
+    driver.reply("review a", with(review(&[("N-0001", "unmet")]), json!({"defects": defects})));
+    driver.run(json!({"review": branch}))
+}
+
+#[test]
+fn a_waiver_holds_for_the_reviewed_commit_or_for_the_tasks_own_work_and_for_no_other() {
+    let (mut driver, _) = verified_with(review(&[("N-0001", "unmet")]));
+    review_of_a_faulty_branch(&mut driver, "first");
+    driver.waive("defect", "D-0001").unwrap();
+    let waived = &driver.waive("requirement", "N-0001").unwrap()["status"];
+    assert_eq!(waived["verdict"], "accepted");
+    assert_eq!(waived["requirements"][0]["reasons"], json!(["It can wait", "a-analyser: See the limit"]));
+
+    driver.machine["focus"] = Value::Null;
+    assert_eq!(driver.status()["verdict"], "rejected");
+    assert_eq!(driver.waive("requirement", "N-0001").unwrap()["status"]["verdict"], "accepted");
+
+    let second = review_of_a_faulty_branch(&mut driver, "second");
+    assert_eq!(
+        (&second["requirements"][0]["verdict"], &second["verification"]["waivers"]),
+        (&json!("unmet"), &json!([]))
+    );
+    assert!(!driver.last_instruction("review").contains("It counts twice"));
+}
+
+#[test]
+fn a_defect_that_two_reviewers_word_alike_is_listed_once_and_a_waiver_of_the_wrong_kind_names_the_right_one()
+{
+    let (mut driver, faulty) = (Driver::of_one_stage(json!({})), review_with_a_defect(evidence()));
+    driver.reply("review b", review(&[])).reply("review a", &faulty).reply("review b", &faulty);
+    assert_eq!(driver.go_on()["verification"]["defects"].as_array().unwrap().len(), 1);
+    assert!(driver.waive("requirement", "D-0001").unwrap_err().message.ends_with("give --defect."));
+    assert!(driver.waive("defect", "N-0001").unwrap_err().message.ends_with("give --requirement."));
+}
+
 #[test]
 fn a_fix_cycle_plans_only_the_bug_and_verifies_everything() {
     let (mut driver, first) = verified_with(review(&[]));
@@ -182,7 +227,10 @@ fn a_fix_cycle_plans_only_the_bug_and_verifies_everything() {
     );
     assert_has(driver.last_instruction("implement"), "> It counts twice");
     assert!(driver.commands.ends_with(&["prove 1".into(), "prove 2".into()]), "{:?}", driver.commands);
-    assert_eq!(driver.prepare_handoff(json!({"action": "pr"})).unwrap()["title"], "It counts twice");
+    let order = driver.prepare_handoff(json!({"action": "pr"})).unwrap();
+    assert_eq!(order["title"], "It counts twice");
+    assert_has(&order["body"], "| 1 of an earlier plan |");
+    assert!(!order["body"].to_string().contains("outside okstra"), "{order}");
     assert_eq!(driver.hand_off("push").unwrap()["status"]["fixCycles"][0]["state"], "closed");
     assert_eq!(driver.problems(), [""; 0]);
 }
