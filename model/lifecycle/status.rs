@@ -84,8 +84,6 @@ data! {
         pub has_work: bool,
 
         pub subject: Option<String>,
-        /// Whether its brief is pinned to a discussion.
-        pub is_follow_up: bool,
         pub category: Option<Category>,
         pub roster: Option<Roster>,
         /// With those so far: up to a plan that nobody objects to, and once that is approved, up to the verdict.

@@ -97,3 +97,12 @@ fn a_stale_brief_in_another_project_is_shown_where_its_discussion_is() {
     let there = shop.ok("status --project-root ../other");
     assert_eq!(column(&there["tasks"], "kind"), json!(["follow-up"]));
 }
+
+#[test]
+fn work_that_had_no_discussion_is_no_follow_up() {
+    let shop = Shop::ready_to_run();
+    shop.ok("run limits-api --no-checks");
+    shop.ok("run cap --about 'Cap the requests' --no-checks");
+    assert_has(&shop.run("status").stdout, &["  cap  Cap the requests", "  limits-api (follow-up)  "]);
+    assert_eq!(shop.ok("status")["tasks"][0]["kind"], "standalone");
+}

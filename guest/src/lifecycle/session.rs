@@ -57,12 +57,12 @@ pub fn fold(folder: &Folder, task: &TaskKey) -> Result<(Lifecycle, Log)> {
     Ok((state, log))
 }
 
-/// The status of a task whose folder is at hand, as far as it does not depend on a machine.
-pub fn status_in(host: &dyn Host, task: &TaskKey, folder: &Folder) -> Result<TaskStatus> {
+/// Reads a task whose folder is at hand, as far as that does not depend on a machine.
+pub fn read_in<T>(host: &dyn Host, task: &TaskKey, folder: &Folder, read: fn(View) -> T) -> Result<T> {
     let call = Call { task: task.to_string(), now: String::new(), run: None, user_name: None };
     let mut session = Session::as_logged_in(host, &call, task, folder.clone(), None)?;
     session.catch_up()?;
-    Ok(session.status())
+    Ok(read(session.view()))
 }
 
 /// For a caller that holds the lock and has rewritten the log.

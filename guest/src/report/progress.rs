@@ -7,7 +7,8 @@ use crate::base::text;
 use crate::base::wit::{Call, ChildLink};
 use crate::engine::runs;
 use crate::followup::brief::validate;
-use crate::lifecycle::session::{is_started, status_in};
+use crate::lifecycle::session::{is_started, read_in};
+use crate::lifecycle::status;
 use crate::model::lifecycle::PhaseState;
 use crate::model::{
     BriefPin, BriefValidation, ChildProgress, ChildState, Event, Kinds, LinkState, Manifest, TaskProgress,
@@ -28,7 +29,7 @@ pub fn follow_up_runs(folder: &Folder) -> Result<Vec<Manifest>> {
 pub fn of_task(host: &dyn Host, call: &Call, brief_path: Option<String>) -> Result<TaskProgress> {
     let ((task, folder), source) = (task_folder(host, call)?, Folder::source(host)?);
     let runs = follow_up_runs(&folder)?;
-    let status = is_started(&folder)?.then(|| status_in(host, &task, &folder)).transpose()?;
+    let status = is_started(&folder)?.then(|| read_in(host, &task, &folder, status::of)).transpose()?;
     let (progress, task_type) = match runs.last() {
         _ if folder.exists(Event::FILE)? => (TaskState::Discussion, TaskType::Discussion),
         // The log knows when an approved plan no longer stands, and its manifest does not.

@@ -63,6 +63,7 @@ fn a_rejection_exits_with_1_and_says_why_and_a_new_commit_is_judged_anew() {
     );
     let status = shop.run(&review("--json")).exits(1).json();
     assert_eq!(column(&status["requirements"], "verdict"), json!(["met", "unmet"]));
+    assert_has(&shop.run("status").stdout, &["Next: okstra review shop:main:limits-api --head mine"]);
 
     commit_on_the_branch(&shop, "src/counter.py", "COUNTS = {}\nINTERNAL = None\n");
     assert_eq!(shop.ok("review limits-api --head mine")["verdict"], "accepted");

@@ -45,7 +45,6 @@ pub fn of(view: View) -> TaskStatus {
         other_ways_on: position.other_ways_on,
         has_work: stop.is_none(),
         subject: state.brief.as_ref().map(|brief| brief.subject.clone()),
-        is_follow_up: state.pin().is_some(),
         category: state.category(),
         roster: settings.map(|settings| settings.roster.clone()),
         expected_calls: state.calls + forecast::remaining_calls(view),
@@ -68,6 +67,11 @@ pub fn of(view: View) -> TaskStatus {
             .and_then(|_| view.failed_merge())
             .cloned(),
     }
+}
+
+/// The command that goes on with the task: `run`, or `review` where only that has been asked for.
+pub fn resume_command(view: View) -> String {
+    view.told("", &[("run", "")]).ways_on.concat()
 }
 
 pub fn plan_path(task: &TaskKey, planned: &Planned) -> String {
