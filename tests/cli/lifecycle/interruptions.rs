@@ -218,11 +218,14 @@ fn a_branch_that_the_user_has_checked_out_is_not_moved_under_them() {
     shop.ok(CLEAN);
     shop.git("switch -q feature/limits-api");
 
-    let status = shop.ok(RUN);
-    assert_accepted(&status);
-    assert_eq!(status["branch"], "feature/limits-api-2");
+    assert_eq!(shop.refused(RUN), "branch-checked-out");
     assert_eq!(shop.git("rev-parse HEAD"), shop.git("rev-parse main"));
     assert_eq!(shop.git("status --porcelain -- . :!.okstra"), "");
+
+    shop.git("switch -q main");
+    let status = shop.ok(RUN);
+    assert_accepted(&status);
+    assert_eq!((&status["branch"], shop.rounds(1).len()), (&json!("feature/limits-api"), 1));
 }
 
 #[test]
