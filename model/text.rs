@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+const SHORT_COMMIT: usize = 10;
+
 /// The form in which names are compared.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
@@ -14,6 +16,11 @@ pub fn count(number: usize, noun: &str) -> String {
 
 pub fn join(items: impl IntoIterator<Item = impl std::fmt::Display>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// A commit's id, as people read it.
+pub fn short_commit(id: &str) -> String {
+    id.chars().take(SHORT_COMMIT).collect()
 }
 
 /// One word of a command that a person will paste into a shell.

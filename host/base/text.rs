@@ -7,7 +7,7 @@ use std::path::Path;
 use super::disk;
 use super::error::{Error, Result};
 
-pub use crate::model::text::{count, fold as fold_name, join, shell_word};
+pub use crate::model::text::{count, fold as fold_name, join, shell_word, short_commit};
 
 pub const LIMIT: u64 = 1 << 20;
 

@@ -68,6 +68,17 @@ fn assert_loaded_only_itself(tab: &Tab) {
     assert_eq!(tab.events("Log.entryAdded"), [] as [&Value; 0]);
 }
 
+fn open_unfolded_and_assert_nothing_ran(tab: &mut Tab, page: &Path) {
+    // The policy is a second defence. The escaping must hold without it.
+    tab.send("Page.setBypassCSP", json!({"enabled": true}));
+    tab.open(page);
+    assert_eq!(
+        tab.evaluate("[typeof ran, document.querySelector('script, img, [onerror]')]"),
+        json!(["undefined", null])
+    );
+    tab.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)");
+}
+
 /// WCAG's relative luminance of a computed `rgb(…)`.
 fn luminance(colour: &Value) -> f64 {
     let channels =
@@ -196,14 +207,7 @@ fn the_keyboard_reaches_everything_and_print_shows_what_is_folded() {
 #[test]
 fn hostile_text_stays_text() {
     let ((_shop, page), mut tab) = (discussions::hostile(), Tab::new());
-    // The policy is a second defence. The escaping must hold without it.
-    tab.send("Page.setBypassCSP", json!({"enabled": true}));
-    tab.open(&page);
-    assert_eq!(
-        tab.evaluate("[typeof ran, document.querySelector('script, img, [onerror]')]"),
-        json!(["undefined", null])
-    );
-    tab.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)");
+    open_unfolded_and_assert_nothing_ran(&mut tab, &page);
     let shown = discussions::hostile_text().replace('\u{202e}', "\\u{202e}");
     assert_has(tab.evaluate("document.title").as_str().unwrap(), &[&shown]);
     let shown = shown.replace('`', "");

@@ -10,7 +10,7 @@ use crate::printing::{letters, pages};
 use crate::support::{Shop, assert_has};
 use crate::{
     assert_contrast_in_both_schemes, assert_fits, assert_loaded_only_itself, discussions, eventful, is_dark,
-    keep, opened,
+    keep, open_unfolded_and_assert_nothing_ran, opened,
 };
 
 fn page_of(say: eventful::Voice) -> (Shop, PathBuf) {
@@ -81,14 +81,7 @@ fn both_browsers_print_a_tasks_result_first_and_then_its_evidence_unfolded() {
 fn hostile_text_in_a_task_stays_text() {
     let hostile = discussions::hostile_text();
     let ((_shop, page), mut tab) = (page_of(&|words| format!("{hostile} {words}")), Tab::new());
-    // The policy is a second defence. The escaping must hold without it.
-    tab.send("Page.setBypassCSP", json!({"enabled": true}));
-    tab.open(&page);
-    assert_eq!(
-        tab.evaluate("[typeof ran, document.querySelector('script, img, [onerror]')]"),
-        json!(["undefined", null])
-    );
-    tab.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)");
+    open_unfolded_and_assert_nothing_ran(&mut tab, &page);
     let shown = hostile.replace('\u{202e}', "\\u{202e}").replace('`', "");
     for section in [
         "#requirements",

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::error::{Error, Result};
 
-pub use crate::model::text::{count, fold, join, shell_word};
+pub use crate::model::text::{count, fold, join, shell_word, short_commit};
 
 pub const LIMIT: usize = 1 << 20;
 

@@ -153,8 +153,7 @@ fn resolving(state: &Lifecycle, choice: ResolveChoice, text: Option<String>) -> 
         }
         _ => None,
     };
-    let is_the_last =
-        state.last_resolution.as_ref().is_some_and(|last| last.choice == choice && last.text == text);
+    let is_the_last = state.was_last_resolved_with(choice, &text);
     let has_nothing_to_give_up = state.current_plan().is_none() && state.failures.is_empty();
     if is_the_last && (refusal.is_some() || (choice == ResolveChoice::Replan && has_nothing_to_give_up)) {
         return Ok(None);

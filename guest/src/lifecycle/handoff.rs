@@ -6,7 +6,7 @@ use super::state::Lifecycle;
 use super::state::verification::Verification;
 use super::verifying::{self, evidence};
 use crate::base::error::{Error, Result};
-use crate::base::text::{self, join};
+use crate::base::text::{self, join, short_commit};
 use crate::base::wit::Call;
 use crate::model::lifecycle::{
     Decided, Focus, Handoff, HandoffAction, HandoffOrder, HandoffRequest, LifecycleEvent, Scope, Target,
@@ -34,8 +34,8 @@ fn accepted<'a>(session: &'a Session) -> Result<&'a Verification> {
             "branch-moved",
             format!(
                 "The branch has moved from {} to {} since it was verified. Nothing was sent.",
-                evidence::short(verified),
-                evidence::short(&head.commit)
+                short_commit(verified),
+                short_commit(&head.commit)
             ),
         ),
         None if matches!(view.focus(), Some(Focus::Review(_))) => Error::new(

@@ -1,6 +1,7 @@
 //! `task resolve` for a blocked stage, a merge that failed, and a rejected verdict.
 
 use super::building::schedule;
+use super::state::Lifecycle;
 use super::state::build::Build;
 use super::verifying;
 use super::view::View;
@@ -10,6 +11,12 @@ use crate::model::lifecycle::{Gate, Resolution, ResolveChoice, Verdict};
 
 fn refusal(message: impl Into<String>) -> Error {
     Error::new("nothing-to-resolve", message)
+}
+
+impl Lifecycle {
+    pub(super) fn was_last_resolved_with(&self, choice: ResolveChoice, text: &Option<String>) -> bool {
+        self.last_resolution.as_ref().is_some_and(|last| last.choice == choice && last.text == *text)
+    }
 }
 
 impl Build {
@@ -30,8 +37,7 @@ pub fn what_is_built(
 ) -> Result<Option<Resolution>> {
     let slots = view.state.slots();
     stage.map(|id| schedule::find(&slots, id)).transpose()?;
-    let is_resent =
-        view.state.last_resolution.as_ref().is_some_and(|it| it.choice == choice && it.text == text);
+    let is_resent = view.state.was_last_resolved_with(choice, &text);
     let about = |of: Option<String>| Ok(Some(Resolution { choice, text, allowed: Vec::new(), of }));
     let (blocked, others): (Vec<_>, Vec<_>) = (slots.iter().filter_map(|slot| slot.build))
         .filter(|build| build.is_blocked)
@@ -66,7 +72,7 @@ pub fn what_is_built(
         ([], _) => {
             match verifying::shown(view).filter(|it| it.verdict(view.state) == Some(Verdict::Rejected)) {
                 Some(_) if choice == ResolveChoice::Allow => Err(refusal(
-                    "A verdict cannot be allowed as a whole. Use `okstra task waive` for each requirement or defect that you accept.",
+                    "A verdict cannot be allowed as a whole. Waive each requirement or defect that you accept.",
                 )),
                 Some(rejected) => about(Some(rejected.begun.name.clone())),
                 None => Ok(None),

@@ -3,12 +3,10 @@
 use serde::Serialize;
 
 use crate::base::markdown::code_span;
-use crate::base::text::{count, join};
+use crate::base::text::{count, join, short_commit};
 use crate::model::lifecycle::{
     ChecksSource, Handoff, HandoffAction, RequirementVerdict, Scope, StageState, TaskReport, Verdict,
 };
-
-const SHORT_COMMIT: usize = 10;
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -31,10 +29,6 @@ pub struct Summary {
 pub struct Obstacle {
     pub text: String,
     pub items: Vec<String>,
-}
-
-pub fn short(commit: &str) -> String {
-    commit.chars().take(SHORT_COMMIT).collect()
 }
 
 impl Summary {
@@ -74,7 +68,7 @@ fn lead(report: &TaskReport) -> String {
             None => format!("A plan of {} is written, and not approved.", count(stages.len(), "stage")),
         };
     };
-    let commit = code_span(&short(&verification.commit));
+    let commit = code_span(&short_commit(&verification.commit));
     if verification.reviewers.is_empty() {
         return format!("A command fails on {commit}, so no requirement was judged.");
     }
@@ -111,7 +105,7 @@ fn obstacles(report: &TaskReport) -> Vec<Obstacle> {
 }
 
 fn of_a_handoff(handoff: &Handoff) -> String {
-    let (commit, branch) = (code_span(&short(&handoff.commit)), code_span(&handoff.branch));
+    let (commit, branch) = (code_span(&short_commit(&handoff.commit)), code_span(&handoff.branch));
     let what = match &handoff.stages[..] {
         [] => format!("The whole task, as {commit},"),
         [stage] => format!("Stage {stage}, as {commit},"),

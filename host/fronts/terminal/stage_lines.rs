@@ -6,7 +6,7 @@ use std::time::Duration;
 use console::style;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::base::text::{for_terminal, one_line};
+use crate::base::text::{for_terminal, one_line, short_commit};
 use crate::fronts::wording::building;
 use crate::model::lifecycle::{Gate, StageRow, StageState};
 
@@ -107,9 +107,7 @@ fn failure(row: &StageRow) -> Vec<String> {
 
 fn ending(row: &StageRow) -> Option<String> {
     let (mark, told) = match row.state {
-        StageState::Done => {
-            (style("✓").green(), format!("is done ({})", building::short(row.commit.as_ref()?)))
-        }
+        StageState::Done => (style("✓").green(), format!("is done ({})", short_commit(row.commit.as_ref()?))),
         StageState::Blocked => (style("✗").red(), format!("is blocked at {}", row.gate?)),
         StageState::Waiting | StageState::Ready | StageState::Active => return None,
     };

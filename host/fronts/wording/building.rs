@@ -1,16 +1,12 @@
 //! Stages, their gates and the commands that failed, in plain lines.
 
+use crate::base::text::short_commit;
 use crate::model::lifecycle::{CommandRun, Gate, GateFailure, Merge, StageRow, StageState};
 
-const SHORT_COMMIT: usize = 10;
 const SHOWN_OUTPUT_LINES: usize = 15;
 const SHOWN_ITEMS: usize = 20;
 /// What sets a command's own words off from ours.
 const OUTPUT_MARK: &str = "| ";
-
-pub fn short(commit: &str) -> String {
-    commit.chars().take(SHORT_COMMIT).collect()
-}
 
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
     lines.into_iter().map(|line| format!("  {line}"))
@@ -62,7 +58,7 @@ pub fn demand(gate: Gate) -> &'static str {
 /// One line for a stage, and below it what blocks it.
 pub fn stage(row: &StageRow) -> Vec<String> {
     let place = match row.state {
-        StageState::Done => row.commit.as_deref().map(short),
+        StageState::Done => row.commit.as_deref().map(short_commit),
         StageState::Active | StageState::Blocked => row.gate.map(|gate| format!("at {gate}")),
         StageState::Waiting | StageState::Ready => None,
     };

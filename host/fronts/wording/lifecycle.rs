@@ -1,7 +1,7 @@
 //! A task's status in plain lines, for a terminal and for a lead.
 
 use super::{building, verdict};
-use crate::base::text::{count, join, one_line};
+use crate::base::text::{count, join, one_line, short_commit};
 use crate::model::lifecycle::{
     Base, ChecksNeed, ChecksStatus, OpenQuestion, OptionRow, PhaseState, Scope, TaskStatus, Wait,
 };
@@ -68,7 +68,7 @@ pub fn short_name(phase: TaskType) -> &'static str {
 }
 
 fn base(base: &Base) -> String {
-    let commit = building::short(&base.commit);
+    let commit = short_commit(&base.commit);
     base.name.as_ref().map_or(commit.clone(), |name| format!("{name} at {commit}"))
 }
 

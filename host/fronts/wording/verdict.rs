@@ -1,7 +1,7 @@
 //! What a verification has found, and what became of it, in plain lines.
 
-use super::building::{failed_command, short};
-use crate::base::text::join;
+use super::building::failed_command;
+use crate::base::text::{join, short_commit};
 use crate::model::lifecycle::{
     Defect, Handoff, HandoffAction, RequirementRow, RequirementVerdict, Scope, TaskStatus, Verdict,
     VerificationRow, Waiver,
@@ -64,11 +64,11 @@ pub fn summary(verdict: Verdict, verification: &VerificationRow) -> String {
             (_, 0) => "no command ran".into(),
             (passed, all) => format!("{passed} of {all} commands passed"),
         };
-    format!("{verdict} at {}{part}; {commands}", short(&verification.commit))
+    format!("{verdict} at {}{part}; {commands}", short_commit(&verification.commit))
 }
 
 pub fn handoff(handoff: &Handoff) -> String {
-    let (commit, branch) = (short(&handoff.commit), &handoff.branch);
+    let (commit, branch) = (short_commit(&handoff.commit), &handoff.branch);
     let part =
         if handoff.stages.is_empty() { String::new() } else { format!(" ({})", stages(&handoff.stages)) };
     let sent = match handoff.action {

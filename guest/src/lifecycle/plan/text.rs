@@ -1,9 +1,8 @@
 //! A plan in Markdown, with what decides an approval first and the steps last.
 
-use crate::base::text::{Document, code, count, join, markdown, shorten};
+use crate::base::text::{Document, code, count, join, markdown, short_commit, shorten};
 use crate::lifecycle::baseline;
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::evidence::short;
 use crate::model::Vote;
 use crate::model::lifecycle::{CommandRole, Plan, Stage, StageVerdict};
 
@@ -28,7 +27,7 @@ pub fn overview(state: &Lifecycle, plan: &Plan) -> String {
         // What it is to mend is all that there is to approve.
         let steps = stage.steps.iter().filter(|_| is_the_mending).map(|step| markdown(step));
         let commit =
-            slot.finished().and_then(|build| build.done.as_ref()).map(|done| short(&done.made.commit));
+            slot.finished().and_then(|build| build.done.as_ref()).map(|done| short_commit(&done.made.commit));
         let kept = commit.map(|commit| format!("Built already, and kept: {}", markdown(&commit)));
         page.list(&heading, kept.into_iter().chain(steps).chain(stage_rows(stage)));
     }
@@ -49,7 +48,7 @@ fn facts(state: &Lifecycle, plan: &Plan) -> Vec<String> {
     let direction = state.direction().map(|direction| format!("Direction: {}", markdown(&direction.title)));
     let pin = state.pin().map(|pin| format!("Pinned to: {}", markdown(&pin.revision_id)));
     let base = state.base.as_ref().map(|base| {
-        let commit = short(&base.commit);
+        let commit = short_commit(&base.commit);
         let name = base.name.as_ref().map(|name| format!("{} at ", code(name))).unwrap_or_default();
         let branch = state.branch.as_ref().map(|branch| format!(", on the branch {}", code(branch)));
         format!("Starts from: {name}{}{}", markdown(&commit), branch.unwrap_or_default())

@@ -1,9 +1,8 @@
 //! Words what is due: where the task stands, and every way on.
 
-use crate::base::text::{self, count, one_line, shell_word};
+use crate::base::text::{self, count, one_line, shell_word, short_commit};
 use crate::lifecycle::baseline;
 use crate::lifecycle::due::{Due, Stop};
-use crate::lifecycle::verifying::evidence::short;
 use crate::lifecycle::view::View;
 use crate::model::lifecycle::{ChecksNeed, CommandRole, Duty, Focus, Readiness, Wait, Work};
 use crate::model::{LinkState, Step, TaskType};
@@ -100,7 +99,7 @@ impl View<'_> {
         let command = |verb: &str, flags: &str| match self.focus() {
             Some(Focus::Review(branch)) if verb == "run" => {
                 let head = shell_word(branch.head.name.as_ref().unwrap_or(&branch.head.commit));
-                let flags = format!("--head {head} --base-ref {} {flags}", short(&branch.fork));
+                let flags = format!("--head {head} --base-ref {} {flags}", short_commit(&branch.fork));
                 self.state.task.lifecycle_command("review", flags.trim_end())
             }
             _ => self.state.task.lifecycle_command(verb, flags),

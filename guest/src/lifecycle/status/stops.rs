@@ -1,12 +1,11 @@
 //! Words the stops that follow an approval: a blocked stage, a failed merge, and a verdict.
 
 use super::position::Told;
-use crate::base::text::{code, count, join, one_line};
+use crate::base::text::{code, count, join, one_line, short_commit};
 use crate::lifecycle::due::Stop;
 use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::verification::{Retry, Verification};
 use crate::lifecycle::verifying;
-use crate::lifecycle::verifying::evidence::short;
 use crate::lifecycle::view::View;
 use crate::model::TaskType;
 use crate::model::lifecycle::{Gate, HandoffAction, Scope};
@@ -120,7 +119,7 @@ impl View<'_> {
         self.told(
             format!(
                 "{who} rejected {}.{causes}{what_a_retry_does}",
-                short(&rejected.begun.target.head.commit)
+                short_commit(&rejected.begun.target.head.commit)
             ),
             &ways_on,
         )
@@ -151,7 +150,7 @@ impl View<'_> {
         let Some(target) = verifying::shown(*self).map(|it| &it.begun.target) else {
             return self.told("", &[("run", "")]);
         };
-        let (commit, report) = (short(&target.head.commit), ("task report", String::new()));
+        let (commit, report) = (short_commit(&target.head.commit), ("task report", String::new()));
         let sending =
             |action: HandoffAction| ("task handoff", format!("--action {action}{}", self.stage_flags()));
         let Some(handoff) = self.state.handoff_of(target).filter(|_| stop == Stop::HandedOff) else {

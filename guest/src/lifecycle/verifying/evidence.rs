@@ -2,20 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::text::{Document, code, join, one_line, shorten};
+use crate::base::text::{Document, code, join, one_line, short_commit, shorten};
 use crate::lifecycle::state::Lifecycle;
 use crate::lifecycle::state::build::Build;
 use crate::lifecycle::state::verification::Verification;
 use crate::model::lifecycle::{CommandRole, CommandRun, Commit, Gate, Requirement, Scope};
 use crate::model::markdown::quote;
 
-const SHORT_COMMIT: usize = 10;
 /// GitHub refuses a body of more than 65,536 characters.
 const BODY_CHARACTERS: usize = 60_000;
-
-pub fn short(commit: &str) -> String {
-    commit.chars().take(SHORT_COMMIT).collect()
-}
 
 impl Build {
     /// How its proof ran on the old code with the new tests, and on the new code.
@@ -45,9 +40,12 @@ impl Verification {
     /// The last of each series of commits on the task's branch that okstra did not make, and no gate has seen.
     pub fn commits_of_others<'a>(&'a self, state: &'a Lifecycle) -> Vec<&'a String> {
         let target = &self.begun.target;
+        if target.scope == Scope::Review {
+            return Vec::new();
+        }
         let (mut open, mut seen) = (vec![&target.head.commit], BTreeSet::from([&target.base]));
         let mut of_others = Vec::new();
-        while let Some(commit) = open.pop().filter(|_| target.scope != Scope::Review) {
+        while let Some(commit) = open.pop() {
             if !seen.insert(commit) {
                 continue;
             }
@@ -82,7 +80,7 @@ fn words(text: &str) -> String {
 
 /// GitHub links the bare id of a commit.
 fn linked(commit: &str) -> String {
-    short(commit).replace(|it: char| !it.is_ascii_alphanumeric(), "")
+    short_commit(commit).replace(|it: char| !it.is_ascii_alphanumeric(), "")
 }
 
 fn commit_of(build: &Build) -> String {

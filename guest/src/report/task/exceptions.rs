@@ -2,12 +2,11 @@
 
 use super::stages::ListedStage;
 use crate::base::error::{OkUnlessIo, Result};
-use crate::base::text::code;
+use crate::base::text::{code, short_commit};
 use crate::engine::ledger::RunFolder;
 use crate::lifecycle::session::Session;
 use crate::lifecycle::state::Lifecycle;
 use crate::lifecycle::state::verification::Verification;
-use crate::lifecycle::verifying::evidence::short;
 use crate::model::lifecycle::{Duty, Exception, ExceptionKind, Gate, LifecycleEvent, StagePart, Waiver};
 use crate::model::{Origin, TaskType};
 use crate::report::history::History;
@@ -97,7 +96,8 @@ fn of_a_stage(state: &Lifecycle, listed: &ListedStage) -> Vec<Exception> {
 }
 
 fn commits_of_others(state: &Lifecycle, verification: &Verification) -> Option<Exception> {
-    let items: Vec<_> = verification.commits_of_others(state).iter().map(|it| code(&short(it))).collect();
+    let items: Vec<_> =
+        verification.commits_of_others(state).iter().map(|it| code(&short_commit(it))).collect();
     let summary =
         "The branch has commits that were made outside okstra, and that only final verification has judged.";
     (!items.is_empty()).then(|| Exception { items, ..exception(ExceptionKind::OtherCommits, summary) })

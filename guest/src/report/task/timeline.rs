@@ -1,8 +1,7 @@
 //! What happened when. Single calls and commands are left out, since their stage or verification shows them.
 
-use crate::base::text::{code, count, join};
+use crate::base::text::{code, count, join, short_commit};
 use crate::lifecycle::state::Lifecycle;
-use crate::lifecycle::verifying::evidence::short;
 use crate::model::lifecycle::{
     ChecksSource, Handoff, HandoffAction, Happening, LifecycleEvent, Resolution, ResolveChoice, Scope, Target,
 };
@@ -28,7 +27,7 @@ pub fn of(task: &TaskKey, history: &History) -> Vec<Happening> {
 /// `state` has the record already.
 fn summary(state: &Lifecycle, event: &LifecycleEvent) -> Option<String> {
     let stage = |build: &str| state.build(build).map(|build| build.stage.id);
-    let commit = |commit: &str| code(&short(commit));
+    let commit = |commit: &str| code(&short_commit(commit));
     Some(match event {
         LifecycleEvent::Briefed(brief) if brief.changes.is_empty() => "Took the brief".into(),
         LifecycleEvent::Briefed(_) => "Took the brief of a newer revision".into(),
@@ -116,7 +115,7 @@ fn detail(state: &Lifecycle, event: &LifecycleEvent) -> Option<String> {
 
 fn verification(name: &str, target: &Target) -> String {
     let noun = if target.scope == Scope::Review { "review" } else { "verification" };
-    format!("{noun} {name} of {}", code(&short(&target.head.commit)))
+    format!("{noun} {name} of {}", code(&short_commit(&target.head.commit)))
 }
 
 fn of_a_resolution(state: &Lifecycle, resolution: &Resolution) -> String {
@@ -131,7 +130,7 @@ fn of_a_resolution(state: &Lifecycle, resolution: &Resolution) -> String {
 }
 
 fn of_a_handoff(handoff: &Handoff) -> String {
-    let (commit, branch) = (code(&short(&handoff.commit)), code(&handoff.branch));
+    let (commit, branch) = (code(&short_commit(&handoff.commit)), code(&handoff.branch));
     match (handoff.action, &handoff.url) {
         (HandoffAction::Keep, _) => format!("Kept {commit} on {branch}"),
         (HandoffAction::Pr, Some(_)) => format!("Proposed {commit} in a pull request"),

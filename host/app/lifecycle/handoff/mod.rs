@@ -20,13 +20,12 @@ use super::Lifecycle;
 use crate::app::dispatch::attempts::refuse_if_cancelled;
 use crate::base::disk;
 use crate::base::error::{Error, Result};
-use crate::base::text::{count, join, shell_word};
+use crate::base::text::{count, join, shell_word, short_commit};
 use crate::model::lifecycle::{Decided, Handoff, HandoffAction, HandoffOrder, HandoffRequest};
 use crate::workers::Workers;
 
 const FOLDER: &str = "lifecycle/handoff";
 const LOCK_FILE: &str = "lifecycle/locks/handoff";
-const SHORT_COMMIT: usize = 10;
 
 impl Lifecycle<'_> {
     /// Exactly what [`Self::hand_off`] would send. It sends nothing and records nothing.
@@ -46,7 +45,7 @@ impl Lifecycle<'_> {
 
     /// Sentences that say what the order sends and where to, for the user to see before they agree.
     pub fn handoff_destination(&self, order: &HandoffOrder) -> Result<Vec<String>> {
-        let (repository, commit, branch) = (self.repository()?, short(&order.commit), &order.branch);
+        let (repository, commit, branch) = (self.repository()?, short_commit(&order.commit), &order.branch);
         if order.action == HandoffAction::Keep {
             return Ok(vec![format!("{commit} stays on {branch}. Nothing leaves this machine.")]);
         }
@@ -196,8 +195,4 @@ fn outcome(order: &HandoffOrder) -> Handoff {
         stages: order.stages.clone(),
         body_path: None,
     }
-}
-
-fn short(commit: &str) -> &str {
-    commit.get(..SHORT_COMMIT).unwrap_or(commit)
 }

@@ -6,14 +6,14 @@ use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use super::FOLDER;
 use super::remote::Remote;
-use super::{FOLDER, short};
 use crate::app::lifecycle::Lifecycle;
 use crate::app::worktree::attended::{self, Ended};
 use crate::app::worktree::git::Git;
 use crate::app::worktree::hooks::Hooks;
 use crate::base::error::{Error, Result};
-use crate::base::text::{join, shell_word, without_colours};
+use crate::base::text::{join, shell_word, short_commit, without_colours};
 use crate::model::lifecycle::HandoffOrder;
 
 const SHOWN_LINES: usize = 15;
@@ -38,7 +38,7 @@ impl Lifecycle<'_> {
         if hooks.has("pre-push") && site.git.object("HEAD").as_ref() != Some(&order.commit) {
             (self.warn)(&format!(
                 "No worktree holds {}, so the pre-push hook runs in {}, where it sees other files.",
-                short(&order.commit),
+                short_commit(&order.commit),
                 site.folder.display()
             ));
         }

@@ -6,9 +6,9 @@ use minijinja::value::Value as Printed;
 use minijinja::{Environment, Output, State, context};
 
 use self::prose::Prose;
-use super::summary::{self, Summary};
+use super::summary::Summary;
 use crate::base::error::{Error, Result};
-use crate::base::text;
+use crate::base::text::{self, short_commit};
 use crate::model::Page;
 use crate::model::lifecycle::TaskReport;
 
@@ -51,7 +51,7 @@ fn fill(template: &str, model: Printed, prose: Prose) -> Result<String> {
         environment.add_filter("counted", |number: usize, noun: &str| text::count(number, noun));
         environment.add_filter("minute", |time: &str| time.get(..16).unwrap_or(time).replace('T', " "));
         environment.add_filter("revision", revision);
-        environment.add_filter("short", summary::short);
+        environment.add_filter("short", short_commit);
         environment.add_filter("prose", move |text: &str| Printed::from_safe_string(prose.html(text)));
         for (name, source) in TEMPLATES {
             environment.add_template(name, source)?;

@@ -3,8 +3,8 @@
 mod table;
 
 use super::limits::Limits;
-use crate::app::report::summary::{Summary, short};
-use crate::base::text::{self, count, join};
+use crate::app::report::summary::Summary;
+use crate::base::text::{self, count, join, short_commit};
 use crate::model::lifecycle::{
     CommandRun, Exception, FixReport, GateFailure, RequirementReport, RequirementVerdict, Scope,
     SignedAssessment, StagePart, StageReport, TaskReport, VerificationReport,
@@ -146,7 +146,7 @@ impl Writer<'_> {
 
     fn stage(&self, report: &StageReport) -> String {
         let standing = match (&report.commit, report.state, report.gate) {
-            (Some(commit), ..) => format!("done as {}", self.limits.code(&short(commit))),
+            (Some(commit), ..) => format!("done as {}", self.limits.code(&short_commit(commit))),
             (None, Some(state), Some(gate)) => format!("{state} at `{gate}`"),
             (None, Some(state), None) => state.to_string(),
             (None, None, _) => "not finished".into(),
@@ -179,7 +179,7 @@ impl Writer<'_> {
         format!(
             "{}, of {of} at {}: **{}**{outdated}. {passed} of {} passed in a fresh checkout.{reviewers}{}",
             self.words(&report.name),
-            self.limits.code(&short(&report.commit)),
+            self.limits.code(&short_commit(&report.commit)),
             report.verdict.map_or("not ended".into(), |verdict| verdict.to_string()),
             count(report.commands.len(), "command"),
             self.inner_words(&report.findings)

@@ -1,8 +1,7 @@
 //! The table of requirement, stage, commit, proof before and after, and verdict.
 
 use crate::app::report::markdown::limits::Limits;
-use crate::app::report::summary::short;
-use crate::base::text::join;
+use crate::base::text::{join, short_commit};
 use crate::model::lifecycle::{CommandRun, RequirementReport, StagePart, StageReport, TaskReport};
 
 const HEAD: &str =
@@ -43,7 +42,7 @@ fn cells_of(report: &StageReport, limits: Limits) -> [String; 4] {
             report.stage.id,
             if report.part == StagePart::Planned { "" } else { " (earlier plan)" }
         ),
-        report.commit.as_ref().map_or(NOTHING.into(), |commit| limits.code(&short(commit))),
+        report.commit.as_ref().map_or(NOTHING.into(), |commit| limits.code(&short_commit(commit))),
         outcome(&report.proof_before).into(),
         outcome(&report.proof_after).into(),
     ]
