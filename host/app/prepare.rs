@@ -101,7 +101,7 @@ fn request(project: &Project, start: &str, roster: &Roster) -> Result<(Discussio
     let choice = EditorChoice {
         named: roster.editor.as_ref().map(|typed| known.editor(typed).map(worker)).transpose()?,
         configured: known.configured_editor().map(worker),
-        agents: known.built_in_agents(),
+        agents: known.agents(),
     };
     Ok((run, choice))
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use super::access::{self, Access};
-use super::agents::{self, Transcript};
+use super::acp::{self, AcpReader, Habits};
 use super::command::{self, CommandReader};
 use super::launch::{Context, Launch, Reader};
 use super::log::Log;
@@ -17,10 +17,14 @@ use super::process::{self, OutputSink, Stream};
 use super::settings::Timeout;
 use super::space::SpaceWatch;
 use super::tree::Tree;
-use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers, credentials};
+use super::usage_file;
+use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers, agents, credentials};
 
 /// How long an agent that has given its reply may take to exit.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
+/// How long an agent of the Agent Client Protocol may take to open its session. It is long because `npx` may first
+/// download the agent.
+const START_PATIENCE: Duration = Duration::from_secs(120);
 
 impl Workers {
     /// Returns once no process of the worker is left. Safe to call from several threads at once.
@@ -41,7 +45,9 @@ impl Workers {
                 let (launch, reader) = prepare(context)?;
                 let timeout = context.settings.timeout(context.is_executor());
                 let watch = Watch::new(reader, &mut emit, cancelled, timeout);
-                self.drive(launch, context, watch)
+                let reply = self.drive(launch, context, watch);
+                usage_file::report(context, &mut emit);
+                reply
             })
         };
         let reply = match protection {
@@ -129,18 +135,7 @@ impl Workers {
 }
 
 fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
-    let name = &context.job.spec.name;
-    let (mut launch, reader): (_, Box<dyn Reader>) = match (&context.settings.command, agents::named(name)) {
-        (Some(words), _) => {
-            (command::launch(words, context)?, Box::new(CommandReader::new(context.protection)))
-        }
-        (None, Some(agent)) => (agent.launch(context)?, Box::new(Transcript::new(agent))),
-        (None, None) => {
-            let remedy =
-                format!("Add it to {}, or replace the worker.", context.places.config_file().display());
-            return Err(Failure::new(Cause::Misconfigured, format!("There is no worker `{name}`."), remedy));
-        }
-    };
+    let (mut launch, reader) = launch_and_reader(context)?;
     for entry in &context.settings.writable {
         let path = context.places.writable(entry)?;
         if !path.exists() {
@@ -157,6 +152,26 @@ fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
             access.variables.into_iter().filter(|(name, _)| !context.settings.env.contains_key(*name));
         caches.for_each(|(name, folder)| launch.set(name, folder));
     }
+    Ok((launch, reader))
+}
+
+fn launch_and_reader(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
+    let name = &context.job.spec.name;
+    if let Some(words) = &context.settings.command {
+        return Ok((command::launch(words, context)?, Box::new(CommandReader::new(context.protection))));
+    }
+    if let Some(words) = &context.settings.acp {
+        let mut launch = command::launch(words, context)?;
+        let reader =
+            AcpReader::start(&mut launch, context, Habits::USUAL, acp::advice_on_own_agent(context))?;
+        return Ok((launch, Box::new(reader)));
+    }
+    let Some(agent) = agents::named(name) else {
+        let remedy = format!("Add it to {}, or replace the worker.", context.places.config_file().display());
+        return Err(Failure::new(Cause::Misconfigured, format!("There is no worker `{name}`."), remedy));
+    };
+    let mut launch = agent.launch(context)?;
+    let reader = agent.reader(&mut launch, context)?;
     Ok((launch, reader))
 }
 
@@ -184,6 +199,7 @@ pub struct Watch<'a> {
     emit: &'a mut dyn FnMut(&Event),
     cancelled: &'a AtomicBool,
     timeout: Timeout,
+    started: Instant,
     deadline: Instant,
     login: Option<Arc<Login>>,
     space: Option<SpaceWatch>,
@@ -196,8 +212,9 @@ impl<'a> Watch<'a> {
         cancelled: &'a AtomicBool,
         timeout: Timeout,
     ) -> Self {
-        let deadline = Instant::now() + timeout.length;
-        Self { reader, emit, cancelled, timeout, deadline, login: None, space: None }
+        let started = Instant::now();
+        let deadline = started + timeout.length;
+        Self { reader, emit, cancelled, timeout, started, deadline, login: None, space: None }
     }
 
     fn reconcile_login(&mut self) {
@@ -212,6 +229,10 @@ impl OutputSink for Watch<'_> {
         self.reader.read(stream, bytes, self.emit)
     }
 
+    fn further_input(&mut self) -> Option<Vec<u8>> {
+        self.reader.further_input()
+    }
+
     fn tick(&mut self) -> Result<(), Failure> {
         refuse_if_cancelled(self.cancelled)?;
         self.reconcile_login();
@@ -221,7 +242,14 @@ impl OutputSink for Watch<'_> {
         if self.reader.has_replied() {
             self.deadline = self.deadline.min(Instant::now() + EXIT_PATIENCE);
         }
-        if Instant::now() > self.deadline {
+        let patience = START_PATIENCE.min(self.timeout.length);
+        let now = Instant::now();
+        if now > self.started + patience
+            && let Some(failure) = self.reader.silent_start(patience)
+        {
+            return Err(failure);
+        }
+        if now > self.deadline {
             let reason = format!("The worker timed out after {} s.", self.timeout.length.as_secs());
             let remedy = format!("Retry, or raise the worker's `{}` in config.toml.", self.timeout.key);
             return Err(Failure::new(Cause::Timeout, reason, remedy));

@@ -22,6 +22,7 @@ pub const MAX_ANALYSERS: usize = 5;
 pub struct Config {
     pub roster: Option<Vec<Spec>>,
     pub editor: Option<Spec>,
+    pub panes: bool,
     pub convergence: Convergence,
     pub checks: Checks,
     /// The order of the file is kept, because it decides the default roster.
@@ -33,6 +34,7 @@ pub struct Config {
 struct File {
     roster: Option<Vec<String>>,
     editor: Option<String>,
+    panes: bool,
     convergence: Convergence,
     checks: Checks,
     workers: BTreeMap<Spanned<String>, Settings>,
@@ -98,7 +100,8 @@ impl Config {
         let mut tables: Vec<_> = file.workers.into_iter().collect();
         tables.sort_by_key(|(name, _)| name.span().start);
 
-        let mut config = Self { convergence: file.convergence, checks: file.checks, ..Self::default() };
+        let mut config =
+            Self { panes: file.panes, convergence: file.convergence, checks: file.checks, ..Self::default() };
         check_writable(&config.checks.writable).map_err(|problem| format!("[checks] {problem}"))?;
         for (typed, settings) in tables {
             let name = fold_name(typed.get_ref());
@@ -165,7 +168,7 @@ impl Config {
     }
 
     pub fn known_names(&self) -> Vec<&str> {
-        let own = self.command_workers().filter(|name| !agents::NAMES.contains(name));
+        let own = self.own_workers().filter(|name| !agents::NAMES.contains(name));
         agents::NAMES.into_iter().chain([SCOUT]).chain(own).collect()
     }
 
@@ -174,8 +177,10 @@ impl Config {
         self.workers.iter().find(|(known, _)| known == name).map_or(&DEFAULTS, |(_, settings)| settings)
     }
 
-    pub fn command_workers(&self) -> impl Iterator<Item = &str> {
-        self.workers.iter().filter(|(_, settings)| settings.command.is_some()).map(|(name, _)| name.as_str())
+    /// The workers that have a `command` or an `acp` of the user's own.
+    pub fn own_workers(&self) -> impl Iterator<Item = &str> {
+        let own = self.workers.iter().filter(|(_, settings)| settings.own_program().is_some());
+        own.map(|(name, _)| name.as_str())
     }
 }
 
@@ -187,10 +192,15 @@ fn check_settings(settings: &Settings, name: &str) -> Result<(), String> {
     if name == SCOUT {
         return Err("takes the name of the built-in worker, which has no settings".into());
     }
-    match &settings.command {
-        None if agents::named(name).is_none() => return Err("needs a `command`".into()),
-        Some(words) if words.first().is_none_or(String::is_empty) => {
-            return Err("has a `command` that names no program".into());
+    if settings.command.is_some() && settings.acp.is_some() {
+        return Err("has both `command` and `acp`; keep one".into());
+    }
+    match settings.own_program() {
+        None if agents::named(name).is_none() => {
+            return Err("needs a `command`, or `acp` for an agent of the Agent Client Protocol".into());
+        }
+        Some((key, words)) if words.first().is_none_or(String::is_empty) => {
+            return Err(format!("names no program in `{key}`"));
         }
         _ => {}
     }
@@ -213,13 +223,13 @@ mod tests {
         let config = Config::parse("[workers.Claude]\nattempts = 3").unwrap();
         assert_eq!(config.settings("claude").attempts.get(), 3);
         assert_eq!(config.settings("codex").attempts.get(), 2);
-        assert_eq!(config.command_workers().count(), 0);
+        assert_eq!(config.own_workers().count(), 0);
     }
 
     #[test]
     fn command_workers_keep_the_order_of_the_file() {
         let config = Config::parse("[workers.z9]\ncommand = ['a']\n[workers.a]\ncommand = ['a']").unwrap();
-        assert_eq!(config.command_workers().collect::<Vec<_>>(), ["z9", "a"]);
+        assert_eq!(config.own_workers().collect::<Vec<_>>(), ["z9", "a"]);
     }
 
     #[test]
@@ -232,6 +242,8 @@ mod tests {
             ("[workers.mine]\ncommand = 'a b'", "expected a sequence"),
             ("[workers.mine]", "[workers.mine] needs a `command`"),
             ("[workers.mine]\ncommand = []", "names no program"),
+            ("[workers.mine]\nacp = ['']", "names no program in `acp`"),
+            ("[workers.mine]\nacp = ['a']\ncommand = ['a']", "has both `command` and `acp`"),
             ("[workers.'../a']\ncommand = ['a']", "needs a name of letters"),
             ("[workers.scout]\ncommand = ['a']", "built-in worker"),
             ("[workers.claude]\n[workers.CLAUDE]", "appears twice"),

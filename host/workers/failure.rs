@@ -12,6 +12,8 @@ pub enum Cause {
     NotInstalled,
     Misconfigured,
     CannotStart,
+    /// The agent speaks another version of the Agent Client Protocol, or none.
+    Incompatible,
     NotLoggedIn,
     RateLimit,
     ServerError,
@@ -33,6 +35,7 @@ impl Cause {
             Self::NotInstalled => "not-installed",
             Self::Misconfigured => "misconfigured",
             Self::CannotStart => "cannot-start",
+            Self::Incompatible => "incompatible",
             Self::NotLoggedIn => "not-logged-in",
             Self::RateLimit => "rate-limit",
             Self::ServerError => "server-error",
@@ -56,7 +59,7 @@ impl Cause {
 
     /// Whether the worker never began its work.
     pub fn at_start(self) -> bool {
-        matches!(self, Self::NotInstalled | Self::Misconfigured | Self::CannotStart)
+        matches!(self, Self::NotInstalled | Self::Misconfigured | Self::CannotStart | Self::Incompatible)
     }
 }
 

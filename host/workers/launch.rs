@@ -114,6 +114,16 @@ impl Launch {
 pub trait Reader {
     fn read(&mut self, stream: Stream, bytes: &[u8], emit: &mut dyn FnMut(&Event)) -> Result<(), Failure>;
 
+    /// What to send the worker after the launch's input. `None` says that nothing more will come.
+    fn further_input(&mut self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// While the worker owes its first answers, the failure for one that never gives them.
+    fn silent_start(&self, _waited: Duration) -> Option<Failure> {
+        None
+    }
+
     /// Whether the reply is known to be whole before the worker has exited.
     fn has_replied(&self) -> bool {
         false

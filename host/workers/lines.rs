@@ -55,11 +55,11 @@ impl StderrTail {
             Some(code) => format!("The worker exited with status {code}"),
             None => format!("The worker was ended by {status}"),
         };
-        if self.0.is_empty() {
-            format!("{ending}.")
-        } else {
-            format!("{ending}: {}", Vec::from(self.0.clone()).join(" "))
-        }
+        self.joined().map_or(format!("{ending}."), |words| format!("{ending}: {words}"))
+    }
+
+    pub fn joined(&self) -> Option<String> {
+        (!self.0.is_empty()).then(|| Vec::from(self.0.clone()).join(" "))
     }
 }
 

@@ -5,10 +5,12 @@
 //! again, is the caller's business. `docs/workers.md` states the guarantees and their limits.
 
 mod access;
+mod acp;
 mod agents;
 mod attempt;
 mod audit;
 mod caches;
+mod causes;
 mod checkup;
 mod command;
 mod config;
@@ -31,6 +33,8 @@ mod spec;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod usage_file;
+pub mod variables;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -41,6 +45,7 @@ pub use self::{
     checkup::WorkerCheck,
     event::{Event, Usage},
     failure::{Cause, Failure},
+    log::LiveLines,
     sandbox::Protection,
     shell::{Ran, ShellJob},
     spec::{SCOUT, Spec},
@@ -115,6 +120,10 @@ impl Workers {
 
     pub fn attempts(&self, spec: &Spec) -> u32 {
         self.config.settings(&spec.name).attempts.get()
+    }
+
+    pub fn wants_panes(&self) -> bool {
+        self.config.panes
     }
 
     pub fn rounds(&self) -> u32 {

@@ -107,7 +107,7 @@ pub fn expand_tilde(path: &Path) -> PathBuf {
 }
 
 /// Works like `canonicalize`, but the end of the path need not exist yet.
-fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| {
         path.components().fold(PathBuf::new(), |mut real, part| {
             if part == Component::ParentDir {

@@ -1,6 +1,7 @@
 //! Feeds a worker and reads it, in one loop that never blocks: a worker may not read its input, and
 //! its child may hold the output open for ever.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
@@ -32,6 +33,10 @@ pub enum Stream {
 /// A failure from either method ends the worker.
 pub trait OutputSink {
     fn output(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Failure>;
+    /// What to send after the first input. With `None`, the worker's input is closed once all is sent.
+    fn further_input(&mut self) -> Option<Vec<u8>> {
+        None
+    }
     /// This is called at least every 25 ms.
     fn tick(&mut self) -> Result<(), Failure>;
 }
@@ -58,26 +63,26 @@ pub fn converse(mut tree: Tree, input: &[u8], observer: &mut dyn OutputSink) -> 
     Ok(status)
 }
 
-struct Pipes<'a> {
+struct Pipes {
     stdin: Option<File>,
-    unsent: &'a [u8],
+    unsent: VecDeque<u8>,
     outputs: [(Stream, Option<File>); 2],
     buffer: Vec<u8>,
 }
 
-impl<'a> Pipes<'a> {
-    fn take(tree: &mut Tree, input: &'a [u8]) -> io::Result<Self> {
+impl Pipes {
+    fn take(tree: &mut Tree, input: &[u8]) -> io::Result<Self> {
         let stdout = (Stream::Stdout, non_blocking(tree.worker.stdout.take())?);
         let stderr = (Stream::Stderr, non_blocking(tree.worker.stderr.take())?);
         let stdin = non_blocking(tree.worker.stdin.take())?;
-        Ok(Self { stdin, unsent: input, outputs: [stdout, stderr], buffer: vec![0; CHUNK] })
+        Ok(Self { stdin, unsent: input.to_vec().into(), outputs: [stdout, stderr], buffer: vec![0; CHUNK] })
     }
 
     fn pump_until_exit(&mut self, tree: &Tree, observer: &mut dyn OutputSink) -> Result<(), Failure> {
         while !tree.has_exited() {
             observer.tick()?;
+            self.write(observer.further_input());
             self.wait().map_err(Failure::cannot_start)?;
-            self.write();
             self.read(observer)?;
         }
         Ok(())
@@ -87,22 +92,25 @@ impl<'a> Pipes<'a> {
         let open = self.outputs.iter().filter_map(|(_, pipe)| pipe.as_ref());
         let mut watched: Vec<_> = open.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
         let patience = if watched.is_empty() { TICK_AFTER_OUTPUT } else { TICK };
-        watched.extend(self.stdin.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::OUT)));
+        let unwritten = self.stdin.as_ref().filter(|_| !self.unsent.is_empty());
+        watched.extend(unwritten.map(|pipe| PollFd::new(pipe, PollFlags::OUT)));
         match poll(&mut watched, Some(&patience)) {
             Ok(_) | Err(Errno::INTR) => Ok(()),
             Err(cause) => Err(cause),
         }
     }
 
-    fn write(&mut self) {
+    fn write(&mut self, further: Option<Vec<u8>>) {
         let Some(pipe) = &mut self.stdin else { return };
-        match pipe.write(self.unsent) {
-            Ok(count) => self.unsent = &self.unsent[count..],
+        let is_last = further.is_none();
+        self.unsent.extend(further.unwrap_or_default());
+        match pipe.write(self.unsent.as_slices().0) {
+            Ok(count) => drop(self.unsent.drain(..count)),
             Err(cause) if is_transient(&cause) => {}
             // The worker has closed its input, and may still reply.
-            Err(_) => self.unsent = &[],
+            Err(_) => self.stdin = None,
         }
-        if self.unsent.is_empty() {
+        if is_last && self.unsent.is_empty() {
             self.stdin = None;
         }
     }

@@ -11,6 +11,8 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     pub command: Option<Vec<String>>,
+    /// Starts an agent that speaks the Agent Client Protocol.
+    pub acp: Option<Vec<String>>,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub model: Option<String>,
@@ -25,6 +27,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             command: None,
+            acp: None,
             args: Vec::new(),
             env: BTreeMap::new(),
             model: None,
@@ -52,6 +55,12 @@ pub struct Timeout {
 }
 
 impl Settings {
+    /// The user's own program for this worker, with its arguments, and the key that names it.
+    pub fn own_program(&self) -> Option<(&'static str, &[String])> {
+        let command = self.command.as_deref().map(|words| ("command", words));
+        command.or(self.acp.as_deref().map(|words| ("acp", words)))
+    }
+
     pub fn timeout(&self, is_executor: bool) -> Timeout {
         let (seconds, key) = if is_executor {
             (self.implement_timeout_seconds, "implement-timeout-seconds")

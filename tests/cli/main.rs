@@ -1,5 +1,6 @@
 //! The real binary, driven as a user or a lead would drive it.
 
+mod acp;
 mod briefs;
 mod builders;
 mod changes;
@@ -18,9 +19,11 @@ mod inputs;
 mod install;
 mod lifecycle;
 mod limits;
+mod looking_back;
 mod manager;
 mod memory_book;
 mod model_written;
+mod panes;
 mod planners;
 mod prepare;
 mod records;

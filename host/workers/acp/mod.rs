@@ -1,0 +1,204 @@
+//! The client of the Agent Client Protocol: one session with one agent, for one attempt.
+//!
+//! The agent is a worker process like any other, so the sandbox, the deadline and the log are the attempt's. The
+//! protocol's connection has no thread and no runtime. It is polled whenever the agent has printed something.
+
+mod connection;
+mod files;
+mod models;
+mod permission;
+mod session;
+mod turn;
+mod usage;
+
+use std::process::ExitStatus;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use self::connection::Connection;
+use self::files::Files;
+use self::session::Session;
+use self::turn::Turn;
+use super::causes::{self, Advice};
+use super::launch::{Context, Launch, REPLY_LIMIT, Reader};
+use super::lines::{Lines, NOTICE_LIMIT, StderrTail};
+use super::process::Stream;
+use super::{Cause, Event, Failure};
+
+/// Where an agent that okstra knows needs more than the protocol says.
+#[derive(Clone, Copy)]
+pub struct Habits {
+    /// The adapter has already chosen the model, by a flag or a setting.
+    pub model_is_set_at_launch: bool,
+    /// The ways to log in that ask the user nothing. They are tried in order, where the agent offers them.
+    pub silent_logins: &'static [&'static str],
+    /// Recognises a piece of a message that the agent wrote, and not its model. An `Event::Result(Err(_))` fails the
+    /// attempt, unless the model goes on after it.
+    pub own_remark: fn(&str) -> Option<Event>,
+    /// The tokens that it reports are those of its last request to the model, and not of the whole turn.
+    pub counts_only_its_last_request: bool,
+}
+
+impl Habits {
+    pub const USUAL: Self = Self {
+        model_is_set_at_launch: false,
+        silent_logins: &[],
+        own_remark: |_| None,
+        counts_only_its_last_request: false,
+    };
+}
+
+impl Default for Habits {
+    fn default() -> Self {
+        Self::USUAL
+    }
+}
+
+pub fn advice_on_own_agent(context: &Context) -> Advice {
+    let (name, config) = (&context.job.spec.name, context.places.config_file());
+    let table = format!("[workers.{name}] of {}", config.display());
+    Advice {
+        worker: name.clone(),
+        on_login: format!("Start the agent yourself and log in, or give it its key under `env` in {table}."),
+        otherwise: format!(
+            "Check that `acp` in {table} starts a current version of the agent in its ACP mode. List the folders \
+             where it keeps its state under `writable` there."
+        ),
+    }
+}
+
+/// The protocol's handlers and the reader all work on one turn.
+#[derive(Clone)]
+struct SharedTurn(Arc<Mutex<Turn>>);
+
+impl SharedTurn {
+    fn lock(&self) -> MutexGuard<'_, Turn> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct AcpReader {
+    connection: Connection,
+    turn: SharedTurn,
+    advice: Advice,
+    stdout: Lines,
+    stderr: Lines,
+    /// Also holds what stdout had besides the protocol, such as a usage message.
+    last_words: StderrTail,
+    has_spoken_the_protocol: bool,
+    reply: Option<String>,
+}
+
+impl AcpReader {
+    /// Takes the launch's input for the prompt, since stdin carries the protocol.
+    pub fn start(
+        launch: &mut Launch,
+        context: &Context,
+        habits: Habits,
+        advice: Advice,
+    ) -> Result<Self, Failure> {
+        let turn = SharedTurn(Arc::new(Mutex::new(Turn::new(habits))));
+        let files = Files::of(context).map_err(Failure::cannot_start)?;
+        let session = Session {
+            folder: launch.folder.clone(),
+            instruction: std::mem::take(&mut launch.input),
+            model: context.job.spec.model.clone().filter(|_| !habits.model_is_set_at_launch),
+            is_executor: context.is_executor(),
+            habits,
+            advice: advice.clone(),
+            turn: turn.clone(),
+        };
+        Ok(Self {
+            connection: Connection::open(session, files),
+            turn,
+            advice,
+            // The line's limit is above the reply's, because JSON's escapes make a reply longer.
+            stdout: Lines::cut_at(4 * REPLY_LIMIT),
+            stderr: Lines::cut_at(NOTICE_LIMIT),
+            last_words: StderrTail::default(),
+            has_spoken_the_protocol: false,
+            reply: None,
+        })
+    }
+
+    fn note(&mut self, line: String, emit: &mut dyn FnMut(&Event)) {
+        self.last_words.push(&line);
+        emit(&Event::Diagnostic(line));
+    }
+
+    /// Lets the session go as far as it can, and reports what has happened.
+    fn advance(&mut self, emit: &mut dyn FnMut(&Event)) -> Result<(), Failure> {
+        let ending = self.connection.advance();
+        let events = self.turn.lock().take_events();
+        events.iter().for_each(&mut *emit);
+        if self.stdout.is_at_limit() || self.turn.lock().message_length() > REPLY_LIMIT {
+            return Err(Failure::too_large());
+        }
+        if let Some(reply) = ending.transpose()? {
+            emit(&Event::Result(Ok(())));
+            self.reply = Some(reply);
+        }
+        Ok(())
+    }
+}
+
+/// Agents print banners and logs on stdout too, some of them as JSON.
+fn is_of_the_protocol(line: &str) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Envelope {
+        jsonrpc: String,
+    }
+    serde_json::from_str(line).is_ok_and(|envelope: Envelope| envelope.jsonrpc == "2.0")
+}
+
+impl Reader for AcpReader {
+    fn read(&mut self, stream: Stream, bytes: &[u8], emit: &mut dyn FnMut(&Event)) -> Result<(), Failure> {
+        // Whatever the agent prints as it ends must not cost the reply.
+        if self.has_replied() {
+            return Ok(());
+        }
+        match stream {
+            Stream::Stderr => self.stderr.push(bytes).into_iter().for_each(|line| self.note(line, emit)),
+            Stream::Stdout => {
+                for line in self.stdout.push(bytes) {
+                    if is_of_the_protocol(&line) {
+                        self.has_spoken_the_protocol = true;
+                        self.connection.receive(line);
+                    } else {
+                        self.note(line, emit);
+                    }
+                }
+            }
+        }
+        self.advance(emit)
+    }
+
+    fn further_input(&mut self) -> Option<Vec<u8>> {
+        (!self.has_replied()).then(|| self.connection.take_outgoing())
+    }
+
+    fn silent_start(&self, waited: Duration) -> Option<Failure> {
+        let request = self.turn.lock().opening_request?;
+        let mut said = format!("It did not answer `{request}` within {} s.", waited.as_secs());
+        if let Some(words) = self.last_words.joined() {
+            said += &format!(" It last printed: {words}");
+        }
+        Some(self.advice.failure(causes::of_message(&said).unwrap_or(Cause::Timeout), &said))
+    }
+
+    fn has_replied(&self) -> bool {
+        self.reply.is_some()
+    }
+
+    /// The exit status does not matter once the agent has ended its turn.
+    fn finish(&mut self, status: ExitStatus, emit: &mut dyn FnMut(&Event)) -> Result<String, Failure> {
+        self.read(Stream::Stderr, b"\n", emit)?;
+        self.read(Stream::Stdout, b"\n", emit)?;
+        self.reply.take().ok_or_else(|| {
+            let said = self.last_words.explain(status);
+            let is_another_program = status.success() && !self.has_spoken_the_protocol;
+            let otherwise = if is_another_program { Cause::Incompatible } else { Cause::Exit };
+            self.advice.failure(causes::of_message(&said).unwrap_or(otherwise), &said)
+        })
+    }
+}

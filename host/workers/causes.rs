@@ -1,0 +1,85 @@
+//! Works out the cause of a failure, and its remedy, from the agent's error message.
+
+use super::event::one_line;
+use super::{Cause, Failure};
+
+/// These phrases are tried before the HTTP status, which can mislead: Google answers a bad key with 400.
+const PHRASES_BY_CAUSE: [(Cause, &[&str]); 5] = [
+    (Cause::NotLoggedIn, &["not logged in", "/login", "api key not valid", "sign in again", "refresh token"]),
+    (Cause::RateLimit, &["rate limit", "usage limit", "hit your limit", "quota exceeded", "credit balance"]),
+    (Cause::ServerError, &["high demand", "overloaded", "at capacity"]),
+    (Cause::Unreachable, &["connection refused", "connection failed", "fetch failed", "unable to connect"]),
+    (Cause::EmptyReply, &["empty response"]),
+];
+
+pub fn of_message(message: &str) -> Option<Cause> {
+    let message = message.to_lowercase();
+    let told =
+        PHRASES_BY_CAUSE.iter().find(|(_, phrases)| phrases.iter().any(|phrase| message.contains(phrase)));
+    told.map(|(cause, _)| *cause).or_else(|| of_status(status_in(&message)?))
+}
+
+/// Finds an HTTP status. It must follow the word `status` or `code`, so that a port or a line number is not taken
+/// for one.
+pub fn status_in(message: &str) -> Option<i32> {
+    let words: Vec<_> =
+        message.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let labelled = words.windows(2).filter(|pair| matches!(pair[0], "status" | "code"));
+    labelled.filter_map(|pair| pair[1].parse().ok()).find(|status| (400..600).contains(status))
+}
+
+pub fn of_status(status: i32) -> Option<Cause> {
+    match status {
+        401 | 403 => Some(Cause::NotLoggedIn),
+        402 | 429 => Some(Cause::RateLimit),
+        408 | 500..600 => Some(Cause::ServerError),
+        400..500 => Some(Cause::Rejected),
+        _ => None,
+    }
+}
+
+/// The remedies that differ from one agent to another.
+#[derive(Clone)]
+pub struct Advice {
+    pub worker: String,
+    pub on_login: String,
+    pub otherwise: String,
+}
+
+impl Advice {
+    pub fn failure(&self, cause: Cause, said: &str) -> Failure {
+        let name = &self.worker;
+        let (what, remedy) = match cause {
+            Cause::NotLoggedIn => ("is not logged in, or its key was refused", self.on_login.clone()),
+            Cause::RateLimit => {
+                ("hit a rate limit", "Wait for the limit to reset and retry, or replace the worker.".into())
+            }
+            Cause::ServerError => {
+                ("got a server error", "Retry in a few minutes, or replace the worker.".into())
+            }
+            Cause::Unreachable => {
+                ("could not reach its model", "Check the network and any proxy, then retry.".into())
+            }
+            Cause::Rejected => (
+                "had its request rejected",
+                format!(
+                    "Check the model's name and your access to it, or choose another with `{name}:MODEL`."
+                ),
+            ),
+            Cause::EmptyReply => return Failure::empty_reply(),
+            Cause::Incompatible => {
+                ("does not speak version 1 of the Agent Client Protocol", self.otherwise.clone())
+            }
+            Cause::Exit
+            | Cause::NotInstalled
+            | Cause::Misconfigured
+            | Cause::CannotStart
+            | Cause::Timeout
+            | Cause::TooLarge
+            | Cause::DiskFull
+            | Cause::ChangedFiles
+            | Cause::Cancelled => ("failed", self.otherwise.clone()),
+        };
+        Failure::new(cause, format!("`{name}` {what}. {}", one_line(said, 600)).trim_end(), remedy)
+    }
+}
