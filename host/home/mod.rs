@@ -3,4 +3,5 @@
 pub mod checkouts;
 pub mod manager;
 pub mod memory;
+pub mod panes;
 pub mod run_index;

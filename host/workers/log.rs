@@ -9,6 +9,10 @@ const MAX_LINES: usize = 5_000;
 const HEAD_LINES: usize = 2_500;
 const LINE_WIDTH: usize = 500;
 
+fn line(started: Instant, event: &Event) -> String {
+    format!("{:6.1}s {}\n", started.elapsed().as_secs_f32(), event.describe(LINE_WIDTH))
+}
+
 pub struct Log {
     started: Instant,
     head: Vec<String>,
@@ -22,7 +26,7 @@ impl Log {
     }
 
     pub fn record(&mut self, event: &Event) {
-        let line = format!("{:6.1}s {}\n", self.started.elapsed().as_secs_f32(), event.describe(LINE_WIDTH));
+        let line = line(self.started, event);
         if self.head.len() < HEAD_LINES {
             return self.head.push(line);
         }
@@ -40,9 +44,58 @@ impl Log {
     }
 }
 
+/// The log's lines for somebody who reads along. The pieces of a message are joined into whole lines, since a word or a
+/// secret may be split between two of them.
+pub struct LiveLines {
+    started: Instant,
+    unfinished: String,
+}
+
+impl LiveLines {
+    pub fn start() -> Self {
+        Self { started: Instant::now(), unfinished: String::new() }
+    }
+
+    /// Returns the lines that the event completes.
+    pub fn push(&mut self, event: &Event) -> Vec<String> {
+        let Event::TextPart(part) = event else {
+            let mut lines = self.finish();
+            lines.push(line(self.started, event));
+            return lines;
+        };
+        let mut lines = Vec::new();
+        for piece in part.split_inclusive('\n') {
+            // Only the start of a long line is shown, so its rest need not be kept.
+            if self.unfinished.chars().count() <= LINE_WIDTH {
+                self.unfinished.push_str(piece);
+            }
+            if piece.ends_with('\n') {
+                lines.extend(self.finish());
+            }
+        }
+        lines
+    }
+
+    /// Returns the line that was begun, if there is one.
+    pub fn finish(&mut self) -> Vec<String> {
+        let text = std::mem::take(&mut self.unfinished);
+        if text.trim().is_empty() { Vec::new() } else { vec![line(self.started, &Event::Text(text))] }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_pieces_of_a_message_are_shown_as_whole_lines() {
+        let mut live = LiveLines::start();
+        let parts = ["The li", "mit\n\nis 1", "00"].map(|part| Event::TextPart(part.into()));
+        let events = parts.into_iter().chain([Event::Result(Ok(()))]);
+        let lines: Vec<_> = events.flat_map(|event| live.push(&event)).collect();
+        let texts: Vec<_> = lines.iter().map(|line| line.split_once("s ").unwrap().1).collect();
+        assert_eq!(texts, ["says: The limit\n", "says: is 100\n", "finished\n"]);
+    }
 
     #[test]
     fn a_flood_keeps_both_ends_within_the_cap() {

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use super::{Crew, LOGS, Observer, attempt_end, scouting};
-use crate::app::prepare;
+use crate::app::{prepare, team};
 use crate::base::disk;
 use crate::base::error::Result;
 use crate::client::task::Task;
@@ -51,10 +51,16 @@ impl Installed {
             stage: placement.stage,
             building: placement.building,
         };
+        let wants_pane = self.0.wants_panes() || team::is_asked_for_panes();
+        let pane = wants_pane.then(|| team::show(task, &job, &|note| observer.note(note))).flatten();
         let show = |event: &Event| {
+            pane.iter().for_each(|pane| pane.record(event));
             event.progress().inspect(|line| observer.update(&begun.invocation, line));
         };
         let attempt = self.0.run(&job, &show, cancelled);
+        if let Some(pane) = pane {
+            pane.end(attempt.reply.as_ref().err());
+        }
         keep_transcript(task, &format!("{logs}/{}.log", begun.name), &attempt.log, observer);
         if let Ok(reply) = &attempt.reply {
             keep_transcript(task, &format!("{logs}/{}.reply.txt", begun.name), reply, observer);

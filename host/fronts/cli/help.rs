@@ -9,8 +9,8 @@ const TOP_LEVEL: [Group; 6] = [
     ("Start here", "discuss run review status discussion doctor"),
     ("From a coding agent", "install mcp wizard"),
     ("After a revision", "task plan validate-brief memory manager"),
-    ("Look back", "runs usage-report replay"),
-    ("A run, step by step", "prepare worker convergence report validate-run"),
+    ("Look back", "runs usage-report run-audit log-report error-zip replay"),
+    ("A run, step by step", "prepare worker team convergence report validate-run"),
     ("Set up and embed", "completions component"),
 ];
 

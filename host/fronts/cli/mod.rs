@@ -10,8 +10,11 @@ mod files;
 mod handoff;
 mod help;
 mod install;
+mod looking_back;
 mod manager;
 mod memory;
+#[cfg(test)]
+mod over_mcp;
 mod plan;
 mod prepare;
 mod report;
@@ -23,6 +26,7 @@ mod task;
 mod task_flags;
 mod task_output;
 mod task_report;
+mod team;
 mod usage;
 mod wizard;
 mod worker;
@@ -91,6 +95,9 @@ enum Command {
     /// Run workers, or record a lead's own sessions
     #[command(subcommand)]
     Worker(worker::Worker),
+    /// Close the panes that show the workers
+    #[command(subcommand)]
+    Team(team::Team),
     /// Drive the refutation of a cycle step by step
     #[command(subcommand)]
     Convergence(convergence::Convergence),
@@ -110,6 +117,12 @@ enum Command {
     Runs(runs::RunsArgs),
     /// Show the workers' tokens, time and cost
     UsageReport(usage::Arguments),
+    /// Show which runs went wrong, why, and what to do
+    RunAudit(looking_back::RunAuditArgs),
+    /// List the workers' logs beside their prompts, the largest first
+    LogReport(looking_back::LogReportArgs),
+    /// Pack a task's records and logs for a bug report, with secrets masked
+    ErrorZip(looking_back::ErrorZipArgs),
     /// Rebuild a discussion, or a task's status, from its log alone
     Replay(files::Replay),
     /// Take the WebAssembly component out, to run it in another host
@@ -128,6 +141,7 @@ impl Command {
                 | Self::Report(_)
                 | Self::ValidateRun(_)
                 | Self::UsageReport(_)
+                | Self::RunAudit(_)
         )
     }
 }
@@ -142,9 +156,12 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Discussion(verb) => verb.run(&context),
         Command::Doctor => doctor::run(&context.project()?.root),
         Command::Install(arguments) => arguments.run(&context),
-        Command::Mcp => mcp::serve(context.project()?).map(|()| Output::verbatim(String::new())),
+        Command::Mcp => {
+            crate::app::install::gemini_extension::restart_without_empty_variables()?;
+            mcp::serve(context.project()?).map(|()| Output::verbatim(String::new()))
+        }
         Command::Wizard(arguments) => arguments.run(&context),
-        Command::Completions(arguments) => Ok(arguments.run(Cli::command())),
+        Command::Completions(arguments) => Ok(arguments.run(team::with_panes_flag(Cli::command()))),
         Command::Prepare(arguments) => arguments.run(&context),
         Command::Run(arguments) => arguments.run(&context),
         Command::Review(arguments) => arguments.run(&context),
@@ -152,6 +169,7 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Plan(plan) => plan.run(&context),
         Command::ValidateBrief(arguments) => arguments.run(&context),
         Command::Worker(worker) => worker.run(&context),
+        Command::Team(command) => command.run(&context),
         Command::Convergence(step) => step.run(&context),
         Command::Report(command) => command.run(&context),
         Command::ValidateRun(task) => report::validate_run(&report::task_with_runs(&context, &task)?),
@@ -159,6 +177,9 @@ fn run(Cli { command, context }: Cli) -> Result<Output> {
         Command::Memory(command) => memory::run(command, &context, &pure::secret_kinds),
         Command::Runs(arguments) => runs::run(arguments, &context),
         Command::UsageReport(arguments) => arguments.run(&context),
+        Command::RunAudit(arguments) => arguments.run(&context),
+        Command::LogReport(arguments) => arguments.run(&context),
+        Command::ErrorZip(arguments) => arguments.run(&context),
         Command::Replay(arguments) => arguments.run(&context),
         Command::Component(command) => command.run(),
     }
@@ -178,7 +199,8 @@ fn point_to_verb(mut misuse: clap::Error) -> clap::Error {
 
 /// The `okstra` binary.
 pub fn main() -> ExitCode {
-    let matches = help::arranged(Cli::command()).try_get_matches().map_err(point_to_verb);
+    let matches = help::arranged(team::with_panes_flag(Cli::command())).try_get_matches();
+    let matches = matches.map_err(point_to_verb).inspect(team::take_panes_flag);
     let (as_json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => (cli.context.json, run(cli)),
         Err(misuse) if misuse.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
@@ -201,7 +223,9 @@ pub fn main() -> ExitCode {
         }
     };
     let mut stdout = std::io::stdout();
-    match stdout.write_all(printed.as_bytes()).and_then(|()| stdout.flush()) {
+    let written = stdout.write_all(printed.as_bytes()).and_then(|()| stdout.flush());
+    team::say_how_to_close_panes();
+    match written {
         // A reader such as `head` may leave early.
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
             messages::tell(&format!("error: Cannot print the answer: {cause}."));

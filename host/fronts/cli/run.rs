@@ -9,6 +9,7 @@ use super::arguments::Context;
 use super::task_flags::TaskFlags;
 use super::task_output::output;
 use crate::app::lifecycle::{Flags, Going, Lifecycle, StageChoice};
+use crate::app::team;
 use crate::base::error::{Error, Result};
 use crate::base::signals;
 use crate::base::text::{join, same_name};
@@ -111,7 +112,8 @@ impl Arguments {
         let from = (!stages.verified.is_empty()).then(|| format!("--from {}", TaskType::FinalVerification));
         let verified = stages.verified.iter().map(|id| format!("--stage {id}"));
         let jobs = (self.jobs > 1).then(|| format!("--jobs {}", self.jobs));
-        join(built.into_iter().chain(from).chain(verified).chain(jobs), " ")
+        let panes = team::is_asked_for_panes().then(|| "--panes".into());
+        join(built.into_iter().chain(from).chain(verified).chain(jobs).chain(panes), " ")
     }
 
     pub fn run(self, context: &Context) -> Result<Output> {

@@ -6,3 +6,4 @@ pub mod output;
 pub mod progress;
 pub mod screen;
 mod stage_lines;
+pub mod viewer;
