@@ -14,9 +14,9 @@ use futures::future::LocalBoxFuture;
 use futures::{FutureExt, SinkExt, StreamExt};
 
 use super::files::Files;
-use super::permission;
 use super::session::Session;
-use crate::workers::Failure;
+use super::{errors, permission};
+use crate::workers::{Cause, Failure};
 
 pub struct Connection {
     /// Gives the reply. It is `None` once it has ended.
@@ -105,5 +105,5 @@ async fn serve(
         );
     let transport = Lines::new(to_agent.sink_map_err(io::Error::other), from_agent.map(Ok));
     let ending = client.connect_with(transport, async |agent| Ok(session.run(&agent).await)).await;
-    ending.unwrap_or_else(|error| Err(session.failure(&error)))
+    ending.unwrap_or_else(|error| Err(errors::failure(&session.advice, &error, Cause::Exit)))
 }

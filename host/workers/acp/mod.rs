@@ -4,6 +4,7 @@
 //! protocol's connection has no thread and no runtime. It is polled whenever the agent has printed something.
 
 mod connection;
+mod errors;
 mod files;
 mod models;
 mod permission;
@@ -11,6 +12,7 @@ mod session;
 mod turn;
 mod usage;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -30,21 +32,27 @@ use super::{Cause, Event, Failure};
 pub struct Habits {
     /// The adapter has already chosen the model, by a flag or a setting.
     pub model_is_set_at_launch: bool,
-    /// The ways to log in that ask the user nothing. They are tried in order, where the agent offers them.
-    pub silent_logins: &'static [&'static str],
     /// Recognises a piece of a message that the agent wrote, and not its model. An `Event::Result(Err(_))` fails the
-    /// attempt, unless the model goes on after it.
-    pub own_remark: fn(&str) -> Option<Event>,
+    /// attempt, unless the model goes on after it. The flag says that no text of the model comes before the piece.
+    pub own_remark: fn(&str, bool) -> Option<Event>,
     /// The tokens that it reports are those of its last request to the model, and not of the whole turn.
     pub counts_only_its_last_request: bool,
+    /// It shortens a long prompt unless that is marked as `verbatim`.
+    pub wants_verbatim: bool,
+    /// Takes out of the reply what the adapter put into the instruction.
+    pub restore_reply: fn(String) -> String,
+    /// Finds in the attempt's scratch folder why the agent ended its turn without a word.
+    pub logged_error: fn(&Path) -> Option<String>,
 }
 
 impl Habits {
     pub const USUAL: Self = Self {
         model_is_set_at_launch: false,
-        silent_logins: &[],
-        own_remark: |_| None,
+        own_remark: |_, _| None,
         counts_only_its_last_request: false,
+        wants_verbatim: false,
+        restore_reply: |reply| reply,
+        logged_error: |_| None,
     };
 }
 
@@ -81,6 +89,8 @@ pub struct AcpReader {
     connection: Connection,
     turn: SharedTurn,
     advice: Advice,
+    habits: Habits,
+    scratch: PathBuf,
     stdout: Lines,
     stderr: Lines,
     /// Also holds what stdout had besides the protocol, such as a usage message.
@@ -112,6 +122,8 @@ impl AcpReader {
             connection: Connection::open(session, files),
             turn,
             advice,
+            habits,
+            scratch: context.scratch.into(),
             // The line's limit is above the reply's, because JSON's escapes make a reply longer.
             stdout: Lines::cut_at(4 * REPLY_LIMIT),
             stderr: Lines::cut_at(NOTICE_LIMIT),
@@ -194,7 +206,12 @@ impl Reader for AcpReader {
     fn finish(&mut self, status: ExitStatus, emit: &mut dyn FnMut(&Event)) -> Result<String, Failure> {
         self.read(Stream::Stderr, b"\n", emit)?;
         self.read(Stream::Stdout, b"\n", emit)?;
-        self.reply.take().ok_or_else(|| {
+        if self.reply.as_ref().is_some_and(|reply| reply.trim().is_empty())
+            && let Some(error) = (self.habits.logged_error)(&self.scratch)
+        {
+            return Err(self.advice.failure(causes::of_message(&error).unwrap_or(Cause::Exit), &error));
+        }
+        self.reply.take().map(self.habits.restore_reply).ok_or_else(|| {
             let said = self.last_words.explain(status);
             let is_another_program = status.success() && !self.has_spoken_the_protocol;
             let otherwise = if is_another_program { Cause::Incompatible } else { Cause::Exit };

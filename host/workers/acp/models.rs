@@ -9,31 +9,35 @@ use agent_client_protocol::v1::schema::{
 use agent_client_protocol::{Agent, ErrorCode, UntypedMessage};
 use serde_json::json;
 
-use super::session::Session;
+use super::errors;
+use crate::workers::causes::Advice;
 use crate::workers::{Cause, Failure};
 
 const MOST_MODELS_LISTED: usize = 8;
 
 /// Gives the model in use, where that is known.
 pub async fn choose(
-    session: &Session,
+    wanted: Option<&str>,
     agent: &ConnectionTo<Agent>,
     opened: &NewSessionResponse,
+    advice: &Advice,
 ) -> Result<Option<String>, Failure> {
-    let Some(wanted) = &session.model else {
+    let Some(wanted) = wanted else {
         return Ok(model_option(opened).map(|(_, models)| models.current_value.to_string()));
     };
     let Some((option, models)) = model_option(opened) else {
-        return choose_in_the_older_way(session, agent, opened, wanted).await.map(|()| Some(wanted.clone()));
+        return choose_in_the_older_way(wanted, agent, opened, advice).await.map(|()| Some(wanted.into()));
     };
     let offered = offered(models);
     let Some(model) = offered.iter().find(|model| model.value.0.eq_ignore_ascii_case(wanted)) else {
-        return Err(session.advice.failure(Cause::Rejected, &no_such_model(wanted, &offered)));
+        return Err(advice.failure(Cause::Rejected, &no_such_model(wanted, &offered)));
     };
     let request =
         SetSessionConfigOptionRequest::new(opened.session_id.clone(), option.clone(), model.value.clone());
     let answer = agent.send_request(request).block_task().await;
-    answer.map(|_| Some(model.value.to_string())).map_err(|error| session.failure_or(Cause::Rejected, &error))
+    answer
+        .map(|_| Some(model.value.to_string()))
+        .map_err(|error| errors::failure(advice, &error, Cause::Rejected))
 }
 
 fn model_option(opened: &NewSessionResponse) -> Option<(&SessionConfigId, &SessionConfigSelect)> {
@@ -69,24 +73,24 @@ fn no_such_model(wanted: &str, offered: &[&SessionConfigSelectOption]) -> String
 
 /// `session/set_model` came before the session's options, and the library no longer has a type for it.
 async fn choose_in_the_older_way(
-    session: &Session,
+    wanted: &str,
     agent: &ConnectionTo<Agent>,
     opened: &NewSessionResponse,
-    wanted: &str,
+    advice: &Advice,
 ) -> Result<(), Failure> {
     let params = json!({ "sessionId": opened.session_id, "modelId": wanted });
-    let request =
-        UntypedMessage::new("session/set_model", params).map_err(|error| session.failure(&error))?;
+    let request = UntypedMessage::new("session/set_model", params)
+        .map_err(|error| errors::failure(advice, &error, Cause::Exit))?;
     match agent.send_request(request).block_task().await {
         Ok(_) => Ok(()),
         Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => {
-            let name = &session.advice.worker;
+            let name = &advice.worker;
             Err(Failure::new(
                 Cause::Misconfigured,
                 format!("`{name}` does not let okstra choose its model."),
                 format!("Name no model for `{name}`, and put the agent's own flag for one in its `args`."),
             ))
         }
-        Err(error) => Err(session.failure_or(Cause::Rejected, &error)),
+        Err(error) => Err(errors::failure(advice, &error, Cause::Rejected)),
     }
 }

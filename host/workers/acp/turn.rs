@@ -82,7 +82,9 @@ impl Turn {
 
     fn extend_message(&mut self, content: &ContentBlock) {
         let text = text_of(content);
-        if let Some(remark) = (self.habits.own_remark)(text) {
+        if let Some(remark) = (self.habits.own_remark)(text, self.message.is_empty()) {
+            // After a retry, the model begins its message again.
+            self.take_message();
             if let Event::Result(Err(error)) = &remark {
                 self.error = Some(error.clone());
             }
