@@ -34,6 +34,7 @@ pub mod requirement_text;
 mod research;
 mod revision;
 pub mod revision_mark;
+mod run_audit;
 mod runs;
 #[cfg(test)]
 mod schema;
@@ -62,5 +63,6 @@ pub use self::repair::*;
 pub use self::reports::*;
 pub use self::research::*;
 pub use self::revision::*;
+pub use self::run_audit::*;
 pub use self::runs::*;
 pub use self::views::*;

@@ -93,6 +93,16 @@ data! {
         Lifecycle(Box<ReplayedLifecycle>),
     }
 
+    pub struct TaskList {
+        pub tasks: Vec<ListedTask>,
+    }
+
+    pub struct ListedTask {
+        #[serde(flatten)]
+        pub place: TaskPlace,
+        pub discarded: bool,
+    }
+
     pub struct TaskPlace {
         pub key: String,
         pub folder: String,

@@ -52,6 +52,7 @@ fn published() -> Vec<(&'static str, Schema)> {
         ("preview-confirmation", read_model::<ConfirmationPreview>()),
         ("roster-after-failures", read_model::<NextRoster>()),
         ("project-status", read_model::<ProjectStatus>()),
+        ("audit-runs", read_model::<crate::model::TaskAudit>()),
         ("filing", written::<Filing>()),
         ("child-progress", read_model::<ChildProgress>()),
         ("lifecycle-record", written::<StoredRecord<LifecycleEvent>>()),

@@ -21,7 +21,7 @@ use crate::lifecycle::outcomes;
 use crate::lifecycle::{approval, calls, choosing, decisions, proceed, session, start};
 use crate::lifecycle::{handoff, waiving};
 use crate::model::Versioned;
-use crate::project::{check_scope, status, tidying, verifying};
+use crate::project::{audit, check_scope, status, task_list, tidying, verifying};
 use crate::store::{io, naming};
 use crate::{followup, repair, report};
 
@@ -54,6 +54,10 @@ impl wit::tasks::Guest for Component {
 
     fn list_discussions(project_name: String) -> Result<Vec<Task>> {
         listing::list(&Imports, &project_name)
+    }
+
+    fn list_tasks(project_name: String) -> Result<String> {
+        task_list::of(&Imports, &project_name).map(json)
     }
 
     fn project_status(project_name: String) -> Result<String> {
@@ -197,6 +201,7 @@ impl wit::reports::Guest for Component {
         report_page() = report::page::show;
         finalize_report() = report::assembly::finalize;
         validate_run() = report::validation::validate;
+        audit_runs(is_working: bool) = audit::of;
         task_progress(brief_path: Option<String>) = report::progress::of_task;
         child_progress(brief_path: Option<String>, link: Option<ChildLink>) = report::progress::of_child;
     }

@@ -81,9 +81,14 @@ impl RunFolder {
         }))
     }
 
-    pub fn ledgers<D: Duties>(&self) -> Result<Vec<LedgerOf<D>>> {
+    /// The ids of those that have a ledger.
+    pub fn invocations(&self) -> Result<Vec<String>> {
         let names = self.folder.entries(LEDGERS)?;
-        names.iter().filter_map(|name| self.load::<D>(name.strip_suffix(".json")?).transpose()).collect()
+        Ok(names.iter().filter_map(|name| name.strip_suffix(".json")).map(String::from).collect())
+    }
+
+    pub fn ledgers<D: Duties>(&self) -> Result<Vec<LedgerOf<D>>> {
+        self.invocations()?.iter().filter_map(|id| self.load::<D>(id).transpose()).collect()
     }
 
     pub fn save<D: Duties>(&self, ledger: &LedgerOf<D>) -> Result<()> {

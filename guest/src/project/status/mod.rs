@@ -6,9 +6,8 @@ mod lifecycle;
 
 use std::collections::BTreeSet;
 
-use super::briefs;
+use super::{briefs, damage};
 use crate::base::error::{Error, Result};
-use crate::base::text;
 use crate::base::wit::Call;
 use crate::discussion::listing::is_discussion;
 use crate::discussion::session::Session;
@@ -44,13 +43,7 @@ impl Position {
 
     /// `look` is the command that shows more, for an error whose hints hold none.
     fn damaged(error: Error, look: String) -> Self {
-        let command_in = |hint: &String| {
-            // A hint that goes on after a command in backticks is advice.
-            Some(hint[hint.find("okstra discussion ")?..].to_string())
-                .filter(|command| !command.contains('`'))
-        };
-        let command = error.hints.iter().find_map(command_in);
-        let advice = text::join(error.hints.iter().filter(|hint| command_in(hint).is_none()), " ");
+        let (advice, command) = damage::advice_and_command(&error);
         Self {
             attention: Attention::Damaged,
             phase: "unknown".into(),

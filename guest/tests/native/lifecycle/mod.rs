@@ -2,6 +2,7 @@
 
 mod analysis;
 mod approval;
+mod audit;
 mod budget;
 mod building;
 mod checks;
