@@ -43,6 +43,17 @@ pub fn as_stored(typed: &Path) -> PathBuf {
     stored
 }
 
+/// Opens a file that somebody else has chosen. It follows no symlink in the last name, and does not wait for a FIFO.
+pub fn open_plain_file(path: &Path) -> io::Result<File> {
+    use rustix::fs::{Mode, OFlags};
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let file = match rustix::fs::open(path, flags, Mode::empty()) {
+        Err(rustix::io::Errno::LOOP) => return Err(io::Error::other("it is a symlink")),
+        opened => File::from(opened?),
+    };
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a file")) }
+}
+
 /// Writes beside `path`, syncs and moves into place, so that a reader sees the old bytes or the new.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || {

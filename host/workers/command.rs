@@ -10,12 +10,14 @@ use super::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use super::places::expand_tilde;
 use super::process::Stream;
 use super::sandbox::Protection;
+use super::usage_file;
 
 pub fn find_program(typed: &str, context: &Context) -> Result<PathBuf, Failure> {
     let places = context.places;
     let program = expand_tilde(Path::new(typed));
     which::which_in(program, context.variable("PATH"), &places.checkout).map_err(|_| {
-        let remedy = format!("Install it, or correct `command` in {}.", places.config_file().display());
+        let key = context.settings.own_program().map_or("command", |(key, _)| key);
+        let remedy = format!("Install it, or correct `{key}` in {}.", places.config_file().display());
         Failure::new(
             Cause::NotInstalled,
             format!("`{typed}` is not installed, or is not executable."),
@@ -27,6 +29,9 @@ pub fn find_program(typed: &str, context: &Context) -> Result<PathBuf, Failure> 
 pub fn launch(command: &[String], context: &Context) -> Result<Launch, Failure> {
     let mut launch = Launch::new(find_program(&command[0], context)?, context);
     launch.args(command[1..].iter().chain(&context.settings.args));
+    if context.settings.command.is_some() {
+        launch.set(usage_file::VARIABLE, usage_file::path(context));
+    }
     Ok(launch)
 }
 

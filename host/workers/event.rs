@@ -68,11 +68,10 @@ impl Event {
             Self::Result(Err(why)) => ("failed:", why.as_str()),
             Self::Usage(usage) => {
                 let count = |tokens: Option<u64>| tokens.map_or("unknown".into(), |count| count.to_string());
-                return format!(
-                    "tokens: {} in, {} out",
-                    count(usage.input_tokens),
-                    count(usage.output_tokens)
-                );
+                let (input, output) = (count(usage.input_tokens), count(usage.output_tokens));
+                let cost = usage.cost_usd.map(|cost| format!("; cost: ${cost}")).unwrap_or_default();
+                let model = usage.model.as_ref().map(|model| format!("; model: {model}")).unwrap_or_default();
+                return one_line(&format!("tokens: {input} in, {output} out{cost}{model}"), width);
             }
         };
         one_line(&format!("{label} {detail}"), width)
