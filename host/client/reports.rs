@@ -3,7 +3,7 @@
 use super::task::{Task, call, to_json};
 use crate::base::error::Result;
 use crate::model::lifecycle::{FinalizedRun, Machine, TaskReport};
-use crate::model::{ChildProgress, FinalizedReport, Page, RunValidation, Standing, TaskProgress};
+use crate::model::{ChildProgress, FinalizedReport, Page, RunValidation, Standing, TaskAudit, TaskProgress};
 use crate::runtime::bindings::exported::reports::ChildLink;
 
 impl Task {
@@ -26,6 +26,10 @@ impl Task {
 
     pub fn validate_run(&self) -> Result<RunValidation> {
         call!(self.read(), reports.call_validate_run())
+    }
+
+    pub fn audit_runs(&self, is_working: bool) -> Result<TaskAudit> {
+        call!(self.read(), reports.call_audit_runs(is_working))
     }
 
     pub fn progress(&self) -> Result<TaskProgress> {

@@ -9,7 +9,7 @@ use super::FollowUp;
 use super::project::Project;
 use crate::base::error::{Error, Result};
 use crate::model::lifecycle::{Machine, Request};
-use crate::model::{CheckScope, ProjectStatus, TaskKey, TaskPlace};
+use crate::model::{CheckScope, ProjectStatus, TaskKey, TaskList, TaskPlace};
 use crate::runtime::bindings::exported::tasks;
 use crate::runtime::bindings::{Call, Discussion};
 use crate::runtime::folder::{Folder, STORE};
@@ -120,6 +120,10 @@ impl Project {
         parse(&self.read(|guest, store, name| guest.tasks().call_check_scope(store, name))?)
     }
 
+    pub fn list_tasks(&self) -> Result<TaskList> {
+        parse(&self.read(|guest, store, name| guest.tasks().call_list_tasks(store, name))?)
+    }
+
     pub fn task_at(&self, TaskPlace { key, folder }: TaskPlace) -> Result<Task> {
         Task::new(self, tasks::Task { key, folder })
     }
@@ -161,6 +165,11 @@ impl Task {
 
     pub fn signed(self, signature: Signature) -> Self {
         Self { signature: Some(signature), ..self }
+    }
+
+    /// Where it lies under `.okstra/`, as the disk spells it.
+    pub fn folder(&self) -> &str {
+        &self.folder
     }
 
     /// For the few files that the host keeps beside a task's records.

@@ -18,7 +18,7 @@ use crate::model::{
     Action, Advanced, BegunAttempt, Duty, EndedAttempt, Member, Owed, OwedInvocation, Proposed, Runner,
 };
 
-const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
+pub const LOCK_FILE: &str = "runs/discussion/.dispatch.lock";
 /// Where transcripts and audits are kept, below the task's folder.
 pub const LOGS: &str = "runs/discussion/logs";
 

@@ -14,7 +14,7 @@ use crate::base::error::{Error, Result};
 /// For all of a task's work but its stages.
 const OF_THE_TASK: &str = "lifecycle/.run.lock";
 /// Every command that works on the task shares it.
-const WHILE_RUNNING: &str = "lifecycle/locks/running";
+pub const WHILE_RUNNING: &str = "lifecycle/locks/running";
 pub const POLL: Duration = Duration::from_millis(20);
 
 fn of_stage(stage: u32) -> String {

@@ -18,6 +18,7 @@ use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 
 pub use self::cleaning::Cleaned;
+pub use self::locks::WHILE_RUNNING;
 use self::project_settings::ProjectSettings;
 pub use self::request::Flags;
 pub use self::work::{Going, StageChoice};

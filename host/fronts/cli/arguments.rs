@@ -54,15 +54,6 @@ impl Context {
     pub fn asks_for_one_task(&self, named: &TaskArg) -> bool {
         named.task.is_some() || self.run_manifest.is_some()
     }
-
-    /// The named task, or else every discussion of the project.
-    pub fn tasks(&self, named: &TaskArg) -> Result<Vec<Task>> {
-        if self.asks_for_one_task(named) {
-            Ok(vec![self.task(named)?])
-        } else {
-            self.project()?.discussions()
-        }
-    }
 }
 
 #[derive(Args)]

@@ -1,133 +1,73 @@
-//! `usage-report`: what the agents themselves reported. Nothing is estimated, and unknown is never zero.
-
-use std::collections::BTreeMap;
+//! `usage-report`. What no worker reported is `unknown`, and a sum that lacks an attempt is `at least` so much.
 
 use clap::Args;
-use serde::Serialize;
 use serde_json::json;
 
-use super::arguments::{Context, TaskArg};
+use super::arguments::Context;
+use super::looking_back::{OneOrEveryTask, named_task};
+use crate::app::looking_back::usage::{self, PhaseRow, Sums, UsageReport, WorkerRow};
 use crate::base::error::Result;
 use crate::base::text;
-use crate::client::task::Task;
 use crate::fronts::terminal::output::Output;
-use crate::model::{Attempt, Ledger, Member, Usage};
+use crate::model::TaskType;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okstra usage-report limits")]
 pub struct Arguments {
     #[command(flatten)]
-    task: TaskArg,
-}
-
-/// Each sum covers the attempts that reported it, and is null when none did.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Sums {
-    attempts: u64,
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    elapsed_ms: Option<u64>,
-    cost_usd: Option<f64>,
-    attempts_without_tokens: u64,
-    attempts_without_cost: u64,
-}
-
-#[derive(Serialize)]
-struct Row<'a> {
-    task: &'a str,
-    worker: &'a str,
-    model: Option<&'a str>,
-    #[serde(flatten)]
-    sums: &'a Sums,
-}
-
-impl Sums {
-    fn add(&mut self, usage: &Usage) {
-        let counts = [
-            (&mut self.input_tokens, usage.input_tokens),
-            (&mut self.output_tokens, usage.output_tokens),
-            (&mut self.elapsed_ms, usage.elapsed_ms),
-        ];
-        for (sum, reported) in counts {
-            *sum = reported.map(|more| sum.unwrap_or(0).saturating_add(more)).or(*sum);
-        }
-        self.cost_usd = usage.cost_usd.map(|more| self.cost_usd.unwrap_or(0.0) + more).or(self.cost_usd);
-        self.attempts += 1;
-        self.attempts_without_tokens += u64::from(usage.input_tokens.is_none());
-        self.attempts_without_cost += u64::from(usage.cost_usd.is_none());
-    }
-
-    fn describe(&self) -> String {
-        let figure = |sum: Option<String>, unreported: u64| match sum {
-            None => "unknown".into(),
-            Some(sum) if unreported > 0 => format!("at least {sum}"),
-            Some(sum) => sum,
-        };
-        let tokens =
-            self.input_tokens.map(|input| format!("{input} in, {} out", self.output_tokens.unwrap_or(0)));
-        format!(
-            "{}; tokens {}; time {}; cost {}",
-            text::count(self.attempts as usize, "attempt"),
-            figure(tokens, self.attempts_without_tokens),
-            figure(self.elapsed_ms.map(|ms| format!("{:.1} s", ms as f64 / 1000.0)), 0),
-            figure(self.cost_usd.map(|cost| format!("${cost:.4}")), self.attempts_without_cost),
-        )
-    }
-}
-
-fn with_workers<D, R>(ledgers: Vec<Ledger<D, R>>) -> Vec<(Member, Attempt)> {
-    let of_ledger =
-        |Ledger { worker, attempts, .. }| attempts.into_iter().map(move |it| (worker.clone(), it));
-    ledgers.into_iter().flat_map(of_ledger).collect()
+    task: OneOrEveryTask,
 }
 
 impl Arguments {
-    /// The named task, or else every discussion and every task that has been run.
-    fn tasks(&self, context: &Context) -> Result<Vec<Task>> {
-        let mut tasks = context.tasks(&self.task)?;
-        if !context.asks_for_one_task(&self.task) {
-            let project = context.project()?;
-            for place in project.check_scope()?.lifecycles {
-                tasks.push(project.task_at(place)?);
-            }
-        }
-        Ok(tasks)
-    }
-
     pub fn run(self, context: &Context) -> Result<Output> {
-        let (mut groups, mut total) = (BTreeMap::<_, Sums>::new(), Sums::default());
-        for task in self.tasks(context)? {
-            let mut attempts = with_workers(task.list_calls()?.invocations);
-            match task.attempts() {
-                // The run that was named is that of a phase.
-                Err(error) if error.code == "wrong-run" && !attempts.is_empty() => {}
-                of_discussion => attempts.extend(with_workers(of_discussion?.invocations)),
-            }
-            for (worker, Attempt { usage, .. }) in attempts {
-                let model = usage.model.clone().or(worker.model);
-                groups.entry((task.key.to_string(), worker.id, model)).or_default().add(&usage);
-                total.add(&usage);
-            }
-        }
-        let rows: Vec<_> = groups
-            .iter()
-            .map(|((task, worker, model), sums)| Row { task, worker, model: model.as_deref(), sums })
-            .collect();
-        let line = |row: &Row| {
-            format!(
-                "{}, {}, model {}\n  {}\n",
-                row.task,
-                row.worker,
-                row.model.unwrap_or("unknown"),
-                row.sums.describe()
-            )
-        };
-        let text = if rows.is_empty() {
-            "No worker has run in this project.".into()
-        } else {
-            format!("{}Total\n  {}", rows.iter().map(line).collect::<String>(), total.describe())
-        };
-        Ok(Output::new(json!({"rows": rows, "total": total}), text))
+        let report = usage::of(&context.project()?, named_task(context, self.task)?)?;
+        Ok(Output::new(json!(report), in_words(&report)))
     }
+}
+
+fn in_words(UsageReport { rows, phases, total }: &UsageReport) -> String {
+    if rows.is_empty() {
+        return "No worker has run in this project.".into();
+    }
+    let of_a_worker = |WorkerRow { task, worker, model, sums }: &WorkerRow| {
+        format!("{task}, {worker}, model {}\n  {}", model.as_deref().unwrap_or("unknown"), figures(sums))
+    };
+    let of_a_phase = |PhaseRow { phase, sums }: &PhaseRow| {
+        format!("Phase {}\n  {}", phase.map_or("unknown", TaskType::word), figures(sums))
+    };
+    let mut lines: Vec<_> = rows.iter().map(of_a_worker).collect();
+    // Until a task is run, the one phase would only repeat the total.
+    if phases.iter().any(|row| row.phase != Some(TaskType::Discussion)) {
+        lines.push(format!("\n{}\n", text::join(phases.iter().map(of_a_phase), "\n")));
+    }
+    lines.push(format!("Total\n  {}", figures(total)));
+    lines.join("\n")
+}
+
+fn figures(sums: &Sums) -> String {
+    let figure = |sum: Option<String>, unreported: u64| match sum {
+        None => "unknown".into(),
+        Some(sum) if unreported > 0 => format!("at least {sum}"),
+        Some(sum) => sum,
+    };
+    let count = |sum: Option<u64>, unreported| figure(sum.map(|count| count.to_string()), unreported);
+    let tokens = match (sums.input_tokens, sums.output_tokens) {
+        (None, None) => "unknown".into(),
+        (input, output) => format!(
+            "{} in, {} out",
+            count(input, sums.attempts_without_tokens),
+            count(output, sums.attempts_without_output_tokens)
+        ),
+    };
+    format!(
+        "{}; tokens {tokens}; time {}; cost {}",
+        text::count(sums.attempts as usize, "attempt"),
+        figure(sums.elapsed_ms.map(|ms| format!("{:.1} s", ms as f64 / 1000.0)), sums.attempts_without_time),
+        figure(sums.cost_usd.map(dollars), sums.attempts_without_cost),
+    )
+}
+
+/// A cost that is not zero is never shown as zero.
+fn dollars(cost: f64) -> String {
+    if cost > 0.0 && cost < 0.0001 { format!("${cost:.1e}") } else { format!("${cost:.4}") }
 }
