@@ -25,14 +25,7 @@ fn leads(agent: &str, load_skill: Answer, tools: [&'static str; 3], command: &st
     });
     let machine = Machine::new("bubblewrap", model);
     complete_a_draft(&machine);
-    let registration = machine.okstra(&["install"])["mcp"][agent].take();
-    match &registration {
-        Value::String(line) => run(&machine, line),
-        _ => machine.configure_codex(&format!(
-            "env_key = 'CODEX_API_KEY'\n{}",
-            registration["text"].as_str().unwrap()
-        )),
-    }
+    register(&machine, agent);
     run(&machine, command);
 
     let requests = machine.model.requests_of(agent);
@@ -45,7 +38,18 @@ fn leads(agent: &str, load_skill: Answer, tools: [&'static str; 3], command: &st
     assert_eq!((&draft["decisions"][0]["text"], &draft["revisions"]), (&json!("No new service"), &json!([])));
 }
 
-fn complete_a_draft(machine: &Machine) {
+pub fn register(machine: &Machine, agent: &str) {
+    let registration = machine.okstra(&["install"])["mcp"][agent].take();
+    match &registration {
+        Value::String(line) => run(machine, line),
+        _ => machine.configure_codex(&format!(
+            "env_key = 'CODEX_API_KEY'\n{}",
+            registration["text"].as_str().unwrap()
+        )),
+    }
+}
+
+pub fn complete_a_draft(machine: &Machine) {
     let draft = machine.research("Should the daily limit change?", &["scout"]);
     for question in draft["questions"].as_array().unwrap() {
         machine.okstra(&["discussion", "answer", "--question", question["id"].as_str().unwrap(), "--defer"]);

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 #[cfg(target_os = "linux")]
 use crate::builders::part;
 use crate::client::{Client, PROTOCOLS, answer, refusal};
+use crate::forms::assert_drawn_whole;
 use crate::lifecycle::{agree, api};
 use crate::planners::{self, CHECK, TASK_FOLDER};
 use crate::support::{Ran, Shop, assert_has, column, prints};
@@ -30,7 +31,8 @@ pub fn paste(shop: &Shop, command: &Value) -> Ran {
     shop.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_okstra")]).output().unwrap().into()
 }
 
-/// No reply but a yes, and no client without forms, records anything. Returns what the latter is given for the user.
+/// No reply but a yes, and no client without forms, records anything. Returns what the latter is given for the user,
+/// all of which Claude Code and Codex can draw.
 #[track_caller]
 pub fn withhold(shop: &Shop, tool: &str, arguments: &Value) -> Value {
     let (before, mut handed) = (records(shop), Value::Null);
@@ -48,6 +50,7 @@ pub fn withhold(shop: &Shop, tool: &str, arguments: &Value) -> Value {
         handed = Client::connect(shop, protocol, false).ok(tool, arguments.clone());
         assert_eq!(handed["recorded"], false);
     }
+    assert_drawn_whole(shop, tool, arguments, text(&handed["review"]));
     assert_eq!(records(shop), before);
     handed
 }

@@ -6,8 +6,8 @@ use rmcp::model::CallToolResponse;
 
 use super::answers::{self, PublishAnswer};
 use super::calls::{self, ToolCall, arguments};
-use super::draft::{MOST_CHARACTERS, characters};
 use super::elicitation::{self, Form, FormReply};
+use super::fitting::{CONTENT_BYTES, bytes_in};
 use super::inputs::{self, TaskName};
 use super::resources;
 use crate::app::publish::{self, Concluded};
@@ -21,8 +21,10 @@ use crate::fronts::wording::changes::indented;
 use crate::fronts::wording::review::{self, Section};
 use crate::model::{Channel, ConfirmationPreview, Draft, Event, Kinds, NewRevision};
 
-/// For each list of risks or cautions, which can be of any length.
-const RISK_CHARACTERS: usize = 8000;
+/// For each list of risks or cautions in a tool's answer. A form has them whole.
+const RISK_BYTES: usize = 8000;
+/// For the answer's message, the review's last lines, and the command less its direction.
+const OTHER_BYTES: usize = 3000;
 
 arguments! {
     pub struct Publish {
@@ -38,6 +40,20 @@ struct Proposal {
     task: Task,
     confirmation: Confirmation,
     review: String,
+    /// For a client without forms, whose lead must pass it on.
+    abridged: Review,
+}
+
+struct Review {
+    text: String,
+    /// What the revision records of the risks, which is true of this text.
+    risk_confirmation: String,
+}
+
+#[derive(Clone, Copy)]
+enum Length {
+    Whole,
+    FitsAnAnswer,
 }
 
 pub async fn publish(call: ToolCall<'_>) -> Result<CallToolResponse> {
@@ -48,22 +64,26 @@ impl Publish {
     fn propose(self, project: &Project) -> Result<Proposal> {
         let task = inputs::find(project, &self.task)?;
         let ConfirmationPreview { direction, draft } = task.preview_confirmation(&self.direction)?;
-        let review = describe(&draft, &direction);
-        let Draft { draft_version, risk_confirmation, .. } = draft;
-        let confirmation =
-            Confirmation { draft_version, direction, risk_confirmation, channel: Channel::Elicitation };
-        Ok(Proposal { task, confirmation, review })
+        let whole = describe(&draft, &direction, Length::Whole);
+        let abridged = describe(&draft, &direction, Length::FitsAnAnswer);
+        let confirmation = Confirmation {
+            draft_version: draft.draft_version,
+            direction,
+            risk_confirmation: whole.risk_confirmation,
+            channel: Channel::Elicitation,
+        };
+        Ok(Proposal { task, confirmation, review: whole.text, abridged })
     }
 }
 
-/// Adds the rows that fit into `room` characters, and returns how many do not.
+/// Adds the rows that fit into `room` bytes, and returns how many do not.
 fn add_section(page: &mut String, section: &Section, mut room: usize) -> usize {
     if !section.rows.is_empty() {
         *page += &format!("\n{}\n", section.title);
     }
     let mut left_out = 0;
     for row in section.rows.iter().map(|row| format!("  {} {}\n", row.mark(), indented(&row.text))) {
-        match room.checked_sub(characters(&row)) {
+        match room.checked_sub(bytes_in(&row)) {
             Some(rest) => {
                 room = rest;
                 page.push_str(&row);
@@ -74,25 +94,24 @@ fn add_section(page: &mut String, section: &Section, mut room: usize) -> usize {
     left_out
 }
 
-fn describe(draft: &Draft, direction: &str) -> String {
+fn describe(draft: &Draft, direction: &str, length: Length) -> Review {
     let content = &draft.content;
+    let answer_room = (CONTENT_BYTES - OTHER_BYTES).saturating_sub(bytes_in(&shell_word(direction)));
     let [subject, question, direction] =
         [content.subject_text(), content.question_text(), direction].map(indented);
     let mut page = format!(
         "Publish {}? A revision never changes.\n\nSubject: {subject}\nQuestion: {question}\nDirection: {direction}\n",
         draft.task_key
     );
-    let risks = [
-        review::disagreements(content),
-        review::unverified(content.unverified_scope.iter()),
-        review::cautions(draft),
-    ];
     let whole = review::items(content).into_iter().chain(review::choices(content));
     for section in whole {
         add_section(&mut page, &section, usize::MAX);
     }
-    for section in risks {
-        let room = MOST_CHARACTERS.saturating_sub(characters(&page)).min(RISK_CHARACTERS);
+    let mut add_what_fits = |section: Section| {
+        let room = match length {
+            Length::Whole => usize::MAX,
+            Length::FitsAnAnswer => answer_room.saturating_sub(bytes_in(&page)).min(RISK_BYTES),
+        };
         let left_out = add_section(&mut page, &section, room);
         if left_out > 0 {
             page += &format!(
@@ -100,18 +119,32 @@ fn describe(draft: &Draft, direction: &str) -> String {
                 draft.task_key.path(Event::FILE)
             );
         }
-    }
-    for_terminal(&format!("{page}\nYour confirmation is recorded as: {}", draft.risk_confirmation))
+        left_out
+    };
+    let unshown = add_what_fits(review::disagreements(content))
+        + add_what_fits(review::unverified(content.unverified_scope.iter()));
+    add_what_fits(review::cautions(draft));
+    let risk_confirmation = if unshown == 0 {
+        draft.risk_confirmation.clone()
+    } else {
+        format!(
+            "Accepted: {} and {}. The review left out {unshown} of them.",
+            text::count(content.disagreements.len(), "disagreement"),
+            text::count(content.unverified_scope.len(), "unverified point")
+        )
+    };
+    let text = for_terminal(&format!("{page}\nYour confirmation is recorded as: {risk_confirmation}"));
+    Review { text, risk_confirmation }
 }
 
 impl Proposal {
     fn command(&self) -> String {
-        let Confirmation { draft_version, direction, risk_confirmation, .. } = &self.confirmation;
+        let Confirmation { draft_version, direction, .. } = &self.confirmation;
         let flags = format!(
             "--project-root {} --draft-version {draft_version} --direction {} --risk-confirmation {}",
             shell_word(&self.task.project.root.to_string_lossy()),
             shell_word(direction),
-            shell_word(risk_confirmation)
+            shell_word(&self.abridged.risk_confirmation)
         );
         self.task.key.command("confirm-completion", &flags)
     }
@@ -137,6 +170,7 @@ impl Proposal {
             content_digest: Some(content_digest),
             path: Some(path),
             next_tool: answers::tool_for(&published.next),
+            next_arguments: answers::arguments_for(&published.next),
             ..PublishAnswer::default()
         })
     }
@@ -169,7 +203,7 @@ impl Form for Proposal {
                           give them the command to run in their own terminal. Do not run it yourself."
                         .into(),
                 command: Some(self.command()),
-                review: Some(self.review),
+                review: Some(self.abridged.text),
                 ..PublishAnswer::default()
             },
         }))

@@ -2,7 +2,6 @@
 
 use rmcp::model::CallToolResponse;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 use super::answers::{self, Said};
 use super::background::Part;
@@ -17,7 +16,7 @@ use crate::fronts::terminal::messages;
 use crate::model::TaskKey;
 
 /// A command is never cut, so it must leave room for the rest of its answer.
-const COMMAND_CHARACTERS: usize = 16_000;
+const COMMAND_BYTES: usize = 16_000;
 
 /// The arguments of a tool that does nothing without the user's yes.
 pub trait Wish: DeserializeOwned + Send + Sync + 'static {
@@ -108,7 +107,7 @@ impl<Wished: Wish> Consent<Wished> {
                 let message = "This client could not ask the user, so nothing is recorded. Show them the review, and \
                                give them the command to run in their own terminal. Do not run it yourself.";
                 let command = self.command(self.terms.verb, &self.terms.flags);
-                if fitting::characters_in(&json!(command)) > COMMAND_CHARACTERS {
+                if fitting::bytes_in(&command) > COMMAND_BYTES {
                     return Err(Error::new(
                         "too-large",
                         "The command for the user would be too long to pass on.",
