@@ -134,7 +134,7 @@ impl Workers {
     }
 }
 
-fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
+pub(super) fn prepare(context: &Context) -> Result<(Launch, Box<dyn Reader>), Failure> {
     let (mut launch, reader) = launch_and_reader(context)?;
     for entry in &context.settings.writable {
         let path = context.places.writable(entry)?;

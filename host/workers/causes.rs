@@ -5,10 +5,34 @@ use super::{Cause, Failure};
 
 /// These phrases are tried before the HTTP status, which can mislead: Google answers a bad key with 400.
 const PHRASES_BY_CAUSE: [(Cause, &[&str]); 5] = [
-    (Cause::NotLoggedIn, &["not logged in", "/login", "api key not valid", "sign in again", "refresh token"]),
+    (
+        Cause::NotLoggedIn,
+        &[
+            "not logged in",
+            "/login",
+            "api key not valid",
+            "sign in again",
+            "refresh token",
+            "incorrect api key",
+            "invalid api key",
+            "invalid x-api-key",
+            "api key is missing",
+        ],
+    ),
     (Cause::RateLimit, &["rate limit", "usage limit", "hit your limit", "quota exceeded", "credit balance"]),
     (Cause::ServerError, &["high demand", "overloaded", "at capacity"]),
-    (Cause::Unreachable, &["connection refused", "connection failed", "fetch failed", "unable to connect"]),
+    (
+        Cause::Unreachable,
+        &[
+            "connection refused",
+            "connection failed",
+            "fetch failed",
+            "unable to connect",
+            "could not connect",
+            "connection error",
+            "error sending request",
+        ],
+    ),
     (Cause::EmptyReply, &["empty response"]),
 ];
 
@@ -19,12 +43,15 @@ pub fn of_message(message: &str) -> Option<Cause> {
     told.map(|(cause, _)| *cause).or_else(|| of_status(status_in(&message)?))
 }
 
-/// Finds an HTTP status. It must follow the word `status` or `code`, so that a port or a line number is not taken
-/// for one.
+/// The words that agents put before an HTTP status.
+const STATUS_LABELS: [&str; 7] =
+    ["status", "code", "statuscode", "http", "error", "unauthorized", "forbidden"];
+
+/// Finds an HTTP status. It must follow a label, so that a port or a line number is not taken for one.
 pub fn status_in(message: &str) -> Option<i32> {
     let words: Vec<_> =
         message.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let labelled = words.windows(2).filter(|pair| matches!(pair[0], "status" | "code"));
+    let labelled = words.windows(2).filter(|pair| STATUS_LABELS.contains(&pair[0]));
     labelled.filter_map(|pair| pair[1].parse().ok()).find(|status| (400..600).contains(status))
 }
 
@@ -81,5 +108,29 @@ impl Advice {
             | Cause::Cancelled => ("failed", self.otherwise.clone()),
         };
         Failure::new(cause, format!("`{name}` {what}. {}", one_line(said, 600)).trim_end(), remedy)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_agents_way_to_name_a_status_is_read_and_a_port_is_not() {
+        for (said, cause) in [
+            ("Internal error: Unauthorized (401) from http://localhost:500/v1", Some(Cause::NotLoggedIn)),
+            (
+                "Authentication failed with provider at http://localhost/v1 (HTTP 401).",
+                Some(Cause::NotLoggedIn),
+            ),
+            ("Failed to get response; retried 5 times Last error: 500 scripted", Some(Cause::ServerError)),
+            (
+                "Could not connect to local model provider at http://localhost:429/v1.",
+                Some(Cause::Unreachable),
+            ),
+            ("error at http://localhost:500/v1, line 404", None),
+        ] {
+            assert_eq!(of_message(said), cause, "{said}");
+        }
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::thread;
 use std::time::Duration;
 
-use super::agents::{self, Agent};
-use super::attempt::Watch;
+use super::agents::{self, Agent, Caution, Finding};
+use super::attempt::{self, Watch};
 use super::command::{self, CommandReader};
 use super::event::one_line;
 use super::launch::Context;
@@ -19,9 +19,19 @@ const VERSION_TIMEOUT: Timeout = Timeout { length: Duration::from_secs(30), key:
 
 pub struct WorkerCheck {
     pub name: String,
-    pub is_agent: bool,
+    pub kind: WorkerKind,
     pub protection: Protection,
     pub found: Result<Installation, Failure>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WorkerKind {
+    BuiltInAgent,
+    /// An agent of the Agent Client Protocol that okstra knows by name.
+    KnownAgent,
+    /// One that the user has set up with `acp`.
+    OwnAgent,
+    Command,
 }
 
 pub struct Installation {
@@ -29,6 +39,7 @@ pub struct Installation {
     pub version: Option<String>,
     /// Says how to log in, if no login was found.
     pub login_remedy: Option<&'static str>,
+    pub caution: Option<Caution>,
 }
 
 impl Workers {
@@ -48,36 +59,48 @@ impl Workers {
         })
     }
 
+    /// Gives `look` the context that an attempt of this worker would have.
+    pub(super) fn without_a_job<T>(
+        &self,
+        name: &str,
+        look: impl FnOnce(&Context) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let spec = &self.config.spec_of(name);
+        let job =
+            Job { spec, worker_id: name, duty: "", attempt: 1, instruction: "", stage: None, building: None };
+        self.in_context(&job, look)
+    }
+
     fn check_worker(&self, name: &str) -> WorkerCheck {
-        let spec = self.config.spec_of(name);
         let settings = self.config.settings(name);
-        let agent = agents::named(name).filter(|_| settings.command.is_none());
-        let job = Job {
-            spec: &spec,
-            worker_id: name,
-            duty: "",
-            attempt: 1,
-            instruction: "",
-            stage: None,
-            building: None,
+        let agent = agents::named(name).filter(|_| settings.own_program().is_none());
+        let kind = match agent {
+            Some(agent) if agent.speaks_acp() => WorkerKind::KnownAgent,
+            Some(_) => WorkerKind::BuiltInAgent,
+            None if settings.acp.is_some() => WorkerKind::OwnAgent,
+            None => WorkerKind::Command,
         };
-        let found = self.in_context(&job, |context| {
+        let found = self.without_a_job(name, |context| {
             settings.writable.iter().try_for_each(|entry| self.places.writable(entry).map(drop))?;
-            match agent {
-                Some(agent) => self.check_agent(agent, context),
-                None => {
-                    let typed = settings.command.iter().flatten().next().map_or(name, String::as_str);
-                    let program = command::find_program(typed, context)?;
-                    Ok(Installation { program, version: None, login_remedy: None })
-                }
+            if let Some(agent) = agent {
+                return self.check_agent(agent, context);
             }
+            let typed = settings.own_program().map_or(name, |(_, words)| &words[0]);
+            let program = command::find_program(typed, context)?;
+            let version = (kind == WorkerKind::OwnAgent).then(|| self.open_a_session(context)).transpose()?;
+            Ok(Installation { program, version, login_remedy: None, caution: None })
         });
-        WorkerCheck {
-            name: name.into(),
-            is_agent: agent.is_some(),
-            protection: self.protection(&spec),
-            found,
-        }
+        let protection = self.protection(&self.config.spec_of(name));
+        WorkerCheck { name: name.into(), kind, protection, found }
+    }
+
+    /// Nothing is known of the flags of the user's own agent, so it is asked in the protocol. Gives its version.
+    fn open_a_session(&self, context: &Context) -> Result<String, Failure> {
+        let (launch, reader) = attempt::prepare(context)?;
+        let (mut ignore, never) = (|_: &_| (), AtomicBool::new(false));
+        let version =
+            self.drive(launch, context, Watch::new(reader, &mut ignore, &never, VERSION_TIMEOUT))?;
+        Ok(one_line(&version, 40))
     }
 
     /// Asks for the version in the same sandbox and environment as an attempt, so that it fails where an attempt
@@ -85,7 +108,9 @@ impl Workers {
     fn check_agent(&self, agent: &Agent, context: &Context) -> Result<Installation, Failure> {
         let program = agent.find_program(&self.places)?;
         let mut launch = agent.launch(context)?;
-        launch.words = vec![program.clone().into(), "--version".into()];
+        // What comes before the program stays, since it may find that the agent cannot work here.
+        let before = launch.words.iter().take_while(|word| **word != program).cloned();
+        launch.words = before.chain([program.clone().into(), "--version".into()]).collect();
         launch.input.clear();
         let (mut ignore, never) = (|_: &_| (), AtomicBool::new(false));
         let watch = Watch::new(
@@ -94,17 +119,24 @@ impl Workers {
             &never,
             VERSION_TIMEOUT,
         );
-        let said = self.drive(launch, context, watch).map_err(|failure| {
-            let reason = format!("`{} --version` failed. {}", agent.name, failure.reason);
-            Failure::new(
-                Cause::CannotStart,
-                reason,
-                format!("Install it again: npm install -g {}", agent.package),
-            )
+        let said = self.drive(launch, context, watch);
+        let caution = match agent.finding(context) {
+            Some(Finding::Fatal(failure)) => return Err(failure),
+            Some(Finding::Caution(caution)) => Some(caution),
+            None => None,
+        };
+        let said = said.map_err(|failure| {
+            let reason = format!("`{} --version` failed. {}", agent.program, failure.reason);
+            Failure::new(Cause::CannotStart, reason, format!("Install it again: {}", agent.install_command()))
         })?;
         let number =
             said.split_whitespace().find(|word| word.starts_with(|first: char| first.is_ascii_digit()));
         let login_remedy = (!(agent.sees_login)(context)).then_some(agent.login_remedy);
-        Ok(Installation { program, version: Some(one_line(number.unwrap_or(&said), 40)), login_remedy })
+        Ok(Installation {
+            program,
+            version: Some(one_line(number.unwrap_or(&said).trim_end_matches('.'), 40)),
+            login_remedy,
+            caution,
+        })
     }
 }

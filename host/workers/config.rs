@@ -168,8 +168,8 @@ impl Config {
     }
 
     pub fn known_names(&self) -> Vec<&str> {
-        let own = self.own_workers().filter(|name| !agents::NAMES.contains(name));
-        agents::NAMES.into_iter().chain([SCOUT]).chain(own).collect()
+        let own = self.own_workers().filter(|name| agents::named(name).is_none());
+        agents::ALL.into_iter().map(|agent| agent.name).chain([SCOUT]).chain(own).collect()
     }
 
     pub fn settings(&self, name: &str) -> &Settings {
@@ -274,7 +274,8 @@ mod tests {
         let message = config.parse_spec("cloud").unwrap_err().message;
         assert_eq!(
             message,
-            "There is no worker `cloud`. The workers are claude, codex, gemini, scout, mine."
+            "There is no worker `cloud`. The workers are claude, codex, gemini, antigravity, grok, kimi, copilot, \
+             opencode, scout, mine."
         );
     }
 

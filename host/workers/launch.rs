@@ -54,6 +54,8 @@ impl Context<'_> {
 
 pub struct Launch {
     pub words: Vec<OsString>,
+    /// A known agent's subcommand that must come after the user's `args`.
+    pub last_word: Option<&'static str>,
     /// `None` removes an inherited variable.
     pub environment: Vec<(&'static str, Option<OsString>)>,
     pub folder: PathBuf,
@@ -67,6 +69,7 @@ impl Launch {
         let job = context.job;
         Self {
             words: vec![program.into()],
+            last_word: None,
             environment: vec![
                 ("TMPDIR", Some(context.temporary_folder().into())),
                 ("OKSTRA_WORKER_ID", Some(job.worker_id.into())),

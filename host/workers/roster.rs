@@ -1,8 +1,11 @@
 //! Finds the workers that the user names, and chooses some when the user names none.
 
+use std::collections::BTreeSet;
+
+use super::Workers;
+use super::agents::{self, Agent};
 use super::config::{Config, MAX_ANALYSERS};
 use super::spec::{SCOUT, Spec};
-use super::{Workers, agents};
 use crate::base::error::{Error, Result};
 
 const DEFAULT_ANALYSERS: usize = 3;
@@ -28,25 +31,32 @@ impl Workers {
         self.config.editor.clone()
     }
 
-    /// The agents that okstra knows, less those whose name the user has given to a command of their own.
-    pub fn built_in_agents(&self) -> Vec<String> {
-        let is_built_in = |name: &&str| self.config.settings(name).command.is_none();
-        agents::NAMES.into_iter().filter(is_built_in).map(String::from).collect()
+    /// The workers that are sure to have a model behind them, and so can take any duty.
+    pub fn agents(&self) -> Vec<String> {
+        let is_agent = |name: &&str| *name != SCOUT && self.config.settings(name).command.is_none();
+        self.config.known_names().into_iter().filter(is_agent).map(String::from).collect()
     }
 
     pub fn default_roster(&self) -> Vec<Spec> {
-        default_roster(&self.config, |agent| self.places.installed(agent).is_some())
+        default_roster(&self.config, |agent| self.is_in_use(agent))
+    }
+
+    /// Other programs are called `copilot` or `grok` too, and OpenCode without a login sends the project to a free
+    /// service. So being on `PATH` is not enough for the agents of the protocol.
+    fn is_in_use(&self, agent: &Agent) -> bool {
+        let sees_login = || self.without_a_job(agent.name, |context| Ok((agent.sees_login)(context)));
+        self.places.installed(agent.program).is_some() && (!agent.speaks_acp() || sees_login() == Ok(true))
     }
 }
 
-fn default_roster(config: &Config, is_installed: impl Fn(&str) -> bool) -> Vec<Spec> {
+fn default_roster(config: &Config, is_in_use: impl Fn(&Agent) -> bool) -> Vec<Spec> {
     if let Some(roster) = &config.roster {
         return roster.clone();
     }
-    let mut names: Vec<_> = config.command_workers().take(MAX_ANALYSERS).collect();
+    let mut names: Vec<_> = config.own_workers().take(MAX_ANALYSERS).collect();
     if names.is_empty() {
-        let installed: Vec<_> = agents::NAMES.into_iter().filter(|agent| is_installed(agent)).collect();
-        names = installed.into_iter().cycle().take(DEFAULT_ANALYSERS).collect();
+        let in_use: Vec<_> = agents::ALL.into_iter().filter(|agent| is_in_use(agent)).collect();
+        names = different_providers_first(&in_use).into_iter().cycle().take(DEFAULT_ANALYSERS).collect();
     }
     if names.is_empty() {
         names.push(SCOUT);
@@ -54,18 +64,33 @@ fn default_roster(config: &Config, is_installed: impl Fn(&str) -> bool) -> Vec<S
     names.into_iter().map(|name| config.spec_of(name)).collect()
 }
 
+/// Models of one provider share their blind spots. An agent that fronts any provider may or may not add one, so it
+/// comes after those that surely do, and before one that surely does not.
+fn different_providers_first(agents: &[&Agent]) -> Vec<&'static str> {
+    let (mut new, mut unknown, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
+    let mut providers = BTreeSet::new();
+    for agent in agents {
+        match agent.provider {
+            Some(provider) if providers.insert(provider) => new.push(agent.name),
+            Some(_) => repeated.push(agent.name),
+            None => unknown.push(agent.name),
+        }
+    }
+    [new, unknown, repeated].concat()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn roster(config: &str, installed: &[&str]) -> String {
-        let specs = default_roster(&Config::parse(config).unwrap(), |agent| installed.contains(&agent));
+        let specs = default_roster(&Config::parse(config).unwrap(), |agent| installed.contains(&agent.name));
         specs.iter().map(Spec::to_string).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
     fn three_analysers_spread_over_the_installed_agents() {
-        assert_eq!(roster("", &agents::NAMES), "claude codex gemini");
+        assert_eq!(roster("", &agents::ALL.map(|agent| agent.name)), "claude codex gemini");
         assert_eq!(roster("", &["gemini", "codex"]), "codex gemini codex");
         assert_eq!(
             roster("workers.claude.model = 'opus'", &["claude"]),
@@ -75,9 +100,28 @@ mod tests {
     }
 
     #[test]
+    fn different_providers_come_first() {
+        assert_eq!(roster("", &["gemini", "antigravity", "kimi", "grok"]), "gemini grok kimi");
+        assert_eq!(roster("", &["gemini", "antigravity", "opencode"]), "gemini opencode antigravity");
+        assert_eq!(
+            roster("", &["opencode", "copilot", "antigravity", "claude"]),
+            "claude antigravity copilot"
+        );
+        assert_eq!(roster("", &["opencode", "claude"]), "claude opencode claude");
+    }
+
+    #[test]
+    fn a_worker_of_the_users_own_keeps_a_known_name() {
+        assert_eq!(roster("workers.opencode.command = ['a']", &["claude", "opencode"]), "opencode");
+    }
+
+    #[test]
     fn the_configuration_comes_before_what_is_installed() {
         let six: String = (1..=6).map(|number| format!("workers.w{number}.command = ['a']\n")).collect();
-        assert_eq!(roster(&six, &agents::NAMES), "w1 w2 w3 w4 w5");
-        assert_eq!(roster(&format!("roster = ['W6', 'codex:o3']\n{six}"), &agents::NAMES), "w6 codex:o3");
+        assert_eq!(roster(&six, &agents::ALL.map(|agent| agent.name)), "w1 w2 w3 w4 w5");
+        assert_eq!(
+            roster(&format!("roster = ['W6', 'codex:o3']\n{six}"), &agents::ALL.map(|agent| agent.name)),
+            "w6 codex:o3"
+        );
     }
 }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use crate::machine::{Machine, SOURCE, offline};
 use crate::model::{Answer, Model, Request};
 
-const TASK: &str = "quota";
-const NEW_SOURCE: &str = "DAILY_LIMIT = 60\n";
-const PROOF: &str = "grep -q '= 60' quota.py\n";
+pub const TASK: &str = "quota";
+pub const NEW_SOURCE: &str = "DAILY_LIMIT = 60\n";
+pub const PROOF: &str = "grep -q '= 60' quota.py\n";
 const LOG: &str = ".okstra/tasks/main/quota/lifecycle/records.jsonl";
 
 /// It plans one stage and finds the requirement met. Only the executor is a real agent.
@@ -42,13 +42,13 @@ fn write_planner(machine: &Machine) {
     machine.write("okstra/config.toml", &format!("workers.planner.command = ['sh', '-c', '{command}']"));
 }
 
-fn git(machine: &Machine, line: &str) -> String {
+pub fn git(machine: &Machine, line: &str) -> String {
     let output = machine.command("git").args(line.split(' ')).output().unwrap();
     assert!(output.status.success(), "git {line}: {output:?}");
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn approve_a_plan(machine: &Machine, agent: &str) {
+pub fn approve_a_plan(machine: &Machine, agent: &str) {
     ["sh", "bash", "cat", "grep", "rm", "mkdir"].into_iter().for_each(|name| machine.install(name));
     machine.write("home/.gitconfig", "[user]\nname = tester\nemail = tester@example.invalid\n");
     for line in ["init -q -b main", "add -A", "commit -q -m first"] {
@@ -118,7 +118,7 @@ struct Folders {
 }
 
 /// A real model is told this folder by its agent.
-fn stage_worktree(checkout: &str) -> String {
+pub fn stage_worktree(checkout: &str) -> String {
     let pointers = std::fs::read_dir(format!("{checkout}/.git/worktrees")).unwrap().flatten();
     let mut folders = pointers.map(|entry| std::fs::read_to_string(entry.path().join("gitdir")).unwrap());
     let found = folders.find(|folder| folder.trim_end().ends_with("s1/.git")).unwrap();
@@ -176,7 +176,7 @@ fn builds_and_writes_nowhere_else(agent: &str, sandbox: &str, refusal: &str) {
     assert_eq!(machine.model.requests_of(agent).len(), 8, "one attempt makes every call");
 }
 
-fn transcripts(machine: &Machine) -> String {
+pub fn transcripts(machine: &Machine) -> String {
     let files = machine.files("project/.okstra").into_iter();
     files.filter(|(path, _)| path.extension().is_some_and(|it| it == "log")).map(|(_, text)| text).collect()
 }

@@ -30,12 +30,18 @@ fn system_program(name: &str) -> PathBuf {
     which::which(name).unwrap_or_else(|_| panic!("`{name}` is missing: see tests/agents/install.sh"))
 }
 
-/// Never one from `PATH`, which may be logged in.
-fn pinned_agent(name: &str) -> PathBuf {
+/// Where `install.sh` has put the packages of `lock_file`.
+pub fn installed_packages(subfolder: &str, lock_file: &[u8]) -> PathBuf {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let folder = env::var_os("OKSTRA_TEST_AGENTS").map_or_else(|| root.join("target/agents"), PathBuf::from);
-    let installed = fs::read(folder.join("installed.json")).unwrap_or_default();
-    assert!(installed == include_bytes!("package-lock.json"), "Install the agents: tests/agents/install.sh");
+    let installed = fs::read(folder.join(subfolder).join("installed.json")).unwrap_or_default();
+    assert!(installed == lock_file, "Install the agents: tests/agents/install.sh");
+    folder.join(subfolder).canonicalize().unwrap()
+}
+
+/// Never one from `PATH`, which may be logged in.
+fn pinned_agent(name: &str) -> PathBuf {
+    let folder = installed_packages("", include_bytes!("package-lock.json"));
     folder.join("node_modules/.bin").join(name).canonicalize().unwrap()
 }
 
@@ -115,8 +121,8 @@ impl Machine {
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
-    /// One cycle on `question`, by `workers` or else by the default roster. Gives the draft.
-    pub fn research(&self, question: &str, workers: &[&str]) -> Value {
+    /// Prepares a discussion of `question`, up to its research.
+    pub fn frame(&self, question: &str, workers: &[&str]) {
         let mut prepare =
             vec!["prepare", "quota", "--task-type", "discussion", "--discussion-start", question];
         prepare.extend(workers.iter().flat_map(|worker| ["--worker", worker]));
@@ -129,6 +135,11 @@ impl Machine {
             "--question",
             question,
         ]);
+    }
+
+    /// One cycle on `question`, by `workers` or else by the default roster. Gives the draft.
+    pub fn research(&self, question: &str, workers: &[&str]) -> Value {
+        self.frame(question, workers);
         self.okstra(&["discussion", "research"]);
         self.okstra(&["discussion", "draft"])
     }

@@ -1,4 +1,4 @@
-//! A model server that says what a test tells it to, in the streaming formats of three providers.
+//! A model server that says what a test tells it to, in four streaming formats.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -11,10 +11,11 @@ pub const INPUT_TOKENS: u64 = 120;
 pub const OUTPUT_TOKENS: u64 = 7;
 /// What a refresh of a login gives.
 pub const FRESH_TOKEN: &str = "dummy-fresh-token";
+const END_OF_CHAT: &str = "[DONE]";
 
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// The agent whose provider's API was called.
+    /// The agent whose provider's API was called. Those that share one are told apart by the start of the path.
     pub agent: &'static str,
     /// The request line and the headers.
     pub head: String,
@@ -24,7 +25,12 @@ pub struct Request {
 impl Request {
     /// How many tool calls of this conversation have been answered.
     pub fn tool_results(&self) -> usize {
-        let kinds = [r#""type":"tool_result""#, r#""type":"function_call_output""#, r#""functionResponse":"#];
+        let kinds = [
+            r#""type":"tool_result""#,
+            r#""type":"function_call_output""#,
+            r#""functionResponse":"#,
+            r#""role":"tool""#,
+        ];
         kinds.iter().map(|kind| self.body.matches(kind).count()).sum()
     }
 }
@@ -33,6 +39,8 @@ pub enum Answer {
     Text(String),
     Call(&'static str, Value),
     Status(u16),
+    /// A status with a provider's own words.
+    Refusal(u16, &'static str),
 }
 
 pub struct Model {
@@ -74,7 +82,8 @@ fn respond(mut connection: &TcpStream, script: &Script) -> io::Result<()> {
     let ask = |agent, stream: fn(&Answer, usize) -> Vec<Value>| {
         let request = Request { agent, head, body };
         match script(&request) {
-            Answer::Status(status) => refusal(status),
+            Answer::Status(status) => refusal(status, "scripted failure"),
+            Answer::Refusal(status, words) => refusal(status, words),
             answer => (200, "text/event-stream", server_sent(&stream(&answer, request.tool_results()))),
         }
     };
@@ -82,11 +91,18 @@ fn respond(mut connection: &TcpStream, script: &Script) -> io::Result<()> {
         "/v1/messages" => ask("claude", anthropic),
         "/v1/responses" => ask("codex", openai),
         gemini if gemini.ends_with(":streamGenerateContent") => ask("gemini", google),
+        "/grok/v1/chat/completions" => ask("grok", chat),
+        "/copilot/v1/chat/completions" => ask("copilot", chat),
+        "/opencode/v1/chat/completions" => ask("opencode", chat),
+        "/grok/v1/models" => {
+            let models = json!({ "data": [{ "id": "scripted" }, { "id": "chosen" }] });
+            (200, "application/json", models.to_string())
+        }
         "/oauth/token" => {
             let tokens = json!({ "access_token": FRESH_TOKEN, "refresh_token": FRESH_TOKEN });
             (200, "application/json", tokens.to_string())
         }
-        _ => refusal(404),
+        _ => refusal(404, "scripted failure"),
     };
     let length = content.len();
     write!(connection, "HTTP/1.1 {status} \r\ncontent-type: {kind}\r\ncontent-length: {length}\r\n")?;
@@ -103,14 +119,15 @@ fn read_request(connection: &TcpStream) -> io::Result<(String, String)> {
     Ok((head, String::from_utf8_lossy(&body).into()))
 }
 
-fn refusal(status: u16) -> (u16, &'static str, String) {
-    let error = json!({ "error": { "code": status, "type": "scripted", "message": "scripted failure" } });
+fn refusal(status: u16, words: &str) -> (u16, &'static str, String) {
+    let error = json!({ "error": { "code": status, "type": "scripted", "message": words } });
     (status, "application/json", error.to_string())
 }
 
 fn server_sent(events: &[Value]) -> String {
     let frame = |event: &Value| match event["type"].as_str() {
         Some(kind) => format!("event: {kind}\ndata: {event}\n\n"),
+        None if event == END_OF_CHAT => format!("data: {END_OF_CHAT}\n\n"),
         None => format!("data: {event}\n\n"),
     };
     events.iter().map(frame).collect()
@@ -173,6 +190,33 @@ fn openai(answer: &Answer, turn: usize) -> Vec<Value> {
         json!({ "type": "response.created", "response": { "id": "response" } }),
         json!({ "type": "response.output_item.done", "item": item }),
         json!({ "type": "response.completed", "response": { "id": "response", "usage": usage } }),
+    ]
+}
+
+/// The chat completions API, which local servers such as Ollama's speak too.
+fn chat(answer: &Answer, turn: usize) -> Vec<Value> {
+    let (delta, finish_reason) = match answer {
+        Answer::Call(tool, input) => {
+            let function = json!({ "name": tool, "arguments": input.to_string() });
+            let call =
+                json!({ "index": 0, "id": format!("call_{turn}"), "type": "function", "function": function });
+            (json!({ "role": "assistant", "tool_calls": [call] }), "tool_calls")
+        }
+        _ => (json!({ "role": "assistant", "content": answer.text() }), "stop"),
+    };
+    let chunk = |choice: Value, usage: Value| {
+        json!({
+            "id": "chat", "object": "chat.completion.chunk", "created": 1, "model": "scripted",
+            "choices": [choice], "usage": usage,
+        })
+    };
+    let total = INPUT_TOKENS + OUTPUT_TOKENS;
+    let usage =
+        json!({ "prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": total });
+    vec![
+        chunk(json!({ "index": 0, "delta": delta }), Value::Null),
+        chunk(json!({ "index": 0, "delta": {}, "finish_reason": finish_reason }), usage),
+        json!(END_OF_CHAT),
     ]
 }
 

@@ -8,7 +8,7 @@ use crate::app::lifecycle::project_settings::ProjectSettings;
 use crate::base::disk;
 use crate::base::error::Result;
 use crate::fronts::terminal::output::Output;
-use crate::workers::{Cause, Protection, Spec, WorkerCheck, Workers};
+use crate::workers::{Cause, Protection, Spec, WorkerCheck, WorkerKind, Workers};
 
 const INSTALL_BUBBLEWRAP: &str = "Install bubblewrap (`apt install bubblewrap`, `dnf install bubblewrap`) \
                                   and allow it user namespaces.";
@@ -19,6 +19,8 @@ struct Report {
     text: String,
     problems: Vec<Value>,
     advice: Vec<Value>,
+    /// The further agents that are not installed. They share a line, since few users want more than one.
+    absent: Vec<String>,
 }
 
 pub fn run(project_root: &Path) -> Result<Output> {
@@ -38,6 +40,9 @@ pub fn run(project_root: &Path) -> Result<Output> {
     let checks: Vec<_> =
         workers.check_workers().iter().map(|check| report.worker(check, &roster, sandbox)).collect();
     report.row("scout", "built in; it searches the code and needs no model");
+    if !report.absent.is_empty() {
+        report.row("Others", &format!("not installed: {}", report.absent.join(", ")));
+    }
     let roster: Vec<_> = roster.iter().map(Spec::to_string).collect();
     report.text += "\n";
     report.row("Roster", &roster.join(", "));
@@ -49,7 +54,7 @@ pub fn run(project_root: &Path) -> Result<Output> {
         .iter()
         .for_each(|note| report.advise(note, "It is linked into a task's worktree once it exists."));
 
-    let Report { text, problems, advice } = report;
+    let Report { text, problems, advice, .. } = report;
     let healthy = problems.is_empty();
     let json = json!({
         "ok": healthy,
@@ -94,17 +99,33 @@ impl Report {
     }
 
     fn worker(&mut self, check: &WorkerCheck, roster: &[Spec], sandbox: Protection) -> Value {
-        let WorkerCheck { name, is_agent, protection, found } = check;
+        let WorkerCheck { name, kind, protection, found } = check;
+        let is_unused = roster.iter().all(|spec| spec.name != *name);
         let is_missing = found.as_ref().is_err_and(|failure| failure.cause == Cause::NotInstalled);
         match found {
             Ok(found) => {
                 let version = found.version.as_ref().map(|number| format!("{number}, ")).unwrap_or_default();
                 self.row(name, &format!("{version}{}", found.program.display()));
                 if let Some(remedy) = found.login_remedy {
-                    self.advise(&format!("No login of `{name}` was seen; a keychain may hold one."), remedy);
+                    let consequence = match kind {
+                        WorkerKind::KnownAgent if is_unused => ", so it works only where you name it",
+                        _ => "; a keychain may hold one",
+                    };
+                    self.advise(&format!("No login of `{name}` was seen{consequence}."), remedy);
+                }
+                if let Some(caution) = &found.caution {
+                    self.advise(&caution.message, caution.remedy);
                 }
             }
-            Err(failure) if is_missing && *is_agent && roster.iter().all(|spec| spec.name != *name) => {
+            Err(_) if is_missing && is_unused && *kind == WorkerKind::KnownAgent => {
+                self.absent.push(name.clone())
+            }
+            // It may be another program of that name.
+            Err(failure) if is_unused && *kind == WorkerKind::KnownAgent => {
+                self.row(name, "cannot run");
+                self.advise(&failure.reason, &failure.remedy);
+            }
+            Err(failure) if is_missing && is_unused && *kind == WorkerKind::BuiltInAgent => {
                 self.row(name, "not installed");
                 self.note(&failure.remedy);
                 self.advice.push(json!({ "message": failure.reason, "remedy": failure.remedy }));
@@ -121,7 +142,7 @@ impl Report {
         let found = found.as_ref().ok();
         json!({
             "name": name,
-            "kind": if *is_agent { "agent" } else { "command" },
+            "kind": if *kind == WorkerKind::Command { "command" } else { "agent" },
             "installed": !is_missing,
             "ready": found.is_some(),
             "path": found.map(|found| found.program.to_string_lossy()),

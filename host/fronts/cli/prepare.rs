@@ -27,10 +27,10 @@ pub struct Arguments {
     /// The brief that a follow-up starts from
     #[arg(long, value_name = "PATH", conflicts_with_all = ["worker", "editor", "report_writer", "lead"])]
     task_brief: Option<PathBuf>,
-    /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
+    /// An analyser: claude, codex, gemini, grok, kimi, antigravity, opencode, copilot, scout or one from config.toml, as NAME[:MODEL]. One to five
     #[arg(long, value_name = "SPEC")]
     worker: Vec<String>,
-    /// The worker that merges the findings and writes one list, or none. By default the first of claude, codex and gemini among the analysers
+    /// The worker that merges the findings and writes one list, or none. By default the first agent among the analysers
     #[arg(long, value_name = "SPEC")]
     editor: Option<String>,
     /// The worker that writes the report's narrative

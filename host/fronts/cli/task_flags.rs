@@ -16,7 +16,7 @@ pub struct TaskFlags {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     about: Option<String>,
 
-    /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
+    /// An analyser: claude, codex, gemini, grok, kimi, antigravity, opencode, copilot, scout or one from config.toml, as NAME[:MODEL]. One to five
     #[arg(long, value_name = "SPEC", help_heading = "Workers")]
     worker: Vec<String>,
     /// The worker that writes the options and the plan; by default the first analyser

@@ -51,10 +51,10 @@ pub struct Arguments {
     /// The task to start or resume; by default a new one, named after START
     #[arg(long)]
     task: Option<String>,
-    /// An analyser: claude, codex, gemini, scout or one from config.toml, as NAME[:MODEL]. One to five
+    /// An analyser: claude, codex, gemini, grok, kimi, antigravity, opencode, copilot, scout or one from config.toml, as NAME[:MODEL]. One to five
     #[arg(long, value_name = "SPEC")]
     worker: Vec<String>,
-    /// The worker that merges the findings and writes one list, or none. By default the first of claude, codex and gemini among the analysers
+    /// The worker that merges the findings and writes one list, or none. By default the first agent among the analysers
     #[arg(long, value_name = "SPEC")]
     editor: Option<String>,
     #[arg(long, value_enum, default_value_t)]

@@ -106,7 +106,7 @@ impl Facilitator {
         let purposes =
             purposes.iter().filter(|(calls, _)| *calls > 0).map(|(calls, why)| format!("{calls} {why}"));
         self.screen.say(&match callers + edits {
-            0 => "No model is called. With Claude Code, Codex or Gemini CLI installed, several agents can research and refute each other.".into(),
+            0 => "No model is called. With an agent installed, such as Claude Code, Codex or Gemini CLI, several workers can research and refute each other.".into(),
             _ => format!("Up to {}, plus any retries: {}.", text::count(callers + checks + edits, "model call"), text::join(purposes, ", ")),
         });
         if is_audited {
@@ -181,7 +181,7 @@ impl Facilitator {
         let (_, choice) = chosen.ok_or_else(|| not_a_choice(&reply))?;
         if *choice == RecoveryChoice::Replace {
             self.screen.say(
-                "Who takes its place? Name claude, codex, gemini, scout or one of your own, as NAME[:MODEL].",
+                "Who takes its place? Name claude, codex, scout or another that `okstra doctor` lists, as NAME[:MODEL].",
             );
             let named =
                 Some(self.prompt("Enter: scout")?).filter(|named| !named.is_empty()).unwrap_or(SCOUT.into());

@@ -150,7 +150,7 @@ impl Wizard {
             roster.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
         };
         Ok(WizardQuestion::new("roster", "Who researches?", vec![Choice::new(DEFAULT_ROSTER, default)])
-            .or_typed("one to five of claude, codex, gemini, scout or your own, each as NAME[:MODEL]"))
+            .or_typed("one to five workers that `okstra doctor` lists, each as NAME[:MODEL]"))
     }
 }
 

@@ -1,10 +1,17 @@
-//! The built-in agents. An adapter knows how to start its agent and how to read one line of its stream.
+//! The agents that okstra knows by name. An adapter says how to start its agent, and how to read one line of its
+//! stream or where it departs from the Agent Client Protocol.
 
-mod causes;
+mod antigravity;
 mod claude;
 mod codex;
+mod codex_sandbox;
+mod copilot;
 mod gemini;
+mod grok;
+mod home;
+mod kimi;
 mod lenient;
+mod opencode;
 mod transcript;
 
 use std::io;
@@ -15,27 +22,75 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use self::lenient::Lenient;
-pub use self::transcript::Transcript;
-use super::launch::{Context, Launch};
+use self::transcript::Transcript;
+use super::acp::{self, AcpReader};
+use super::causes::Advice;
+use super::launch::{Context, Launch, Reader};
 use super::places::Places;
 use super::{Cause, Event, Failure};
 
-pub const ALL: [&Agent; 3] = [&claude::AGENT, &codex::AGENT, &gemini::AGENT];
-pub const NAMES: [&str; 3] = [ALL[0].name, ALL[1].name, ALL[2].name];
+/// In the order in which the default roster prefers them.
+pub const ALL: [&Agent; 8] = [
+    &claude::AGENT,
+    &codex::AGENT,
+    &gemini::AGENT,
+    &antigravity::AGENT,
+    &grok::AGENT,
+    &kimi::AGENT,
+    &copilot::AGENT,
+    &opencode::AGENT,
+];
 
 pub struct Agent {
-    /// The name of both the worker and its program.
     pub name: &'static str,
-    pub package: &'static str,
-    pub tested_version: &'static str,
+    pub program: &'static str,
+    /// Whose models it runs. `None` is for an agent that can front those of any provider.
+    pub provider: Option<&'static str>,
+    source: Source,
     pub login_remedy: &'static str,
     /// Looks for a variable or a file that holds a login. False proves nothing, since the login may be in a
     /// keychain.
     pub sees_login: fn(&Context) -> bool,
+    /// The variables that it needs from the terminal, beside those in `variables.rs`.
+    pub variables: &'static [&'static str],
     prepare: fn(&mut Launch, &Context) -> io::Result<()>,
+    protocol: Protocol,
+}
+
+enum Source {
+    Npm {
+        package: &'static str,
+        tested_version: &'static str,
+    },
+    /// The maker's own command, for an agent that no test can install.
+    Installer(&'static str),
+}
+
+enum Protocol {
+    /// The instruction goes on stdin, and the agent prints lines of JSON in a format of its own.
+    Lines(LineFormat),
+    /// The Agent Client Protocol.
+    Acp(acp::Habits),
+}
+
+struct LineFormat {
     events: fn(&Value) -> Vec<Event>,
     stderr_event: fn(String) -> Event,
     cause_of_exit: fn(i32) -> Option<Cause>,
+    /// Reads what an attempt has left in its scratch folder.
+    finding: fn(&Path) -> Option<Finding>,
+}
+
+/// What an agent's own output does not say about how it ran.
+pub enum Finding {
+    /// The true cause, if the agent failed.
+    Fatal(Failure),
+    Caution(Caution),
+}
+
+pub struct Caution {
+    pub message: String,
+    pub remedy: &'static str,
 }
 
 pub fn named(name: &str) -> Option<&'static Agent> {
@@ -43,19 +98,62 @@ pub fn named(name: &str) -> Option<&'static Agent> {
 }
 
 impl Agent {
+    pub fn speaks_acp(&self) -> bool {
+        matches!(self.protocol, Protocol::Acp(_))
+    }
+
+    pub fn install_command(&self) -> String {
+        match self.source {
+            Source::Npm { package, .. } => format!("npm install -g {package}"),
+            Source::Installer(command) => command.into(),
+        }
+    }
+
     pub fn find_program(&self, places: &Places) -> Result<PathBuf, Failure> {
-        places.installed(self.name).ok_or_else(|| {
-            let reason = format!("`{}` is not installed, or is not on PATH.", self.name);
-            Failure::new(Cause::NotInstalled, reason, format!("Install it: npm install -g {}", self.package))
+        places.installed(self.program).ok_or_else(|| {
+            let reason = format!("`{}` is not installed, or is not on PATH.", self.program);
+            Failure::new(Cause::NotInstalled, reason, format!("Install it: {}", self.install_command()))
         })
     }
 
     pub fn launch(&self, context: &Context) -> Result<Launch, Failure> {
         let mut launch = Launch::new(self.find_program(context.places)?, context);
         (self.prepare)(&mut launch, context).map_err(Failure::cannot_start)?;
-        launch.args(context.job.spec.model.iter().map(|model| format!("--model={model}")));
+        if let Protocol::Lines(_) = self.protocol {
+            launch.args(context.job.spec.model.iter().map(|model| format!("--model={model}")));
+        }
         launch.args(&context.settings.args);
+        launch.args(launch.last_word);
         Ok(launch)
+    }
+
+    pub fn reader(&'static self, launch: &mut Launch, context: &Context) -> Result<Box<dyn Reader>, Failure> {
+        Ok(match &self.protocol {
+            Protocol::Lines(format) => Box::new(Transcript::new(format, self.advice(), context.scratch)),
+            Protocol::Acp(habits) => Box::new(AcpReader::start(launch, context, *habits, self.advice())?),
+        })
+    }
+
+    pub fn finding(&self, context: &Context) -> Option<Finding> {
+        match &self.protocol {
+            Protocol::Lines(format) => (format.finding)(context.scratch),
+            Protocol::Acp(_) => None,
+        }
+    }
+
+    fn advice(&self) -> Advice {
+        let install = self.install_command();
+        let next_step = match self.source {
+            Source::Npm { tested_version, .. } => {
+                format!("The version that okstra was tested with installs by: {install}@{tested_version}")
+            }
+            Source::Installer(_) => format!("The current version installs by: {install}"),
+        };
+        Advice {
+            worker: self.name.into(),
+            on_login: self.login_remedy.into(),
+            otherwise: format!("Check that `{}` works by itself. {next_step}", self.program),
+        }
     }
 }
 
@@ -83,6 +181,14 @@ fn main_model<T: DeserializeOwned + Default>(
 ) -> Option<String> {
     let models = usage_by_model.as_object()?.iter();
     models.max_by_key(|(_, usage)| output_tokens(lenient::read(usage))).map(|(model, _)| model.clone())
+}
+
+/// The beginning of a file that a worker could write, so it may be anything but a plain file too.
+fn left_in(path: &Path) -> Option<String> {
+    use std::io::Read;
+    let mut bytes = Vec::new();
+    crate::base::disk::open_plain_file(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into())
 }
 
 /// Copies those of `names` that exist.

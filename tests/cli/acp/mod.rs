@@ -2,6 +2,7 @@
 
 mod access;
 mod failures;
+mod known;
 mod replies;
 
 use std::fs;
