@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
+use crate::builders::part;
 use crate::planners::{CHECK, LOG};
 use crate::support::{Shop, assert_has, finding, prints};
 
@@ -42,6 +43,22 @@ fn a_detached_head_and_a_shallow_clone_work() {
         &shop.run("run limits-api --base-ref HEAD~1 --project-root ../shallow").exits(1).stderr,
         &["--unshallow"],
     );
+}
+
+#[test]
+fn a_repository_with_a_reftable_is_built_merged_and_cleaned() {
+    let shop = Shop::ready_to_build(&[part(1, &[]), part(2, &[])]);
+    // git migrates no repository that has a reflog.
+    fs::remove_dir_all(shop.root.join(".git/logs")).unwrap();
+    shop.git("refs migrate --ref-format=reftable");
+    shop.plan_and_approve("");
+
+    let status = shop.ok("run limits-api");
+    assert_eq!(status["verdict"], "accepted", "{status:#}");
+    let worktree = shop.worktree();
+    shop.ok("task clean limits-api");
+    assert!(!worktree.exists());
+    assert_eq!(status["head"], shop.git("rev-parse feature/limits-api").trim());
 }
 
 #[test]
