@@ -1,4 +1,5 @@
-//! Writes the files of an export: the only ones of a project that okstra writes outside `.okstra/`.
+//! Writes the files of an export: with Spec Kit's pointer, the only ones of a project that okstra writes outside
+//! `.okstra/`.
 
 use std::path::Path;
 

@@ -5,11 +5,21 @@ set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 folder=${OKSTRA_TEST_VALIDATORS:-$here/../../target/validators}
 
-for program in node npm; do
+for program in node npm python3; do
     command -v "$program" >/dev/null && continue
-    echo "The export tests need $program: install Node.js 20.19 or later." >&2
+    echo "The export tests need $program: install Node.js 20.19 or later, and Python." >&2
     exit 1
 done
+
+# The tests run only Spec Kit's shell scripts, so its Python dependencies are left out.
+spec_kit=1.2.3
+if [ ! -d "$folder/spec-kit/specify_cli-$spec_kit.dist-info" ]; then
+    rm -rf "$folder/spec-kit" "$folder/venv"
+    python3 -m venv "$folder/venv"
+    "$folder/venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --ignore-requires-python \
+        --target "$folder/spec-kit" "specify-cli==$spec_kit"
+fi
+
 cmp -s "$here/package-lock.json" "$folder/installed.json" && exit 0
 
 mkdir -p "$folder"

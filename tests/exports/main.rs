@@ -7,6 +7,7 @@ mod places;
 #[allow(dead_code, reason = "the tests of the release use the rest")]
 #[path = "../released/release.rs"]
 mod release;
+mod spec_kit;
 #[allow(dead_code, reason = "the command tests use the rest")]
 #[path = "../cli/support.rs"]
 mod support;
@@ -19,12 +20,16 @@ use support::{Ran, Shop, column};
 
 const FORMATS: [&str; 3] = ["openspec", "speckit", "madr"];
 
-/// Runs a script of an installed package in the project. Without the package the test fails.
-fn node(shop: &Shop, script: &str, line: &str) -> Ran {
+/// A file of an installed package. Without the package the test fails.
+fn installed(path: &str) -> PathBuf {
     let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join("target/validators");
     let folder = std::env::var_os("OKSTRA_TEST_VALIDATORS").map_or_else(default, PathBuf::from);
-    let script = folder.join("node_modules").join(script).canonicalize();
-    let script = script.expect("the validators are not installed: run tests/exports/install.sh");
+    folder.join(path).canonicalize().expect("the validators are not installed: run tests/exports/install.sh")
+}
+
+/// Runs a script of an installed package in the project.
+fn node(shop: &Shop, script: &str, line: &str) -> Ran {
+    let script = installed(&format!("node_modules/{script}"));
     let mut node = shop.program(which::which("node").expect("the export tests need Node.js"));
     node.arg(script).args(shlex::split(line).unwrap()).env("OPENSPEC_TELEMETRY", "0").env("CI", "true");
     node.output().unwrap().into()
