@@ -62,6 +62,26 @@ fn claude_codes_own_folder_setting_is_followed() {
 }
 
 #[test]
+fn geminis_extension_is_written_on_request_and_keeps_what_the_user_added() {
+    let shop = Shop::new();
+    let path = "../.gemini/extensions/okstra/gemini-extension.json";
+    assert_eq!(actions(&shop, "--gemini-extension --dry-run", 0), json!(["created", "created", "created"]));
+    assert_eq!(actions(&shop, "", 0), json!(["created", "created"]));
+    assert!(!shop.root.join(path).exists());
+    shop.ok("install --gemini-extension");
+    shop.write(path, shop.read(path).replace("GEMINI_API_KEY", "MY_TOKEN"));
+
+    assert_eq!(actions(&shop, "", 0), json!(["unchanged", "unchanged", "updated"]));
+    assert_has(&shop.read(path), &[r#""MY_TOKEN": "${MY_TOKEN:-}""#, "${GEMINI_API_KEY:-}"]);
+    assert_eq!(actions(&shop, "--uninstall", 0), json!(["removed", "removed", "removed"]));
+
+    shop.write(path, r#"{"name": "okstra"}"#);
+    assert_eq!(actions(&shop, "--gemini-extension", 1)[2], "kept");
+    assert_eq!(actions(&shop, "--gemini-extension --uninstall", 1)[2], "kept");
+    assert_eq!(shop.read(path), r#"{"name": "okstra"}"#);
+}
+
+#[test]
 fn a_foreign_or_edited_file_is_neither_overwritten_nor_removed() {
     let shop = Shop::new();
     shop.write(CLAUDE, "My own skill.\n");

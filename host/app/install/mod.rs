@@ -3,6 +3,7 @@
 //! A file's last line holds the digest of the rest. So any release knows a file that an earlier one wrote, and a
 //! file that somebody has edited since, with no record kept elsewhere.
 
+pub mod gemini_extension;
 pub mod registration;
 
 use std::fs;

@@ -3,25 +3,20 @@
 use serde::Serialize;
 
 use crate::base::text::shell_word;
+use crate::workers::variables;
 
 /// Research is one tool call, and takes longer than Codex and Gemini CLI wait by default.
 const PATIENCE_SECONDS: u32 = 3600;
 
-/// Codex starts a server with little more than `HOME` and `PATH`, and workers may need these.
-const CODEX_FORWARDS: [&str; 7] = [
-    "OKSTRA_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "ANTHROPIC_API_KEY",
-    "CODEX_API_KEY",
-    "OPENAI_API_KEY",
-    "GEMINI_API_KEY",
-];
-
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct McpSetup {
     pub claude: String,
+    /// Claude Code refuses to add a server that it has, so this comes first where there is an older entry.
+    pub claude_removal: String,
     pub gemini: String,
+    /// Without it, Gemini CLI keeps the workers' keys from the server.
+    pub gemini_variables: String,
     pub codex: Settings,
 }
 
@@ -40,6 +35,13 @@ fn program(for_project: bool) -> String {
         .map_or("okstra".into(), |this| this.to_string_lossy().into())
 }
 
+/// Codex starts a server with little more than `HOME` and `PATH`, and with the variables that this list names.
+fn codex_forwards() -> String {
+    let names: Vec<_> = variables::needed().iter().map(|name| format!("\"{name}\",")).collect();
+    let layout = textwrap::Options::new(76).initial_indent("  ").subsequent_indent("  ").break_words(false);
+    textwrap::fill(&names.join(" "), layout.word_separator(textwrap::WordSeparator::AsciiSpace))
+}
+
 impl McpSetup {
     pub fn new(for_project: bool) -> Self {
         let (scope, file) =
@@ -48,10 +50,16 @@ impl McpSetup {
         let (word, quoted) = (shell_word(&program), toml::Value::from(program));
         let text = format!(
             "[mcp_servers.okstra]\ncommand = {quoted}\nargs = [\"mcp\"]\n\
-             tool_timeout_sec = {PATIENCE_SECONDS}\nenv_vars = {CODEX_FORWARDS:?}"
+             tool_timeout_sec = {PATIENCE_SECONDS}\nenv_vars = [\n{}\n]",
+            codex_forwards()
         );
         Self {
             claude: format!("claude mcp add --scope {scope} okstra -- {word} mcp"),
+            claude_removal: format!("claude mcp remove --scope {scope} okstra"),
+            gemini_variables: format!(
+                "{word} install{} --gemini-extension",
+                if for_project { " --project" } else { "" }
+            ),
             gemini: format!(
                 "gemini mcp add --scope {scope} --timeout {PATIENCE_SECONDS}000 okstra {word} mcp"
             ),

@@ -4,6 +4,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::arguments::Context;
+use crate::app::install::gemini_extension::GeminiExtension;
 use crate::app::install::registration::McpSetup;
 use crate::app::install::{self, Change};
 use crate::base::error::Result;
@@ -18,7 +19,10 @@ pub struct Arguments {
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Remove the skill
+    /// Also write the extension that has Gemini CLI pass your workers' keys to okstra. It holds only their names
+    #[arg(long)]
+    gemini_extension: bool,
+    /// Remove the skill, and the extension of Gemini CLI
     #[arg(long)]
     uninstall: bool,
 }
@@ -40,14 +44,28 @@ impl Arguments {
 
     pub fn run(self, context: &Context) -> Result<Output> {
         let project_root = self.project.then(|| context.project().map(|it| it.root)).transpose()?;
-        let (mut files, mut lines, mut kept) = (Vec::new(), Vec::new(), false);
+        let mut outcomes = Vec::new();
         for place in install::places(project_root.as_deref())? {
             let change =
                 if self.uninstall { place.uninstall(self.dry_run)? } else { place.install(self.dry_run)? };
-            let path = place.path.to_string_lossy();
+            outcomes.push((place.path, place.agents, change));
+        }
+        // Once it is there, the extension is kept up to date and removed with the user's own skill.
+        let is_wanted = |it: &GeminiExtension| self.gemini_extension || (!self.project && it.is_installed());
+        if let Some(extension) = GeminiExtension::locate().filter(is_wanted) {
+            let change = if self.uninstall {
+                extension.uninstall(self.dry_run)?
+            } else {
+                extension.install(self.dry_run)?
+            };
+            outcomes.push((extension.path, &["gemini"], change));
+        }
+        let (mut files, mut lines, mut kept) = (Vec::new(), Vec::new(), false);
+        for (path, agents, change) in outcomes {
+            let path = path.to_string_lossy();
             kept |= change == Change::Kept;
-            lines.push(format!("{} {path} ({})", self.verb(change), place.agents.join(", ")));
-            files.push(json!({"path": path, "agents": place.agents, "action": change}));
+            lines.push(format!("{} {path} ({})", self.verb(change), agents.join(", ")));
+            files.push(json!({"path": path, "agents": agents, "action": change}));
         }
         if kept {
             lines.push(
@@ -71,10 +89,14 @@ impl Arguments {
     }
 }
 
-fn describe(McpSetup { claude, gemini, codex }: &McpSetup) -> String {
+fn describe(McpSetup { claude, claude_removal, gemini, gemini_variables, codex }: &McpSetup) -> String {
     format!(
         "\nRegister the MCP server with the agent that you use.\n\n\
-         Claude Code:\n  {claude}\n\nGemini CLI:\n  {gemini}\n\nCodex, in {}:\n  {}\n\n\
+         Claude Code:\n  {claude}\n\nGemini CLI:\n  {gemini}\n  {gemini_variables}\n\nCodex, in {}:\n  {}\n\n\
+         To replace an older registration:\n  \
+         Claude Code: first run {claude_removal}\n  \
+         Gemini CLI: run both commands again\n  \
+         Codex: put these lines in place of the old [mcp_servers.okstra] table\n\n\
          Next: restart the agent, and tell it what you want to discuss.",
         codex.file,
         codex.text.replace('\n', "\n  ")
