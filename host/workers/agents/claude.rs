@@ -9,23 +9,43 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::lenient::{self, Lenient};
-use super::{Agent, gist, main_model};
+use super::{Agent, LineFormat, Protocol, Source, gist, main_model};
 use crate::workers::launch::{Context, Launch};
 use crate::workers::{Event, Protection, Usage};
 
 pub const AGENT: Agent = Agent {
     name: "claude",
-    package: "@anthropic-ai/claude-code",
-    tested_version: "2.1.358",
-    login_remedy: "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY.",
+    program: "claude",
+    provider: Some("Anthropic"),
+    source: Source::Npm { package: "@anthropic-ai/claude-code", tested_version: "2.1.358" },
+    login_remedy: "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY. Claude Code as the lead \
+                   does not pass CLAUDE_CODE_OAUTH_TOKEN on.",
     sees_login: |context| {
         context.has_any(&["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"])
             || login_folder(context).join(LOGIN).is_file()
     },
+    variables: &[
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "ANTHROPIC_BASE_URL",
+        "ANTHROPIC_*",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+        "CLAUDE_CODE_MAX_RETRIES",
+        "CLAUDE_CODE_USE_*",
+        "CLAUDE_CODE_SKIP_*",
+        "CLAUDE_CODE_CLIENT_*",
+        "CLAUDE_CONFIG_DIR",
+        LOGIN_FOLDER_VARIABLE,
+        "CLOUD_ML_REGION",
+        "VERTEX_REGION_*",
+    ],
     prepare,
-    events,
-    stderr_event: Event::Diagnostic,
-    cause_of_exit: |_| None,
+    protocol: Protocol::Lines(LineFormat {
+        events,
+        stderr_event: Event::Diagnostic,
+        cause_of_exit: |_| None,
+        finding: |_| None,
+    }),
 };
 
 const LOGIN: &str = ".credentials.json";

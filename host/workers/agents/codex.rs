@@ -8,24 +8,30 @@ use serde_json::Value;
 use toml::{Table, toml};
 
 use super::lenient::{self, Lenient};
-use super::{Agent, copy_present};
+use super::{Agent, LineFormat, Protocol, Source, codex_sandbox, copy_present};
 use crate::workers::launch::{Context, Launch};
-use crate::workers::{Event, Protection, Usage};
+use crate::workers::{Event, Usage};
 
 pub const AGENT: Agent = Agent {
     name: "codex",
-    package: "@openai/codex",
-    tested_version: "0.177.3",
+    program: "codex",
+    provider: Some("OpenAI"),
+    source: Source::Npm { package: "@openai/codex", tested_version: "0.177.3" },
     login_remedy: "Run `codex login`, or set a valid CODEX_API_KEY. A login in the system's keyring is out of \
                    reach: set cli_auth_credentials_store = \"file\" in Codex's config.toml first.",
     sees_login: |context| context.has_any(&["CODEX_API_KEY"]) || users_home(context).join(LOGIN).is_file(),
+    variables: &["CODEX_API_KEY", "CODEX_HOME", "CODEX_CA_CERTIFICATE", "OPENAI_API_KEY", "OPENAI_*"],
     prepare,
-    events,
-    stderr_event: Event::Diagnostic,
-    cause_of_exit: |_| None,
+    protocol: Protocol::Lines(LineFormat {
+        events,
+        stderr_event: codex_sandbox::stderr_event,
+        cause_of_exit: |_| None,
+        finding: |scratch| codex_sandbox::finding(&scratch.join(PRIVATE_HOME)),
+    }),
 };
 
 const LOGIN: &str = "auth.json";
+const PRIVATE_HOME: &str = "codex";
 
 /// Only the settings that choose a model and reach it are copied. Hooks, rules and MCP servers are left out,
 /// because they could run programs.
@@ -44,28 +50,15 @@ const KEPT_SETTINGS: [&str; 12] = [
     "forced_chatgpt_workspace_id",
 ];
 
-/// Turns Codex's own sandbox on if it can start inside ours, because it also keeps Codex's shell off the network.
-/// Where it cannot start, as under Landlock, it must be off: every command would fail and the run would still exit
-/// 0.
-const NEST_IF_POSSIBLE: &str = r#"mode=danger-full-access
-"$0" sandbox -- /bin/sh -c : </dev/null >/dev/null && mode=read-only
-exec "$0" exec --sandbox "$mode" "$@""#;
-
 /// Codex replaces `$name` with the skill of that name, even after a backslash. An invisible word joiner after the
 /// dollar sign prevents that.
 const INERT_DOLLAR: &str = "$\u{2060}";
 
 fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
+    codex_sandbox::choose_at_start(launch, context);
     if context.is_executor() {
-        // Codex's own sandbox would keep its shell from the package caches and the network, which the checks have.
-        launch.args(["exec", "--sandbox", "danger-full-access"]);
         // A login shell would read the user's profile, and with it the credentials that were removed.
         launch.args(["-c", "allow_login_shell=false", "--disable", "shell_snapshot"]);
-    } else if context.protection == Protection::Audit {
-        launch.args(["exec", "--sandbox", "read-only"]);
-    } else {
-        launch.words.splice(..0, ["/bin/sh", "-c", NEST_IF_POSSIBLE].map(Into::into));
-        make_daemon_folder();
     }
     launch.args(["--json", "--skip-git-repo-check", "--ephemeral", "--ignore-rules"]);
     launch.input = launch.input.replace('$', INERT_DOLLAR);
@@ -73,7 +66,7 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
         launch.input += "\nAn invisible U+2060 was put after each dollar sign above. Never copy it into a file or a command.\n";
     }
 
-    let (users, private) = (users_home(context), context.scratch.join("codex"));
+    let (users, private) = (users_home(context), context.scratch.join(PRIVATE_HOME));
     fs::create_dir(&private)?;
     fs::write(private.join("config.toml"), settings(&users, &context.places.working_folder)?.to_string())?;
     copy_present(&users, &private, &[".env"])?;
@@ -85,13 +78,6 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
 
 fn users_home(context: &Context) -> PathBuf {
     context.variable("CODEX_HOME").map_or_else(|| context.user_home().join(".codex"), PathBuf::from)
-}
-
-/// Codex's sandbox starts only if this folder exists, and inside ours Codex cannot make it.
-fn make_daemon_folder() {
-    use std::os::unix::fs::DirBuilderExt;
-    let folder = format!("/tmp/codex-daemon-{}", rustix::process::geteuid().as_raw());
-    fs::DirBuilder::new().mode(0o700).create(folder).ok();
 }
 
 fn settings(users_home: &Path, project: &Path) -> io::Result<Table> {

@@ -2,58 +2,68 @@
 //! home, so it gets a private one. It starts in an empty folder, because a project's `.gemini/.env` can redirect its
 //! requests even when untrusted.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::lenient::{self, Lenient};
-use super::{Agent, causes, copy_present, gist, main_model};
+use super::{Agent, Finding, LineFormat, Protocol, Source, copy_present, gist, left_in, main_model};
+use crate::workers::event::one_line;
 use crate::workers::launch::{Context, Launch};
-use crate::workers::{Cause, Event, Usage};
+use crate::workers::{Cause, Event, Failure, Protection, Usage};
 
 pub const AGENT: Agent = Agent {
     name: "gemini",
-    package: "@google/gemini-cli",
-    tested_version: "0.72.0",
-    login_remedy: "Run `gemini` and log in with /auth, or set a valid GEMINI_API_KEY.",
+    program: "gemini",
+    provider: Some("Google"),
+    source: Source::Npm { package: "@google/gemini-cli", tested_version: "0.72.0" },
+    login_remedy: "Run `gemini` and log in with /auth, or set a valid GEMINI_API_KEY. A key in the system's keyring \
+                   may be out of reach: put it into ~/.gemini/.env.",
     sees_login: |context| {
         let folder = users_home(context).join(".gemini");
         context.has_any(&["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"])
             || [LOGIN, SEALED_LOGIN, ".env"].iter().any(|name| folder.join(name).is_file())
     },
+    variables: &[
+        "GEMINI_API_KEY",
+        "GEMINI_CLI_HOME",
+        "GEMINI_MODEL",
+        "GEMINI_FORCE_*",
+        "GOOGLE_API_KEY",
+        "GOOGLE_CLOUD_PROJECT",
+        "GOOGLE_CLOUD_LOCATION",
+        "GOOGLE_GEMINI_BASE_URL",
+        "GOOGLE_GENAI_USE_VERTEXAI",
+        "GOOGLE_*",
+    ],
     prepare,
-    events,
-    stderr_event: |line| {
-        if line.contains("Retrying with") { Event::Retry(line) } else { Event::Diagnostic(line) }
-    },
-    cause_of_exit,
+    protocol: Protocol::Lines(LineFormat {
+        events,
+        stderr_event: |line| {
+            if line.contains("Retrying with") { Event::Retry(line) } else { Event::Diagnostic(line) }
+        },
+        cause_of_exit,
+        finding,
+    }),
 };
 
 const LOGIN: &str = "oauth_creds.json";
 const SEALED_LOGIN: &str = "gemini-credentials.json";
+const DEBUG_LOG: &str = "gemini-debug.log";
+
+const READING_TOOLS: [&str; 4] = ["read_file", "list_directory", "glob", "grep_search"];
+const BUILDING_TOOLS: [&str; 3] = ["write_file", "replace", "run_shell_command"];
 
 /// Without this policy, the model could turn on every tool by entering and leaving plan mode.
-const POLICY: &str = r#"[[rule]]
-toolName = "*"
-decision = "deny"
-priority = 998
-
-[[rule]]
-toolName = ["read_file", "list_directory", "glob", "grep_search"]
-decision = "allow"
-priority = 999
-"#;
-
-const EXECUTORS_POLICY: &str = r#"
-[[rule]]
-toolName = ["write_file", "replace", "run_shell_command"]
-decision = "allow"
-priority = 999
-allowRedirection = true
-allowCommandSubstitution = true
-"#;
+fn policy(tools: &[&str]) -> String {
+    format!(
+        "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 998\n\n\
+         [[rule]]\ntoolName = {tools:?}\ndecision = \"allow\"\npriority = 999\n\
+         allowRedirection = true\nallowCommandSubstitution = true\n"
+    )
+}
 
 fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     let (users, private) = (users_home(context), context.scratch.join("gemini"));
@@ -68,13 +78,24 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     let kept = ["settings.json", ".env", "google_accounts.json", SEALED_LOGIN];
     copy_present(&users.join(".gemini"), &private.join(".gemini"), &kept)?;
     launch.lend_login(&users.join(".gemini").join(LOGIN), &private.join(".gemini"))?;
+    if launch.login.is_some() {
+        launch.set("GEMINI_DEBUG_LOG_FILE", context.scratch.join(DEBUG_LOG));
+    }
+    // A key that was typed into /auth is in the keychain, and Gemini reads that only after a test write to it.
+    if context.protection == Protection::Seatbelt && !context.has_any(&["GEMINI_API_KEY"]) {
+        launch.writable.push(context.user_home().join("Library/Keychains"));
+    }
 
+    let further_tools: &[&str] = if context.is_executor() { &BUILDING_TOOLS } else { &[] };
+    let tools = [&READING_TOOLS, further_tools].concat();
     // The user's settings may hold comments, so okstra does not edit them. It overrides them with the settings of
     // the empty folder, which count once that folder is trusted.
     let overrides = json!({
         "general": { "maxAttempts": 3, "enableAutoUpdate": false },
         "hooksConfig": { "enabled": false },
         "tools": {
+            // A system policy outranks ours, but cannot allow a tool that Gemini has not loaded.
+            "core": tools,
             "sandbox": false,
             "discoveryCommand": "",
             "shell": { "inactivityTimeout": context.command_timeout.as_secs() },
@@ -84,13 +105,14 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
     let trusted = json!({ launch.folder.to_string_lossy(): "TRUST_FOLDER" });
     fs::write(private.join(".gemini/trustedFolders.json"), trusted.to_string())?;
     // In any mode but `yolo`, a command outside the empty folder needs a confirmation whatever the policy says.
-    let (mode, further_rules) =
-        if context.is_executor() { ("yolo", EXECUTORS_POLICY) } else { ("default", "") };
-    fs::write(private.join("policy.toml"), [POLICY, further_rules].concat())?;
+    let mode = if context.is_executor() { "yolo" } else { "default" };
+    fs::write(private.join("policy.toml"), policy(&tools))?;
 
     launch.args(["--output-format", "stream-json", "--skip-trust", "--approval-mode", mode]);
     launch.args(["--extensions", "none", "--allowed-mcp-server-names", "none"]);
     launch.args(["--admin-policy".into(), private.join("policy.toml")]);
+    // Where the system has a policy of its own, Gemini ignores that flag, and this one counts.
+    launch.args(["--policy".into(), private.join("policy.toml")]);
     launch.args(["--include-directories".into(), included_project(context)?]);
     launch.set("GEMINI_CLI_HOME", private);
     launch.set("NO_BROWSER", "1");
@@ -131,9 +153,28 @@ fn included_project(context: &Context) -> io::Result<PathBuf> {
 fn cause_of_exit(code: i32) -> Option<Cause> {
     match code {
         41 => Some(Cause::NotLoggedIn),
-        144.. => causes::of_status(code + 256),
+        144.. => crate::workers::causes::of_status(code + 256),
         _ => None,
     }
+}
+
+/// Gemini checks a Google login over the network, and asks for a new login whatever went wrong. Only its debug log
+/// tells a refused login from a request that got no answer.
+fn finding(scratch: &Path) -> Option<Finding> {
+    let log = left_in(&scratch.join(DEBUG_LOG)).filter(|log| log.contains("FatalAuthenticationError"))?;
+    let (_, why) = log.lines().find_map(|line| line.split_once("Cached credentials are not valid: "))?;
+    let why = one_line(why, 300);
+    Some(Finding::Fatal(if why.starts_with("request to ") {
+        let reason = format!("`gemini` could not reach Google to check its login: {why}");
+        Failure::new(Cause::Unreachable, reason, "Check the network and any proxy, then retry.")
+    } else {
+        let reason = format!("`gemini` is not logged in, because its stored login was refused: {why}");
+        Failure::new(
+            Cause::NotLoggedIn,
+            reason,
+            "Run `gemini` and log in with /auth. If a proxy said that, check the proxy.",
+        )
+    }))
 }
 
 /// One line of `--output-format stream-json`.
@@ -256,5 +297,60 @@ fn usage(stats: &Stats) -> Usage {
         output_tokens: stats.output_tokens.0,
         cost_usd: None,
         model: main_model(&stats.models, |model: Stats| model.output_tokens.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::workers::places::Places;
+    use crate::workers::settings::Settings;
+    use crate::workers::{Job, Spec};
+
+    #[test]
+    fn the_keychain_is_writable_only_on_macos_and_without_a_key() {
+        for (protection, key, is_writable) in [
+            (Protection::Seatbelt, "", true),
+            (Protection::Seatbelt, "dummy", false),
+            (Protection::Bubblewrap, "", false),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let home = folder.path().to_str().unwrap();
+            let mut settings = Settings::default();
+            let variables = [("HOME", home), ("GEMINI_CLI_HOME", home), ("GEMINI_API_KEY", key)];
+            settings.env.extend(variables.map(|(name, value)| (name.into(), value.into())));
+            let spec = Spec { name: "gemini".into(), model: None };
+            let job = Job {
+                spec: &spec,
+                worker_id: "",
+                duty: "",
+                attempt: 1,
+                instruction: "",
+                stage: None,
+                building: None,
+            };
+            let context = Context {
+                job: &job,
+                settings: &settings,
+                places: &Places::new(folder.path(), folder.path()).unwrap(),
+                protection,
+                scratch: folder.path(),
+                command_timeout: std::time::Duration::ZERO,
+            };
+            let mut launch = Launch::new("gemini".into(), &context);
+            prepare(&mut launch, &context).unwrap();
+            assert_eq!(launch.writable.contains(&folder.path().join("Library/Keychains")), is_writable);
+        }
+    }
+
+    #[test]
+    fn a_revoked_login_is_no_network_error() {
+        let scratch = tempfile::tempdir().unwrap();
+        let log = "[DEBUG] Cached credentials are not valid: invalid_grant\n\
+                   [DEBUG] Error authenticating: FatalAuthenticationError: Manual authorization is required\n";
+        fs::write(scratch.path().join(DEBUG_LOG), log).unwrap();
+        let Some(Finding::Fatal(failure)) = finding(scratch.path()) else { panic!("nothing was found") };
+        assert_eq!(failure.cause, Cause::NotLoggedIn);
+        assert!(failure.reason.ends_with("invalid_grant"), "{failure:?}");
     }
 }

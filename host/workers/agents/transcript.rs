@@ -1,8 +1,11 @@
 //! Folds an agent's events into its reply or its failure, in the same way for every agent.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use super::{Agent, causes};
+use super::{Finding, LineFormat};
+use crate::workers::causes::{self, Advice};
+use crate::workers::event::one_line;
 use crate::workers::launch::{REPLY_LIMIT, Reader};
 use crate::workers::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use crate::workers::process::Stream;
@@ -12,20 +15,29 @@ use crate::workers::{Cause, Event, Failure};
 /// would go on retrying a bad key for minutes.
 const MOST_LOGIN_REFUSALS: u32 = 3;
 
+/// How a command's output begins when an agent's own sandbox could not start it.
+const SANDBOX_ERRORS: [&str; 2] = ["bwrap: ", "sandbox-exec: "];
+
 pub struct Transcript {
-    agent: &'static Agent,
+    format: &'static LineFormat,
+    advice: Advice,
+    scratch: PathBuf,
     stdout: Lines,
     stderr: Lines,
     stderr_tail: StderrTail,
     last_message: String,
     outcome: Option<Result<(), String>>,
     refusals_in_a_row: u32,
+    has_used_a_tool: bool,
+    sandbox_error: Option<String>,
 }
 
 impl Transcript {
-    pub fn new(agent: &'static Agent) -> Self {
+    pub fn new(format: &'static LineFormat, advice: Advice, scratch: &Path) -> Self {
         Self {
-            agent,
+            format,
+            advice,
+            scratch: scratch.into(),
             // The line's limit is above the reply's, because JSON's escapes make a reply longer.
             stdout: Lines::cut_at(4 * REPLY_LIMIT),
             stderr: Lines::cut_at(NOTICE_LIMIT),
@@ -33,19 +45,21 @@ impl Transcript {
             last_message: String::new(),
             outcome: None,
             refusals_in_a_row: 0,
+            has_used_a_tool: false,
+            sandbox_error: None,
         }
     }
 
     fn events(&mut self, stream: Stream, bytes: &[u8]) -> Vec<Event> {
-        let agent = self.agent;
+        let format = self.format;
         match stream {
             Stream::Stdout => (self.stdout.push(bytes).into_iter())
                 .flat_map(|line| match serde_json::from_str(&line) {
-                    Ok(value) => (agent.events)(&value),
+                    Ok(value) => (format.events)(&value),
                     Err(_) => vec![Event::Diagnostic(line)],
                 })
                 .collect(),
-            Stream::Stderr => self.stderr.push(bytes).into_iter().map(agent.stderr_event).collect(),
+            Stream::Stderr => self.stderr.push(bytes).into_iter().map(format.stderr_event).collect(),
         }
     }
 
@@ -58,11 +72,17 @@ impl Transcript {
             Event::TextPart(part) => self.last_message += &part,
             // What the model said before a tool call was not its reply.
             Event::ToolCall { .. } => self.last_message.clear(),
+            Event::ToolResult { failed: false, .. } => self.has_used_a_tool = true,
+            Event::ToolResult { output, .. }
+                if SANDBOX_ERRORS.iter().any(|start| output.starts_with(start)) =>
+            {
+                self.sandbox_error = Some(one_line(&output, 300));
+            }
             Event::Diagnostic(line) => self.stderr_tail.push(&line),
             Event::Retry(why) if causes::status_in(&why) == Some(401) => {
                 self.refusals_in_a_row += 1;
                 if self.refusals_in_a_row == MOST_LOGIN_REFUSALS {
-                    return Err(causes::failure(self.agent, Cause::NotLoggedIn, &why));
+                    return Err(self.advice.failure(Cause::NotLoggedIn, &why));
                 }
             }
             // An error without a message must not replace an earlier outcome, which says more.
@@ -97,13 +117,27 @@ impl Reader for Transcript {
     fn finish(&mut self, status: ExitStatus, emit: &mut dyn FnMut(&Event)) -> Result<String, Failure> {
         self.read(Stream::Stdout, b"\n", emit)?;
         self.read(Stream::Stderr, b"\n", emit)?;
+        // The model then answers without having seen the project, and the agent calls that a success.
+        if let Some(error) = self.sandbox_error.as_ref().filter(|_| !self.has_used_a_tool) {
+            return Err(Failure::new(
+                Cause::Misconfigured,
+                format!(
+                    "`{}` could run no command, because its own sandbox did not start: {error}",
+                    self.advice.worker
+                ),
+                "Have its managed settings allow it to run without that sandbox, or replace the worker.",
+            ));
+        }
         let said = match self.outcome.take() {
             Some(Ok(())) if status.success() => return Ok(std::mem::take(&mut self.last_message)),
             None if status.success() => return Err(Failure::empty_reply()),
             Some(Err(why)) if !why.is_empty() => why,
             _ => self.stderr_tail.explain(status),
         };
-        let cause = causes::of_message(&said).or_else(|| (self.agent.cause_of_exit)(status.code()?));
-        Err(causes::failure(self.agent, cause.unwrap_or(Cause::Exit), &said))
+        if let Some(Finding::Fatal(failure)) = (self.format.finding)(&self.scratch) {
+            return Err(failure);
+        }
+        let cause = causes::of_message(&said).or_else(|| (self.format.cause_of_exit)(status.code()?));
+        Err(self.advice.failure(cause.unwrap_or(Cause::Exit), &said))
     }
 }
