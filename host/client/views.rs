@@ -27,6 +27,11 @@ impl Task {
         call!(self.write(), views.call_record())
     }
 
+    /// The same, and `draft.json` is left as it is.
+    pub fn draft_with_results(&self) -> Result<ShownDraft> {
+        call!(self.read(), views.call_record())
+    }
+
     pub fn overview(&self) -> Result<Overview> {
         call!(self.read().with_linked_projects()?, views.call_overview())
     }

@@ -3,10 +3,15 @@
 //! `install.sh` installs the pinned versions. No test reaches a real model or sees a real login.
 #![cfg(target_os = "linux")]
 
+mod acp;
 mod executor;
+mod forms;
 mod lead;
+mod long_answers;
 mod machine;
 mod model;
+mod registration;
+mod restrictions;
 
 use std::sync::{Arc, OnceLock};
 
@@ -241,8 +246,9 @@ fn doctor_finds_the_agents_and_calls_no_model() {
 
     let manifest: Value = serde_json::from_str(include_str!("package.json")).unwrap();
     let pinned = ["@anthropic-ai/claude-code", "@openai/codex", "@google/gemini-cli"];
+    let built_in = json!(report["workers"].as_array().unwrap()[..AGENTS.len()]);
     assert_eq!(
-        column(&report["workers"], "version"),
+        column(&built_in, "version"),
         pinned.map(|package| &manifest["dependencies"][package]).map(|version| version.as_str().unwrap())
     );
     assert_eq!((&report["sandbox"], &report["roster"]), (&json!("bubblewrap"), &json!(AGENTS)));

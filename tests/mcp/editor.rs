@@ -93,7 +93,8 @@ fn a_long_discussion_gives_short_answers_that_say_what_they_leave_out() {
     {
         let answer = lead.ok(tool, arguments);
         assert_short(&answer);
-        assert_has(&answer.to_string(), &["Left out for length", RECORDS]);
+        let rest = if tool == "publish" { RECORDS } else { "Call draft with whole" };
+        assert_has(&answer.to_string(), &["Left out for length", rest]);
         assert_eq!(answer.to_string().contains("My own words"), tool != "propose");
     }
 }

@@ -1,5 +1,6 @@
 //! `okstra mcp`, driven by the official TypeScript client. `install.sh` installs the pinned version.
 
+mod actions;
 #[allow(dead_code, reason = "the command line's tests use the rest")]
 #[path = "../cli/builders.rs"]
 mod builders;
@@ -8,11 +9,13 @@ mod client;
 mod confirmation;
 mod consent;
 mod editor;
+mod forms;
 mod handoff;
 mod lifecycle;
 mod long_work;
 #[path = "../cli/model_written.rs"]
 mod model_written;
+mod paging;
 #[allow(dead_code, reason = "the command line's tests use the rest")]
 #[path = "../cli/planners.rs"]
 mod planners;
@@ -63,6 +66,10 @@ fn a_description_becomes_a_revision_after_one_refusal_and_one_confirmation() {
         lead.ok("confirm_subject", json!({"subject": "Rate limits", "question": "Which limit?"}));
         let researched = lead.ok("research", json!({}));
         assert_eq!((&researched["action"], &researched["nextTool"]), (&json!("closed"), &json!("answer")));
+        let found = &researched["findings"][0];
+        assert_eq!([&found["id"], &found["classification"]], ["K-0001", "contested"]);
+        assert_eq!(found["evidence"], json!(["src/limit.py:1 (confirmed): LIMIT = 100"]));
+        assert_eq!(found["objections"], json!(["b-analyser (disagree): It is configured"]));
         lead.ok(
             "answer",
             json!({"question": researched["nextQuestion"]["id"], "acceptRecommendation": true}),
@@ -120,9 +127,17 @@ fn every_tool_has_its_schemas_and_hints_and_the_skill_names_no_other() {
         assert!(
             tool["inputSchema"]["properties"].is_object() && tool["outputSchema"]["properties"].is_object()
         );
-        let only_reads = ["status", "draft", "task_status", "show_plan"].contains(&text(&tool["name"]));
-        assert_eq!(tool["annotations"]["readOnlyHint"], only_reads, "{tool:#}");
+        let readers =
+            ["status", "draft", "task_status", "show_plan", "inspect", "recall", "diagnose", "more"];
+        assert_eq!(tool["annotations"]["readOnlyHint"], readers.contains(&text(&tool["name"])), "{tool:#}");
+        // Claude Code cuts a longer one.
+        assert!(text(&tool["description"]).len() <= 2_048, "{tool:#}");
     }
+    // A model reads these with every request, while the output schemas stay with the client.
+    let for_the_model = |tool: &Value| json!([tool["name"], tool["description"], tool["inputSchema"]]);
+    let sizes = [json!(tools.iter().map(for_the_model).collect::<Vec<_>>()), json!(tools)];
+    let [for_the_model, in_all] = sizes.map(|it| it.to_string().chars().count());
+    assert!(tools.len() <= 40 && for_the_model < 34_000 && in_all < 80_000, "{for_the_model}, {in_all}");
     let skill = include_str!("../../host/app/install/SKILL.md");
     let named: Vec<_> = skill.lines().filter_map(|row| row.split(" | ").nth(1)?.split('`').nth(1)).collect();
     assert!(
@@ -151,13 +166,11 @@ fn no_hint_tells_the_lead_to_type_a_command() {
         let hints = refused["hints"].to_string();
         assert_eq!(refused["code"], code);
         assert!(hints.contains(advice) && !hints.contains("okstra ") && !hints.contains("--"), "{refused:#}");
-        refused
     };
     refuse("record", json!({"kind": "decision", "text": "Too late"}), "completed", "reopen");
     refuse("draft", json!({"task": "other"}), "unknown-task", "Call status");
     shop.lower_the_limit();
-    let pinned = refuse("write_brief", json!({"followUp": "api"}), "pinned", "Show the user");
-    assert_has(&pinned["forUser"].to_string(), &["okstra discussion apply"]);
+    refuse("write_brief", json!({"followUp": "api"}), "pinned", "Call follow_up with");
 
     shop.ok("discussion reopen limits --reason Again");
     shop.ok("discussion ask limits --text 'For each client?'");
@@ -168,7 +181,7 @@ fn no_hint_tells_the_lead_to_type_a_command() {
     shop.ok("prepare fresh --task-type discussion --discussion-start 'An idea' --worker a");
     refuse("research", json!({"task": "fresh"}), "no-subject", "confirm_subject");
     shop.write(RECORDS, "<<<<<<< HEAD\n");
-    refuse("draft", json!({"task": "limits"}), "damaged", "Show the user");
+    refuse("draft", json!({"task": "limits"}), "damaged", "repair");
 }
 
 /// DS-11, DS-32

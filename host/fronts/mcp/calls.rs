@@ -20,6 +20,16 @@ macro_rules! arguments {
 }
 pub(super) use arguments;
 
+/// Declares what tools answer.
+macro_rules! answers {
+    ($($item:item)*) => {
+        $(#[derive(Serialize, JsonSchema)]
+        #[serde(rename_all = "camelCase")]
+        $item)*
+    };
+}
+pub(super) use answers;
+
 pub type ToolCall<'a> = ToolCallContext<'a, Server>;
 
 pub fn read<Arguments: DeserializeOwned>(call: &ToolCall) -> Result<Arguments> {

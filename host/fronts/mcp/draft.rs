@@ -1,20 +1,21 @@
 //! The draft and the proposed list as a lead reads them, within a size that its context can take.
 
+use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
 use super::answers::{Failure, Question, answers, tool_for, waiting_question};
+use super::fitting::{MOST_BYTES, bytes_in};
 use crate::base::error::Result;
 use crate::base::text;
 use crate::client::task::Task;
 use crate::fronts::wording::proposals;
-use crate::model::{self, Event, ItemKind, Kinds, Next};
+use crate::model::{self, ItemKind, Next};
 
-/// Clients cut or refuse a longer answer. Only the user's own words can make one longer.
-pub const MOST_CHARACTERS: usize = 38_000;
 /// The draft's text always has the rest.
-const PROPOSAL_CHARACTERS: usize = 24_000;
+const PROPOSAL_BYTES: usize = 24_000;
+const REST: &str = "Call draft with whole for the rest.";
 
 answers! {
     pub struct Draft {
@@ -23,6 +24,10 @@ answers! {
         pub draft_version: String,
         /// The draft as Markdown, with the claims and their evidence. Where it is long, it says what it leaves out.
         pub text: String,
+        /// Where the text is cut: how to read the rest.
+        pub left_out: Option<String>,
+        /// With whole: each worker's reply.
+        pub results: Option<Vec<JsonObject>>,
         /// What is proposed. None of it is in the draft until the user accepts it.
         pub proposals: Proposals,
         pub pending_failures: Vec<Failure>,
@@ -64,10 +69,6 @@ answers! {
     }
 }
 
-pub fn characters(answer: &impl Serialize) -> usize {
-    json!(answer).to_string().chars().count()
-}
-
 fn remarks(draft: &model::Draft) -> Vec<String> {
     let (list, failures) = (&draft.proposals, draft.editor.iter().flat_map(|editor| &editor.failures));
     let conflicts = list
@@ -86,17 +87,17 @@ fn remarks(draft: &model::Draft) -> Vec<String> {
 
 /// Takes rows from the front of each list until the room is used up, so that the numbers stay right.
 struct Room {
-    characters: usize,
+    bytes: usize,
     left_out: usize,
 }
 
 impl Room {
     fn take<Row: Serialize>(&mut self, rows: impl IntoIterator<Item = Row>) -> Vec<Row> {
         let fits = |row: &Row| {
-            let needed = characters(row) + 1;
-            let fits = self.left_out == 0 && needed <= self.characters;
+            let needed = bytes_in(row) + 1;
+            let fits = self.left_out == 0 && needed <= self.bytes;
             if fits {
-                self.characters -= needed
+                self.bytes -= needed
             } else {
                 self.left_out += 1
             }
@@ -107,8 +108,8 @@ impl Room {
 }
 
 impl Proposals {
-    fn of(draft: &model::Draft) -> Self {
-        let (list, mut room) = (&draft.proposals, Room { characters: PROPOSAL_CHARACTERS, left_out: 0 });
+    fn of(draft: &model::Draft, bytes: usize) -> Self {
+        let (list, mut room) = (&draft.proposals, Room { bytes, left_out: 0 });
         let of_kind = |kind| list.entries.iter().filter(move |entry| entry.wording.kind == kind);
         let scope = |kind| of_kind(kind).map(|entry| proposals::statement(&entry.wording));
         let requirements = of_kind(ItemKind::Requirement).map(|entry| ProposedRequirement {
@@ -129,24 +130,22 @@ impl Proposals {
             alternatives: room.take(list.alternatives.clone()),
         };
         if room.left_out > 0 {
-            let path = draft.task_key.path(Event::FILE);
-            shown
-                .tell_the_user
-                .push(format!("Left out for length: the last {} rows. See {path}", room.left_out));
+            shown.tell_the_user.push(format!("Left out for length: the last {} rows. {REST}", room.left_out));
         }
         shown
     }
 }
 
 impl Draft {
-    pub fn of(task: &Task) -> Result<Self> {
-        let model::ShownDraft { draft, text, .. } = task.draft()?;
-        let mut answer = Self {
+    fn showing(model::ShownDraft { draft, text, results }: model::ShownDraft, proposal_bytes: usize) -> Self {
+        Self {
             task_key: draft.task_key.to_string(),
             phase: draft.phase.to_string(),
-            proposals: Proposals::of(&draft),
+            proposals: Proposals::of(&draft, proposal_bytes),
             draft_version: draft.draft_version,
             text,
+            left_out: None,
+            results: serde_json::from_value(json!(results)).unwrap_or_default(),
             pending_failures: draft
                 .pending_failures
                 .into_iter()
@@ -154,12 +153,22 @@ impl Draft {
                 .collect(),
             completion_errors: draft.completion_errors,
             next_tool: tool_for(&draft.next),
-        };
-        // JSON spends more than one character on a quote or a line end, so the text may have to be cut again.
+        }
+    }
+
+    pub fn whole(task: &Task) -> Result<Self> {
+        Ok(Self::showing(task.draft_with_results()?, usize::MAX))
+    }
+
+    /// The component leaves out what matters least, where paging could only cut the text's middle.
+    pub fn of(task: &Task) -> Result<Self> {
+        let mut answer = Self::showing(task.draft()?, PROPOSAL_BYTES);
+        // The component counts characters, and each takes one byte or several, so the text may have to be cut again.
         let mut room = answer.text.chars().count();
-        while room > 0 && characters(&answer) > MOST_CHARACTERS {
-            room = (room * 9 / 10).min(MOST_CHARACTERS);
+        while room > 0 && bytes_in(&answer) > MOST_BYTES {
+            room = (room * 9 / 10).min(room * MOST_BYTES / bytes_in(&answer));
             room = if room < 1000 { 0 } else { room };
+            answer.left_out = Some(REST.into());
             answer.text = task.short_draft(room as u32)?;
         }
         Ok(answer)
@@ -170,7 +179,7 @@ impl Proposed {
     pub fn of(task: &Task, next: &Next) -> Result<Self> {
         let draft = task.draft()?.draft;
         Ok(Self {
-            proposals: Proposals::of(&draft),
+            proposals: Proposals::of(&draft, PROPOSAL_BYTES),
             draft_version: draft.draft_version,
             notes: Vec::new(),
             next_question: waiting_question(task)?,

@@ -29,16 +29,25 @@ arguments! {
         task: Option<TaskName>,
     }
 
+    pub struct ReadDraft {
+        task: Option<TaskName>,
+        /// Leave nothing out, and add each worker's reply. It can take many pages.
+        #[serde(default)]
+        whole: bool,
+    }
+
     pub struct Start {
         /// A description in the user's words, a file's path from the project's root, or a URL.
         start: String,
         /// A name without spaces. By default a new task is named after the start input.
         task: Option<String>,
-        /// One to five of claude, codex, gemini, scout or the user's own, each as NAME[:MODEL]. Leave it out unless the user names them.
+        /// One to five of claude, codex, gemini, grok, kimi, antigravity, opencode, copilot, scout or the user's own, each as NAME[:MODEL]. Leave it out unless the user names them.
         #[serde(default)]
         workers: Vec<String>,
         /// The worker that merges the findings and writes one list, or `none`. Leave it out unless the user names one.
         editor: Option<String>,
+        /// The worker that writes the report's narrative, if the user names one.
+        report_writer: Option<String>,
     }
 
     pub struct ConfirmSubject {
@@ -98,6 +107,13 @@ arguments! {
         option: Option<u32>,
         /// For a requirement: the new way to observe it. Left out, it stays.
         verify: Option<String>,
+        /// For a requirement: EB, PB or EO.
+        end_state: Option<String>,
+        /// For a requirement or a scope entry: the label of the follow-up that it is now for.
+        applies_to: Option<String>,
+        /// What a requirement or a scope entry is no longer to have.
+        #[serde(default)]
+        clear: Vec<ItemField>,
         /// The user's reason.
         reason: String,
     }
@@ -131,6 +147,13 @@ arguments! {
         task: Option<TaskName>,
         /// The user's reason.
         reason: String,
+    }
+
+    #[derive(PartialEq)]
+    enum ItemField {
+        Verify,
+        EndState,
+        AppliesTo,
     }
 }
 
@@ -176,15 +199,18 @@ impl Which {
         };
         Ok(answers::Statuses { discussions })
     }
+}
 
-    pub fn draft(self, project: &Project) -> Result<Draft> {
-        Draft::of(&find(project, &self.task)?)
+impl ReadDraft {
+    pub fn run(self, project: &Project) -> Result<Draft> {
+        let task = find(project, &self.task)?;
+        if self.whole { Draft::whole(&task) } else { Draft::of(&task) }
     }
 }
 
 /// The lead is known by the name that the MCP client gave itself.
 pub async fn start(call: ToolCall<'_>) -> Result<CallToolResponse> {
-    let Start { start, task, workers, editor } = calls::read(&call)?;
+    let Start { start, task, workers, editor, report_writer } = calls::read(&call)?;
     let client = call.request_context.client_info().map(|client| client.name).unwrap_or_default();
     let lead = [Lead::ClaudeCode, Lead::Codex, Lead::Gemini]
         .into_iter()
@@ -193,7 +219,7 @@ pub async fn start(call: ToolCall<'_>) -> Result<CallToolResponse> {
         workers,
         editor: given(&editor).map(String::from),
         lead: Some(lead.unwrap_or(Lead::External).to_string()),
-        report_writer: None,
+        report_writer: given(&report_writer).map(String::from),
     };
     let prepare = move |project: &Project| {
         let prepared = match given(&task) {
@@ -261,16 +287,26 @@ impl Correct {
     pub fn run(self, project: &Project) -> Result<Written> {
         let (id, reason) = (&self.id, &self.reason);
         let is_item = id.parse::<RecordId>().is_ok_and(|id| id.is::<Requirement>() || id.is::<ScopeEntry>());
-        write(project, &self.task, |task| match (given(&self.text), self.option, given(&self.verify)) {
-            (None, None, None) => task.withdraw(id, reason),
-            (None, Some(number), None) => task.correct_answer(id, &UserReply::ChosenOption(number), reason),
-            (text, None, verify) if is_item => {
-                let (text, verify) = (text.map(String::from), verify.map(String::from));
-                task.edit_item(id, &ItemFields { text, verify, ..ItemFields::NONE }, reason)
+        // To the component, an empty text clears a field.
+        let changed = |field, value| {
+            if self.clear.contains(&field) { Some(String::new()) } else { given(value).map(String::from) }
+        };
+        let fields = ItemFields {
+            text: given(&self.text).map(String::from),
+            verify: changed(ItemField::Verify, &self.verify),
+            end_state: changed(ItemField::EndState, &self.end_state),
+            applies_to: changed(ItemField::AppliesTo, &self.applies_to),
+        };
+        let is_bare = fields.verify.is_none() && fields.end_state.is_none() && fields.applies_to.is_none();
+        write(project, &self.task, |task| match (given(&self.text), self.option) {
+            (None, None) if is_bare => task.withdraw(id, reason),
+            (None, Some(number)) if is_bare => {
+                task.correct_answer(id, &UserReply::ChosenOption(number), reason)
             }
-            (Some(text), None, None) => task.supersede(id, text, reason),
+            (_, None) if is_item => task.edit_item(id, &fields, reason),
+            (Some(text), None) if is_bare => task.supersede(id, text, reason),
             _ => Err(Error::usage(
-                "An answer takes either text or option, and only a requirement takes verify.",
+                "An answer takes either text or option, and only a requirement or a scope entry takes more.",
             )),
         })
     }

@@ -6,7 +6,7 @@
 use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
-use super::fitting::fitted;
+use super::actions::{Call, names_a_command};
 use crate::base::error::Error;
 
 enum Remedy {
@@ -14,8 +14,10 @@ enum Remedy {
     Tool(&'static str),
     /// The error's own hints name no command.
     AsHinted,
-    /// Only the user can mend it. An unknown code counts as this too, since its hints may be commands.
+    /// Its hints may be commands, as those of an unknown code may. What no tool does is for the user.
     User,
+    /// Its hints name tools already, wherever one helps.
+    Reworded,
 }
 
 fn remedy(code: &str) -> Remedy {
@@ -85,15 +87,27 @@ pub fn worded(error: Error) -> Value {
 }
 
 fn worded_by(remedy_for: fn(&str) -> Remedy, mut error: Error) -> Value {
-    let mut for_user = Vec::new();
+    let (hints, mut for_user) = (std::mem::take(&mut error.hints), Vec::new());
     match remedy_for(&error.code) {
         Remedy::Tool(advice) => error.hints = vec![advice.into()],
-        Remedy::User if !error.hints.is_empty() => {
-            let advice =
-                "No tool mends this. Show the user the message and forUser, and run nothing yourself.";
-            for_user = std::mem::replace(&mut error.hints, vec![advice.into()]);
+        Remedy::AsHinted => error.hints = hints,
+        Remedy::Reworded => {
+            (for_user, error.hints) = hints.into_iter().partition(|hint| names_a_command(hint))
         }
-        Remedy::User | Remedy::AsHinted => {}
+        Remedy::User => {
+            for hint in hints {
+                match Call::in_place_of(&hint) {
+                    Some(advice) => error.hints.push(advice),
+                    None => for_user.push(hint),
+                }
+            }
+        }
+    }
+    if !for_user.is_empty() {
+        let no_tool = if error.hints.is_empty() { "No tool mends this. " } else { "" };
+        error
+            .hints
+            .push(format!("{no_tool}Show the user the message and forUser, and run nothing yourself."));
     }
     json!(error.detail("forUser", for_user))
 }
@@ -103,7 +117,11 @@ pub fn refused(error: Error) -> CallToolResponse {
 }
 
 pub fn refused_in_task(error: Error) -> CallToolResponse {
-    tool_error(fitted(worded_by(remedy_in_task, error)))
+    tool_error(worded_by(remedy_in_task, error))
+}
+
+pub fn refused_in_group(error: Error) -> CallToolResponse {
+    tool_error(worded_by(|_| Remedy::Reworded, error))
 }
 
 /// It is sent as text alone, because some clients check even an error's structured content against the output schema.

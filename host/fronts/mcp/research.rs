@@ -7,11 +7,12 @@ use rmcp::model::CallToolResponse;
 use super::answers;
 use super::calls::{self, ToolCall, arguments};
 use super::draft::Proposed;
-use super::inputs::{self, TaskName};
+use super::findings::findings;
+use super::inputs::{self, TaskName, given};
 use super::progress::{Relay, with_progress};
 use crate::app::dispatch::installed::Installed;
 use crate::app::dispatch::{Dispatcher, Observer};
-use crate::app::prepare;
+use crate::app::prepare::{self, Roster};
 use crate::base::error::Result;
 use crate::client::project::Project;
 use crate::fronts::wording::proposals;
@@ -32,6 +33,8 @@ arguments! {
 
     pub struct Propose {
         task: Option<TaskName>,
+        /// The worker that the user now wants as the editor, or `none`.
+        editor: Option<String>,
     }
 
     struct Recovery {
@@ -71,6 +74,7 @@ impl Research {
                 .into_iter()
                 .map(|it| answers::Failure::of(it.id, it.body))
                 .collect(),
+            findings: findings(&task.draft()?.draft.content),
             notes: Vec::new(),
             next_question: answers::waiting_question(&task)?,
             next_tool: answers::tool_for(&advanced.next),
@@ -81,8 +85,13 @@ impl Research {
 impl Propose {
     fn run(self, project: &Project, relay: &Relay, cancelled: &AtomicBool) -> Result<Proposed> {
         let task = inputs::find(project, &self.task)?;
-        let drafted =
-            Dispatcher::waiting(task.clone(), &Installed::load(&task)?, relay, cancelled)?.propose()?;
+        let crew = Installed::load(&task)?;
+        let dispatcher = Dispatcher::waiting(task.clone(), &crew, relay, cancelled)?;
+        if let Some(editor) = given(&self.editor) {
+            let roster = Roster { editor: Some(editor.into()), ..Roster::default() };
+            prepare::continuation_with(task.clone(), &roster, &|warning| relay.note(warning))?;
+        }
+        let drafted = dispatcher.propose()?;
         Proposed::of(&task, &drafted.proposed.next)
     }
 }

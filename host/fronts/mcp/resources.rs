@@ -1,7 +1,8 @@
 //! Revisions and briefs. A URI is only ever compared with the listed ones, so none can name another file.
 
-use rmcp::model::{ReadResourceResult, Resource, ResourceContents};
+use rmcp::model::{ListResourcesResult, ReadResourceResult, Resource, ResourceContents};
 
+use super::paging;
 use crate::base::error::Result;
 use crate::client::briefs::{self, Brief};
 use crate::client::project::Project;
@@ -53,8 +54,15 @@ fn all(project: &Project) -> Result<Vec<(Resource, Source)>> {
     Ok(found)
 }
 
-pub fn list(project: &Project) -> Result<Vec<Resource>> {
-    Ok(all(project)?.into_iter().map(|(resource, _)| resource).collect())
+/// A cursor is the URI with which its page begins. None for one that names no resource.
+pub fn list(project: &Project, cursor: Option<&str>) -> Result<Option<ListResourcesResult>> {
+    let resources = all(project)?.into_iter().map(|(resource, _)| resource);
+    let rest = resources.skip_while(|resource| cursor.is_some_and(|cursor| resource.uri != cursor));
+    let mut pages = paging::in_pages(rest.collect()).into_iter();
+    let Some(first) = pages.next().or_else(|| cursor.is_none().then(Vec::new)) else { return Ok(None) };
+    let mut listed = ListResourcesResult::with_all_items(first);
+    listed.next_cursor = pages.flatten().next().map(|resource| resource.uri);
+    Ok(Some(listed))
 }
 
 pub fn read(project: &Project, uri: &str) -> Result<Option<ReadResourceResult>> {

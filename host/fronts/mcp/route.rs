@@ -22,7 +22,7 @@ pub fn appends() -> ToolAnnotations {
 }
 
 /// Without references, which not every model's API takes, and without Rust's number formats, which clients warn of.
-fn schema<Shape: JsonSchema>() -> Arc<JsonObject> {
+pub fn schema<Shape: JsonSchema>() -> Arc<JsonObject> {
     let settings =
         SchemaSettings::draft2020_12().with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
     let mut schema = settings.into_generator().into_root_schema_for::<Shape>();

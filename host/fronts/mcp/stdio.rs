@@ -4,6 +4,7 @@
 //! its id. Either leaves a client waiting.
 
 use std::io::{self, BufRead, Read, Write};
+use std::sync::Arc;
 
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -12,19 +13,22 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use super::paging::Pages;
+
 const LINE_LIMIT: u64 = 16 << 20;
 
 pub struct Lines {
     incoming: mpsc::UnboundedReceiver<ClientJsonRpcMessage>,
     has_asked: bool,
+    pages: Arc<Pages>,
 }
 
 impl Lines {
     /// Reads on a plain thread, because the runtime would wait for a blocked read of its own when it shuts down.
-    pub fn open() -> Self {
+    pub fn open(pages: Arc<Pages>) -> Self {
         let (sender, incoming) = mpsc::unbounded_channel();
         std::thread::spawn(move || read_all(&sender));
-        Self { incoming, has_asked: false }
+        Self { incoming, has_asked: false, pages }
     }
 }
 
@@ -89,9 +93,10 @@ impl Transport<RoleServer> for Lines {
 
     fn send(
         &mut self,
-        message: ServerJsonRpcMessage,
+        mut message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         self.has_asked |= matches!(message, JsonRpcMessage::Request(_));
+        self.pages.fit(&mut message);
         std::future::ready(write(&message))
     }
 

@@ -3,7 +3,7 @@
 use rmcp::handler::server::tool::ToolRoute;
 
 use super::route::{self, blocking_tool, tool};
-use super::{Server, answers, confirmation, draft, inputs, research};
+use super::{Server, answers, calls, confirmation, draft, inputs, paging, research};
 
 /// In the order in which a lead needs them.
 pub fn routes() -> Vec<ToolRoute<Server>> {
@@ -23,7 +23,7 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
             "Reads the whole draft: answers, decisions, requirements, scope, and the workers' claims with their \
              evidence and classification (agreed, contested, refuted or unverified). Also what the workers propose. \
              Show it to the user after research.",
-            inputs::Which::draft,
+            inputs::ReadDraft::run,
         ),
         tool::<inputs::Start, answers::Started>(
             "start",
@@ -42,7 +42,7 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
             "research",
             &appends.clone().open_world(true),
             "Runs the workers: they research the repository read-only, refute each other and answer direct \
-             questions. It can take minutes and spends model tokens. After a cancellation or a timeout, call it \
+             questions. It returns their findings. It can take minutes and spends model tokens. After a cancellation or a timeout, call it \
              again: finished work is kept. Unchanged inputs are not researched twice.",
             |call| Box::pin(research::research(call)),
         ),
@@ -118,4 +118,14 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
             inputs::Reopen::run,
         ),
     ]
+}
+
+pub fn more() -> ToolRoute<Server> {
+    tool::<paging::More, paging::Page>(
+        paging::TOOL,
+        &route::appends().read_only(true),
+        "Reads what a long answer has left out, a page at a time. Take the arguments from that answer's key more. It \
+         repeats no write.",
+        |call| Box::pin(async move { call.service.pages.page(calls::read(&call)?).map(calls::answered) }),
+    )
 }

@@ -1,14 +1,13 @@
 //! What a task's tools answer: of its status, only what the present stop needs.
 
-use rmcp::model::CallToolResponse;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use super::background::Course;
 use super::onward::{NextArguments, Onward};
+use crate::fronts::mcp::actions::Call;
 use crate::fronts::mcp::answers::{Question, answers};
-use crate::fronts::mcp::{calls, fitting};
+pub use crate::fronts::mcp::calls::answered;
 use crate::fronts::wording::{lifecycle as wording, verdict};
 use crate::model::lifecycle::{CallFailure, OpenQuestion, OptionRow, StageRow, StageState, TaskStatus, Wait};
 
@@ -116,7 +115,7 @@ answers! {
         pub path: String,
         pub digest: String,
         pub approved: bool,
-        /// In Markdown. A very long plan is cut, and then says so.
+        /// In Markdown.
         pub text: String,
         pub next_tool: Option<String>,
     }
@@ -125,20 +124,8 @@ answers! {
         pub task_key: String,
         /// The page for the user to open, from the project's root.
         pub path: String,
-        /// In Markdown. A very long report is cut, and then says so.
+        /// In Markdown.
         pub text: String,
-    }
-}
-
-pub fn answered(answer: impl Serialize) -> CallToolResponse {
-    calls::answered(fitting::fitted(json!(answer)))
-}
-
-/// For a text whose end matters least. `rest` says where the remainder is.
-pub fn cut(text: String, most_characters: usize, rest: &str) -> String {
-    match text.char_indices().nth(most_characters) {
-        Some((end, _)) => format!("{}\n\nThe rest is left out for length. {rest}", &text[..end]),
-        None => text,
     }
 }
 
@@ -155,6 +142,11 @@ impl Standing {
         let Onward { next_tool, next_arguments } = Onward::of(&status, course, is_working);
         let details = has_details(&status).then(|| wording::details(&status));
         let options = if wait == Some(Wait::Selection) { status.options } else { Vec::new() };
+        let way_on = (wait.is_some() && next_tool.is_none()).then_some(status.next);
+        // Such a way on is about the task's brief, and its arguments are not those of a task's tools.
+        let advice = way_on.as_deref().and_then(Call::for_command).filter(Call::has_an_action);
+        let mut notes = job.map(|job| job.take_notes()).unwrap_or_default();
+        notes.extend(advice.as_ref().map(|call| format!("If the user agrees: {call}")));
         Self {
             task_key: status.task_key.to_string(),
             working: is_working,
@@ -182,8 +174,8 @@ impl Standing {
             calls: status.calls,
             expected_calls: status.expected_calls,
             max_calls: status.max_calls,
-            notes: job.map(|job| job.take_notes()).unwrap_or_default(),
-            for_user: (wait.is_some() && next_tool.is_none()).then_some(status.next),
+            notes,
+            for_user: way_on.filter(|_| advice.is_none()),
             next_tool: next_tool.map(String::from),
             next_arguments,
         }

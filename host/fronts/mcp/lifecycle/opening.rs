@@ -1,6 +1,5 @@
 //! Opens the task that a tool names, and answers about it.
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rmcp::model::CallToolResponse;
@@ -11,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::answers::{self, Decision, Said, Standing};
 use super::background::Background;
 use crate::app::lifecycle::Lifecycle;
-use crate::base::error::{Error, Result, Warn};
+use crate::base::error::{Result, Warn};
 use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::fronts::mcp::calls::{self, ToolCall, arguments};
+pub use crate::fronts::mcp::paths::inside_the_project;
 use crate::fronts::terminal::messages;
 use crate::model::lifecycle::Request;
 
@@ -40,15 +40,6 @@ arguments! {
 pub struct Tasks {
     pub project: Project,
     pub background: Arc<Background>,
-}
-
-/// The server runs outside the lead's sandbox, and must not read for it what the lead may not.
-pub fn inside_the_project(project: &Project, typed: &str) -> Result<PathBuf> {
-    let real = project.relative(&project.root.join(typed)).map(|relative| project.root.join(relative));
-    real.filter(|path| path.is_file()).ok_or_else(|| {
-        Error::usage(format!("{typed:?} is no file inside the project."))
-            .hint("Give the file's path from the project's root.")
-    })
 }
 
 /// Fits a function of the tasks to the server's ways of calling, which give it only the project.

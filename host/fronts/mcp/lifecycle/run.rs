@@ -46,6 +46,11 @@ arguments! {
         max_calls: Option<u32>,
         /// At the user's wish, skips to this phase or goes back to it: requirements-discovery, error-analysis, implementation-option-selection, implementation-planning or final-verification.
         from: Option<String>,
+        /// The kind of work, which names the branch: bugfix, feature, refactor, ops or improvement.
+        category: Option<String>,
+        /// Takes back the user's consent to running commands without a sandbox.
+        #[serde(default)]
+        require_sandbox: bool,
         /// Enters a task again after its hand-off, to fix the bug in about.
         #[serde(default)]
         fix_cycle: bool,
@@ -82,6 +87,8 @@ impl Run {
             critic: owned(&self.critic),
             max_calls: self.max_calls,
             from: owned(&self.from),
+            category: owned(&self.category),
+            sandbox: self.require_sandbox.then_some(true),
             fix_cycle: self.fix_cycle,
             ..Flags::default()
         })
