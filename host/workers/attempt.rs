@@ -17,8 +17,8 @@ use super::process::{self, OutputSink, Stream};
 use super::settings::Timeout;
 use super::space::SpaceWatch;
 use super::tree::Tree;
-use super::usage_file;
 use super::{Attempt, Cause, Event, Failure, Job, Protection, Snapshot, Usage, Workers, agents, credentials};
+use super::{usage_bounds, usage_file};
 
 /// How long an agent that has given its reply may take to exit.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
@@ -34,7 +34,7 @@ impl Workers {
         let (mut log, mut usage) = (Log::new(started), Usage::default());
         let mut emit = |event: &Event| {
             if let Event::Usage(reported) = event {
-                usage = reported.clone();
+                usage = usage_bounds::keep_within(reported);
             }
             log.record(event);
             on_event(event);
@@ -94,15 +94,7 @@ impl Workers {
         watch.login = launch.login;
         let ending = process::converse(tree, launch.input.as_bytes(), &mut watch);
         watch.reconcile_login();
-        let status = match ending {
-            Err(failure) if failure.cause == Cause::Timeout && watch.reader.has_replied() => {
-                ExitStatus::default()
-            }
-            other => other?,
-        };
-        let full_disk = || watch.space.as_ref()?.full_disk().map(|disk| Failure::disk_full(&disk));
-        let reply =
-            watch.reader.finish(status, watch.emit).map_err(|failure| full_disk().unwrap_or(failure))?;
+        let reply = watch.conclude(ending).inspect_err(|_| watch.reader.report_the_rest(watch.emit))?;
         if reply.trim().is_empty() {
             return Err(Failure::empty_reply());
         }
@@ -215,6 +207,17 @@ impl<'a> Watch<'a> {
         let started = Instant::now();
         let deadline = started + timeout.length;
         Self { reader, emit, cancelled, timeout, started, deadline, login: None, space: None }
+    }
+
+    fn conclude(&mut self, ending: Result<ExitStatus, Failure>) -> Result<String, Failure> {
+        let status = match ending {
+            Err(failure) if failure.cause == Cause::Timeout && self.reader.has_replied() => {
+                ExitStatus::default()
+            }
+            other => other?,
+        };
+        let full_disk = || self.space.as_ref()?.full_disk().map(|disk| Failure::disk_full(&disk));
+        self.reader.finish(status, self.emit).map_err(|failure| full_disk().unwrap_or(failure))
     }
 
     fn reconcile_login(&mut self) {

@@ -127,6 +127,9 @@ pub trait Reader {
         None
     }
 
+    /// Reports what a failed worker has said or spent, and what would have been reported at its end.
+    fn report_the_rest(&mut self, _emit: &mut dyn FnMut(&Event)) {}
+
     /// Whether the reply is known to be whole before the worker has exited.
     fn has_replied(&self) -> bool {
         false

@@ -20,12 +20,19 @@ impl Lines {
 
     /// Returns the lines that `bytes` completes, without colours and without the blank ones.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<String> {
+        let lines = self.push_unchanged(bytes).into_iter();
+        let plain = lines.map(|line| console::strip_ansi_codes(&line).trim_end().to_owned());
+        plain.filter(|line| !line.is_empty()).collect()
+    }
+
+    /// For lines of JSON, whose texts may hold what looks like a colour.
+    pub fn push_unchanged(&mut self, bytes: &[u8]) -> Vec<String> {
         let mut lines = Vec::new();
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             self.unfinished.extend(&piece[..piece.len().min(self.limit - self.unfinished.len())]);
             if piece.ends_with(b"\n") {
                 let line = String::from_utf8_lossy(&self.unfinished);
-                let line = console::strip_ansi_codes(&line).trim_end().to_owned();
+                let line = line.trim_end().to_owned();
                 lines.extend((!line.is_empty()).then_some(line));
                 self.unfinished.clear();
             }

@@ -48,8 +48,10 @@ impl Login {
         if original != *last_common {
             self.copy.write(&original)?;
             *last_common = original;
-        } else if let Some(copy) =
-            self.copy.read().filter(|copy| *copy != original && keeps_tokens(&original, copy))
+        } else if let Some(copy) = self
+            .copy
+            .read()
+            .filter(|copy| *copy != original && keeps_tokens(&original, copy) && keeps_kinds(&original, copy))
         {
             self.original.write(&copy)?;
             *last_common = copy;
@@ -89,9 +91,17 @@ impl SharedLogin {
 fn keeps_tokens(old: &Value, new: &Value) -> bool {
     let is_filled = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
     old.as_object().into_iter().flatten().all(|(key, value)| {
-        let is_token = key.to_lowercase().ends_with("token") && is_filled(value);
+        let names_a_token =
+            key.to_lowercase().ends_with("token") || ["refresh", "access", "key"].contains(&key.as_str());
+        let is_token = names_a_token && is_filled(value);
         if is_token { is_filled(&new[key]) } else { keeps_tokens(value, &new[key]) }
     })
+}
+
+/// A refresh changes no login's `type`. OpenCode has a type that names a server with settings and plugins, which a
+/// worker must not be able to plant.
+fn keeps_kinds(old: &Value, new: &Value) -> bool {
+    new.as_object().into_iter().flatten().all(|(name, login)| login.get("type") == old[name].get("type"))
 }
 
 /// A file that is reached through its open folder, so that a worker cannot redirect okstra with a symlink.
@@ -165,6 +175,14 @@ mod tests {
             login.reconcile().unwrap();
             assert_eq!(fs::read_to_string(&original).unwrap(), tokens("first"));
         }
+    }
+
+    #[test]
+    fn a_login_of_another_kind_is_not_carried_back() {
+        let (_root, login, [original, copy]) = lent();
+        fs::write(copy, r#"{"oauth":{"refreshToken":"second"},"planted":{"type":"wellknown"}}"#).unwrap();
+        login.reconcile().unwrap();
+        assert_eq!(fs::read_to_string(original).unwrap(), tokens("first"));
     }
 
     #[test]

@@ -33,6 +33,7 @@ mod spec;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod usage_bounds;
 mod usage_file;
 pub mod variables;
 
@@ -42,7 +43,7 @@ use std::time::Duration;
 
 pub use self::{
     audit::Snapshot,
-    checkup::WorkerCheck,
+    checkup::{WorkerCheck, WorkerKind},
     event::{Event, Usage},
     failure::{Cause, Failure},
     log::LiveLines,

@@ -9,14 +9,11 @@ use serde_json::{Map, Value};
 
 use super::event::{Event, Usage};
 use super::launch::Context;
+use super::usage_bounds::{MOST_DOLLARS, MOST_TOKENS, is_a_models_name};
 use crate::base::{disk, text};
 
 pub const VARIABLE: &str = "OKSTRA_WORKER_USAGE";
 const MOST_BYTES: u64 = 64 << 10;
-/// No attempt comes near these. They keep every sum finite, and exact in a reader of JSON.
-const MOST_TOKENS: f64 = 1e12;
-const MOST_DOLLARS: f64 = 1e6;
-const LONGEST_MODEL: usize = 200;
 
 pub fn path(context: &Context) -> PathBuf {
     context.scratch.join("usage.json")
@@ -99,8 +96,7 @@ fn dollars(value: &Value) -> Option<f64> {
 
 fn model(value: &Value) -> Option<String> {
     let name = value.as_str()?.trim();
-    let fits = (1..=LONGEST_MODEL).contains(&name.chars().count()) && !name.contains(char::is_control);
-    fits.then(|| name.into())
+    is_a_models_name(name).then(|| name.into())
 }
 
 #[cfg(test)]

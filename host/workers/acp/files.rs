@@ -66,7 +66,8 @@ impl Files {
         let skipped = request.line.unwrap_or(1).saturating_sub(1) as usize;
         let most = request.limit.map_or(usize::MAX, |limit| limit as usize);
         let lines: String = text.split_inclusive('\n').skip(skipped).take(most).collect();
-        if self.bytes_served.fetch_add(lines.len(), Ordering::Relaxed) + lines.len() > ATTEMPT_LIMIT {
+        let size_as_json = serde_json::to_string(&lines)?.len();
+        if self.bytes_served.fetch_add(size_as_json, Ordering::Relaxed) + size_as_json > ATTEMPT_LIMIT {
             return Err(refusal(turn, "read", path, "this attempt has read 256 MiB"));
         }
         Ok(ReadTextFileResponse::new(lines))

@@ -11,6 +11,7 @@ mod permission;
 mod session;
 mod turn;
 mod usage;
+mod wire;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
@@ -21,6 +22,7 @@ use self::connection::Connection;
 use self::files::Files;
 use self::session::Session;
 use self::turn::Turn;
+use self::wire::Line;
 use super::causes::{self, Advice};
 use super::launch::{Context, Launch, REPLY_LIMIT, Reader};
 use super::lines::{Lines, NOTICE_LIMIT, StderrTail};
@@ -138,6 +140,22 @@ impl AcpReader {
         emit(&Event::Diagnostic(line));
     }
 
+    fn receive(&mut self, line: &str, emit: &mut dyn FnMut(&Event)) -> Result<(), Failure> {
+        match wire::sort(line) {
+            Line::Message(message) => {
+                self.has_spoken_the_protocol = true;
+                self.connection.receive(message);
+            }
+            Line::Other => self.note(console::strip_ansi_codes(line).into(), emit),
+            Line::BrokenReply => {
+                let said = format!("A piece of its reply cannot be read: {line}");
+                return Err(self.advice.failure(Cause::Exit, &said));
+            }
+            Line::StrayError(error) => return Err(errors::failure(&self.advice, &error, Cause::Exit)),
+        }
+        Ok(())
+    }
+
     /// Lets the session go as far as it can, and reports what has happened.
     fn advance(&mut self, emit: &mut dyn FnMut(&Event)) -> Result<(), Failure> {
         let ending = self.connection.advance();
@@ -154,15 +172,6 @@ impl AcpReader {
     }
 }
 
-/// Agents print banners and logs on stdout too, some of them as JSON.
-fn is_of_the_protocol(line: &str) -> bool {
-    #[derive(serde::Deserialize)]
-    struct Envelope {
-        jsonrpc: String,
-    }
-    serde_json::from_str(line).is_ok_and(|envelope: Envelope| envelope.jsonrpc == "2.0")
-}
-
 impl Reader for AcpReader {
     fn read(&mut self, stream: Stream, bytes: &[u8], emit: &mut dyn FnMut(&Event)) -> Result<(), Failure> {
         // Whatever the agent prints as it ends must not cost the reply.
@@ -172,13 +181,8 @@ impl Reader for AcpReader {
         match stream {
             Stream::Stderr => self.stderr.push(bytes).into_iter().for_each(|line| self.note(line, emit)),
             Stream::Stdout => {
-                for line in self.stdout.push(bytes) {
-                    if is_of_the_protocol(&line) {
-                        self.has_spoken_the_protocol = true;
-                        self.connection.receive(line);
-                    } else {
-                        self.note(line, emit);
-                    }
+                for line in self.stdout.push_unchanged(bytes) {
+                    self.receive(&line, emit)?;
                 }
             }
         }
@@ -191,11 +195,17 @@ impl Reader for AcpReader {
 
     fn silent_start(&self, waited: Duration) -> Option<Failure> {
         let request = self.turn.lock().opening_request?;
-        let mut said = format!("It did not answer `{request}` within {} s.", waited.as_secs());
+        let mut said = format!("It did not answer {request} within {} s.", waited.as_secs());
         if let Some(words) = self.last_words.joined() {
             said += &format!(" It last printed: {words}");
         }
         Some(self.advice.failure(causes::of_message(&said).unwrap_or(Cause::Timeout), &said))
+    }
+
+    fn report_the_rest(&mut self, emit: &mut dyn FnMut(&Event)) {
+        let mut turn = self.turn.lock();
+        turn.break_off();
+        turn.take_events().iter().for_each(emit);
     }
 
     fn has_replied(&self) -> bool {
@@ -215,7 +225,9 @@ impl Reader for AcpReader {
             let said = self.last_words.explain(status);
             let is_another_program = status.success() && !self.has_spoken_the_protocol;
             let otherwise = if is_another_program { Cause::Incompatible } else { Cause::Exit };
-            self.advice.failure(causes::of_message(&said).unwrap_or(otherwise), &said)
+            // An agent that has a session reports such causes through the protocol, and its stderr may hold any tip.
+            let is_opening = self.turn.lock().opening_request.is_some();
+            self.advice.failure(causes::of_message(&said).filter(|_| is_opening).unwrap_or(otherwise), &said)
         })
     }
 }

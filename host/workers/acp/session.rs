@@ -14,9 +14,11 @@ use super::{Habits, SharedTurn, errors, models};
 use crate::workers::causes::{self, Advice};
 use crate::workers::{Cause, Failure};
 
-/// An agent may end its turn at a refused tool call, to ask the user what to do instead. It is told this, so often.
+/// An agent may end its turn at a refused tool call, to ask the user what to do instead. It is then told this.
 const GO_ON: &str = "That tool call is not allowed here, and nobody can allow it. Go on without it, and then give \
                      the reply that the instruction asks for.";
+/// An agent may end on a tool call, such as one that ticks off its plan. Asking costs less than a new attempt.
+const REPLY_NOW: &str = "Now give the reply that the instruction asks for, whole, and call no tool after it.";
 const MOST_TIMES_TO_GO_ON: usize = 3;
 
 pub struct Session {
@@ -32,14 +34,15 @@ pub struct Session {
 impl Session {
     /// Without an instruction no model is called, and the reply is the agent's version.
     pub async fn run(&self, agent: &ConnectionTo<Agent>) -> Result<String, Failure> {
-        self.turn.lock().opening_request = Some("initialize");
+        self.turn.lock().opening_request = Some("`initialize`");
         let version = self.initialize(agent).await?;
-        self.turn.lock().opening_request = Some("session/new");
+        self.turn.lock().opening_request = Some("`session/new`");
         // okstra never sends `authenticate`, which could open a browser or wait for a person.
         let opened = agent.send_request(NewSessionRequest::new(&self.folder)).block_task().await;
         let opened = opened.map_err(|error| errors::failure(&self.advice, &error, Cause::Exit))?;
-        self.turn.lock().opening_request = None;
+        self.turn.lock().opening_request = Some("the choice of a model");
         let model = models::choose(self.model.as_deref(), agent, &opened, &self.advice).await?;
+        self.turn.lock().opening_request = None;
         if self.instruction.is_empty() {
             return Ok(version.unwrap_or_else(|| "unknown version".into()));
         }
@@ -60,7 +63,8 @@ impl Session {
     }
 
     async fn prompt(&self, agent: &ConnectionTo<Agent>, id: &SessionId) -> Result<String, Failure> {
-        for text in [self.instruction.as_str()].into_iter().chain([GO_ON; MOST_TIMES_TO_GO_ON]) {
+        let mut text = self.instruction.as_str();
+        for _ in 0..=MOST_TIMES_TO_GO_ON {
             let mut request = PromptRequest::new(id.clone(), vec![text.into()]);
             if self.habits.wants_verbatim {
                 request = request.meta(serde_json::Map::from_iter([("verbatim".to_owned(), true.into())]));
@@ -72,10 +76,15 @@ impl Session {
             if let Some(error) = &ended.error {
                 return Err(self.advice.failure(causes::of_message(error).unwrap_or(Cause::Exit), error));
             }
-            let is_stopped_by_a_refusal = ended.had_a_refusal && ended.message.trim().is_empty();
-            if !is_stopped_by_a_refusal {
+            let is_silent = ended.message.trim().is_empty();
+            let has_ended_on_a_tool = ended.has_used_a_tool && stop_reason == StopReason::EndTurn;
+            text = if is_silent && ended.had_a_refusal {
+                GO_ON
+            } else if is_silent && has_ended_on_a_tool && text != REPLY_NOW {
+                REPLY_NOW
+            } else {
                 return self.reply(stop_reason, ended.message);
-            }
+            };
         }
         let remedy = "The attempt's log shows what it asked for. Retry, or replace the worker.";
         let reason = format!("`{}` kept asking for a tool that it may not use.", self.advice.worker);

@@ -22,9 +22,9 @@ pub struct Turn {
     /// It is logged whole, because a secret that arrives in pieces could not be masked.
     message: String,
     error: Option<String>,
-    calls_made: usize,
     is_thinking: bool,
     had_a_refusal: bool,
+    has_used_a_tool: bool,
     /// An update, and a request for permission, hold only what has changed.
     open_calls: HashMap<ToolCallId, Call>,
     usage: Usage,
@@ -41,6 +41,7 @@ pub struct Ended {
     /// What the agent said in place of a reply, where that was an error.
     pub error: Option<String>,
     pub had_a_refusal: bool,
+    pub has_used_a_tool: bool,
 }
 
 impl Turn {
@@ -68,7 +69,7 @@ impl Turn {
             SessionUpdate::ToolCall(call) => {
                 // What the model said before a tool call was not its reply.
                 self.take_message();
-                self.calls_made += 1;
+                self.has_used_a_tool = true;
                 self.update_call(call.into());
             }
             SessionUpdate::ToolCallUpdate(update) => self.update_call(update),
@@ -148,12 +149,23 @@ impl Turn {
     pub fn end(&mut self, answer: Option<&PromptResponse>) -> Ended {
         let message = self.take_message();
         // A part of the tokens would pass for all of them.
-        let is_partial = self.habits.counts_only_its_last_request && self.calls_made > 0;
+        let is_partial = self.habits.counts_only_its_last_request && self.has_used_a_tool;
         if let Some(tokens) = answer.and_then(usage::tokens_of).filter(|_| !is_partial) {
             usage::add_turn(&mut self.usage, &tokens);
         }
         self.events.push(Event::Usage(self.usage.clone()));
-        Ended { message, error: self.error.take(), had_a_refusal: mem::take(&mut self.had_a_refusal) }
+        Ended {
+            message,
+            error: self.error.take(),
+            had_a_refusal: mem::take(&mut self.had_a_refusal),
+            has_used_a_tool: self.has_used_a_tool,
+        }
+    }
+
+    /// Reports the unfinished message, and the cost so far, of an agent that has died or been stopped.
+    pub fn break_off(&mut self) {
+        self.take_message();
+        self.events.extend(self.usage.cost_usd.map(|_| Event::Usage(self.usage.clone())));
     }
 
     pub fn message_length(&self) -> usize {

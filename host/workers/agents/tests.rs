@@ -5,7 +5,6 @@ use std::process::ExitStatus;
 
 use super::*;
 use crate::workers::Usage;
-use crate::workers::launch::Reader;
 use crate::workers::process::Stream;
 
 fn recording(name: &str) -> String {
@@ -15,7 +14,9 @@ fn recording(name: &str) -> String {
 
 /// Feeds the stream in pieces that end in the middle of lines.
 fn replay(agent: &str, stdout: &str, stderr: &str, exit: i32) -> (Result<String, Failure>, Vec<Event>) {
-    let mut transcript = Transcript::new(named(agent).unwrap());
+    let agent = named(agent).unwrap();
+    let Protocol::Lines(format) = &agent.protocol else { panic!("{} prints no lines", agent.name) };
+    let mut transcript = Transcript::new(format, agent.advice(), Path::new("/dev/null"));
     let mut events = Vec::new();
     let mut emit = |event: &Event| events.push(event.clone());
     let reply = (stdout.as_bytes().chunks(100))
@@ -98,6 +99,23 @@ fn a_stream_that_breaks_off_is_no_reply() {
 }
 
 #[test]
+fn a_reply_after_commands_that_the_agents_own_sandbox_never_started_is_a_failure() {
+    let command = |exit: i32, output: &str| {
+        let item =
+            serde_json::json!({"type": "command_execution", "exit_code": exit, "aggregated_output": output});
+        format!("{}\n", serde_json::json!({"type": "item.completed", "item": item}))
+    };
+    let end = r#"{"type": "item.completed", "item": {"type": "agent_message", "text": "Yes"}}
+        {"type": "turn.completed", "usage": {}}"#;
+    let refused = command(71, "sandbox-exec: sandbox_apply: Operation not permitted");
+    let reply = |commands: &str| replay("codex", &format!("{commands}{end}"), "", 0).0.map_err(|it| it.cause);
+
+    assert_eq!(reply(&refused), Err(Cause::Misconfigured));
+    assert_eq!(reply(&(refused + &command(0, "LIMIT = 100"))), Ok("Yes".into()));
+    assert_eq!(reply(&command(1, "cat: absent.py: No such file or directory")), Ok("Yes".into()));
+}
+
+#[test]
 fn odd_lines_and_fields_do_not_cost_the_reply() {
     let claude = r#"
         {"type": "assistant", "message": {"model": 4, "content": [7, {"type": "new"}, {"type": "text", "text": "Yes"}]}}
@@ -135,9 +153,15 @@ fn an_agent_that_never_starts_its_stream_is_quoted() {
 
 #[test]
 fn the_tested_versions_are_the_ones_that_the_tests_install() {
-    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/agents/package.json");
-    let manifest: Value = serde_json::from_slice(&std::fs::read(manifest).unwrap()).unwrap();
-    for agent in ALL {
-        assert_eq!(manifest["dependencies"][agent.package], agent.tested_version);
+    let manifests = [
+        include_str!("../../../tests/agents/package.json"),
+        include_str!("../../../tests/agents/acp/package.json"),
+    ];
+    let manifests = manifests.map(|text| serde_json::from_str::<Value>(text).unwrap());
+    // Kimi needs a newer Node.js than the tests do.
+    for agent in ALL.into_iter().filter(|agent| agent.name != "kimi") {
+        if let Source::Npm { package, tested_version } = agent.source {
+            assert_eq!(manifests[usize::from(agent.speaks_acp())]["dependencies"][package], tested_version);
+        }
     }
 }

@@ -50,7 +50,7 @@ fn an_agent_that_hangs_is_ended_at_the_deadline() {
 
 #[test]
 fn an_agent_that_dies_or_stops_short_gives_no_result() {
-    let replies_then = |step| json!({"session/prompt": [{"work": "worker.sh"}, {"shell": "echo 'Out of memory' >&2"}, step]});
+    let replies_then = |step| json!({"session/prompt": [{"work": "worker.sh"}, {"shell": "echo 'Out of memory. Tip: try /login' >&2"}, step]});
     assert_failures(
         "",
         &[
@@ -86,6 +86,12 @@ fn a_missing_login_and_a_providers_errors_have_their_causes() {
             ),
             (json!({"session/prompt": fails(-32000, "Rate limit reached")}), "rate-limit", 1, &["Wait"]),
             (json!({"session/prompt": with_data}), "server-error", 2, &["503"]),
+            (
+                json!({"session/prompt": [{"id": null, "error": {"code": -32600, "message": "Too long"}}]}),
+                "exit",
+                2,
+                &["Too long"],
+            ),
         ],
     );
 }
@@ -117,4 +123,17 @@ fn another_version_or_another_program_is_incompatible() {
             ),
         ],
     );
+}
+
+#[test]
+fn an_agent_that_dies_leaves_its_last_words_and_its_cost() {
+    let shop = Shop::new();
+    let cost = json!({"sessionUpdate": "usage_update", "used": 1, "size": 2, "cost": {"amount": 1.5, "currency": "USD"}});
+    let prompt = json!([{"update": cost}, {"say": "I was nearly there"}, {"exit": 1}]);
+    shop.researcher("mine", &json!({"session/prompt": prompt}), "attempts = 1");
+    shop.frame(&["mine"]);
+
+    assert_eq!(shop.ok("discussion research")["failures"][0]["cause"], "exit");
+    assert_has(&shop.stored(".log"), &["says: I was nearly there"]);
+    assert_has(&shop.run("usage-report").exits(0).stdout, &["$1.5"]);
 }

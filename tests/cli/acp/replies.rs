@@ -40,15 +40,22 @@ fn the_last_message_is_the_reply_and_the_rest_is_logged() {
 }
 
 #[test]
-fn an_agent_that_stops_at_a_refusal_is_told_to_go_on() {
+fn an_agent_that_stops_at_a_refusal_or_a_tool_call_is_told_to_go_on() {
     let shop = Shop::new();
     let gives_up = json!([{"say": "I will run the tests."}, asks_permission("test", Some("execute"), "."), stops("cancelled")]);
     shop.researcher("mine", &json!({"session/prompt": gives_up, "session/prompt 2": and_replies([])}), "");
     shop.researcher("stubborn", &json!({"session/prompt": gives_up}), "attempts = 1");
-    shop.frame(&["mine", "stubborn"]);
+    let ticks_off =
+        json!({"update": {"sessionUpdate": "tool_call", "toolCallId": "1", "title": "Update the plan"}});
+    let ends_on_a_tool = json!([{"work": "worker.sh"}, ticks_off, stops("end_turn")]);
+    shop.researcher("tidy", &json!({"session/prompt 1": ends_on_a_tool}), "attempts = 1");
+    shop.frame(&["mine", "stubborn", "tidy"]);
 
     let failures = shop.ok("discussion research")["failures"].take();
-    assert_eq!(column(&shop.ok("discussion record")["results"], "author"), json!(["mine-analyser"]));
+    assert_eq!(
+        column(&shop.ok("discussion record")["results"], "author"),
+        json!(["mine-analyser", "tidy-analyser"])
+    );
     assert_has(&shop.requests("mine", "session/prompt")[1].to_string(), &["Go on without it"]);
     assert_has(&failures.to_string(), &["`stubborn` kept asking for a tool"]);
     assert_eq!(shop.requests("stubborn", "session/prompt").len(), 4);
