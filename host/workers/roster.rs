@@ -1,7 +1,5 @@
 //! Finds the workers that the user names, and chooses some when the user names none.
 
-use std::collections::BTreeSet;
-
 use super::Workers;
 use super::agents::{self, Agent};
 use super::config::{Config, MAX_ANALYSERS};
@@ -55,8 +53,8 @@ fn default_roster(config: &Config, is_in_use: impl Fn(&Agent) -> bool) -> Vec<Sp
     }
     let mut names: Vec<_> = config.own_workers().take(MAX_ANALYSERS).collect();
     if names.is_empty() {
-        let in_use: Vec<_> = agents::ALL.into_iter().filter(|agent| is_in_use(agent)).collect();
-        names = different_providers_first(&in_use).into_iter().cycle().take(DEFAULT_ANALYSERS).collect();
+        let in_use = agents::ALL.into_iter().filter(|agent| is_in_use(agent)).collect();
+        names = different_providers_first(in_use).into_iter().cycle().take(DEFAULT_ANALYSERS).collect();
     }
     if names.is_empty() {
         names.push(SCOUT);
@@ -64,19 +62,15 @@ fn default_roster(config: &Config, is_in_use: impl Fn(&Agent) -> bool) -> Vec<Sp
     names.into_iter().map(|name| config.spec_of(name)).collect()
 }
 
-/// Models of one provider share their blind spots. An agent that fronts any provider may or may not add one, so it
-/// comes after those that surely do, and before one that surely does not.
-fn different_providers_first(agents: &[&Agent]) -> Vec<&'static str> {
-    let (mut new, mut unknown, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
-    let mut providers = BTreeSet::new();
-    for agent in agents {
-        match agent.provider {
-            Some(provider) if providers.insert(provider) => new.push(agent.name),
-            Some(_) => repeated.push(agent.name),
-            None => unknown.push(agent.name),
-        }
+/// Models of one provider share their blind spots. Each tried agent that runs its maker's models adds a provider, and
+/// one that fronts any provider may not.
+fn different_providers_first(mut agents: Vec<&Agent>) -> Vec<&'static str> {
+    // An adapter that has never met its agent must not break a roster that works.
+    if agents.iter().any(|agent| agent.is_tried()) {
+        agents.retain(|agent| agent.is_tried());
     }
-    [new, unknown, repeated].concat()
+    agents.sort_by_key(|agent| agent.fronts_any_provider);
+    agents.iter().map(|agent| agent.name).collect()
 }
 
 #[cfg(test)]
@@ -101,13 +95,15 @@ mod tests {
 
     #[test]
     fn different_providers_come_first() {
-        assert_eq!(roster("", &["gemini", "antigravity", "kimi", "grok"]), "gemini grok kimi");
-        assert_eq!(roster("", &["gemini", "antigravity", "opencode"]), "gemini opencode antigravity");
-        assert_eq!(
-            roster("", &["opencode", "copilot", "antigravity", "claude"]),
-            "claude antigravity copilot"
-        );
+        assert_eq!(roster("", &["opencode", "gemini", "kimi", "grok"]), "gemini grok kimi");
+        assert_eq!(roster("", &["opencode", "copilot", "kimi"]), "kimi copilot opencode");
         assert_eq!(roster("", &["opencode", "claude"]), "claude opencode claude");
+    }
+
+    #[test]
+    fn an_untried_agent_is_taken_only_where_there_is_no_other() {
+        assert_eq!(roster("", &["antigravity", "claude"]), "claude claude claude");
+        assert_eq!(roster("", &["antigravity"]), "antigravity antigravity antigravity");
     }
 
     #[test]

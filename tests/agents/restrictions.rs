@@ -94,7 +94,7 @@ fn managed_settings_that_leave_codex_no_working_mode_fail_before_any_call() {
             machine.write("etc/codex/requirements.toml", requirements);
             assert_eq!(okstra(&machine, USER_NAMESPACES, &["doctor"])["problems"], json!([]));
             assert_has(&okstra(&machine, NO_USER_NAMESPACES, &["doctor"])["problems"], "requirements.toml");
-            assert_has(research(&machine, NO_USER_NAMESPACES, "codex"), "its managed settings forbid that");
+            assert_has(research(&machine, NO_USER_NAMESPACES, "codex"), "a test command failed in that mode");
             assert!(machine.model.requests_of("codex").is_empty());
         }
     });

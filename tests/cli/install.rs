@@ -73,6 +73,10 @@ fn geminis_extension_is_written_on_request_and_keeps_what_the_user_added() {
 
     assert_eq!(actions(&shop, "", 0), json!(["unchanged", "unchanged", "updated"]));
     assert_has(&shop.read(path), &[r#""MY_TOKEN": "${MY_TOKEN:-}""#, "${GEMINI_API_KEY:-}"]);
+    assert_has(
+        &shop.run("install --project --uninstall").exits(0).stdout,
+        &["extension of Gemini CLI stays"],
+    );
     assert_eq!(actions(&shop, "--uninstall", 0), json!(["removed", "removed", "removed"]));
 
     shop.write(path, r#"{"name": "okstra"}"#);

@@ -120,15 +120,17 @@ impl Report {
             Err(_) if is_missing && is_unused && *kind == WorkerKind::KnownAgent => {
                 self.absent.push(name.clone())
             }
-            // It may be another program of that name.
-            Err(failure) if is_unused && *kind == WorkerKind::KnownAgent => {
-                self.row(name, "cannot run");
-                self.advise(&failure.reason, &failure.remedy);
-            }
             Err(failure) if is_missing && is_unused && *kind == WorkerKind::BuiltInAgent => {
                 self.row(name, "not installed");
                 self.note(&failure.remedy);
                 self.advice.push(json!({ "message": failure.reason, "remedy": failure.remedy }));
+            }
+            // Nothing depends on it, and it may be another program of that name.
+            Err(failure)
+                if is_unused && matches!(kind, WorkerKind::BuiltInAgent | WorkerKind::KnownAgent) =>
+            {
+                self.row(name, "cannot run");
+                self.advise(&failure.reason, &failure.remedy);
             }
             Err(failure) => {
                 self.row(name, "cannot run");

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Also write the extension that has Gemini CLI pass your workers' keys to okstra. It holds only their names
     #[arg(long)]
     gemini_extension: bool,
-    /// Remove the skill, and the extension of Gemini CLI
+    /// Remove the skill. Without --project, also remove the extension of Gemini CLI
     #[arg(long)]
     uninstall: bool,
 }
@@ -76,6 +76,13 @@ impl Arguments {
         }
         let mut answer = json!({"dryRun": self.dry_run, "files": files});
         if self.uninstall {
+            if GeminiExtension::locate().is_some_and(|it| it.is_installed() && !is_wanted(&it)) {
+                lines.push(
+                    "\nThe extension of Gemini CLI stays, since all your projects share it. To remove it too, add \
+                     --gemini-extension."
+                        .into(),
+                );
+            }
             lines.push(
                 "\nNext: if you registered the MCP server, remove it as with: claude mcp remove okstra"
                     .into(),

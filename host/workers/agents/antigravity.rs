@@ -14,7 +14,7 @@ use crate::workers::launch::{Context, Launch};
 pub const AGENT: Agent = Agent {
     name: "antigravity",
     program: "agy",
-    provider: Some("Google"),
+    fronts_any_provider: false,
     source: Source::Installer("curl -fsSL https://antigravity.google/cli/install.sh | bash"),
     login_remedy: "Run `agy acp --login`. As the executor it cannot reach a login in the desktop's keyring.",
     // Its login is mostly in a keyring, so the only sign is that it has been used.

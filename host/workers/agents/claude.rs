@@ -16,7 +16,7 @@ use crate::workers::{Event, Protection, Usage};
 pub const AGENT: Agent = Agent {
     name: "claude",
     program: "claude",
-    provider: Some("Anthropic"),
+    fronts_any_provider: false,
     source: Source::Npm { package: "@anthropic-ai/claude-code", tested_version: "2.1.358" },
     login_remedy: "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY. Claude Code as the lead \
                    does not pass CLAUDE_CODE_OAUTH_TOKEN on.",

@@ -21,6 +21,8 @@ refuse() {
 
 if [ "$OKSTRA_CODEX_SANDBOX" != off ]; then
     try read-only "! $write" && exec "$0" exec --sandbox read-only "$@"
+    # Status 2 proves nothing: it is a version whose `sandbox` takes other arguments.
+    [ "$?:$OKSTRA_CODEX_SANDBOX" = 2:required ] && exec "$0" exec --sandbox read-only "$@"
     said=${said:-it let a write through}
     [ "$OKSTRA_CODEX_SANDBOX" = required ] && refuse no-sandbox
     printf '%s' "$said" >"$CODEX_HOME/fell-back"
@@ -31,7 +33,7 @@ case $?:$said in
 0:*) ;;
 # These prove nothing: a version whose `sandbox` takes other arguments, and macOS, where it always uses Seatbelt.
 2:* | *sandbox-exec*) ;;
-*) refuse full-access-forbidden ;;
+*) refuse full-access-failed ;;
 esac
 if [ "$OKSTRA_CODEX_SANDBOX" != off ]; then
     echo "okstra: Codex's own sandbox does not work here, so its shell has the network." >&2

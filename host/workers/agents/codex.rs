@@ -15,7 +15,7 @@ use crate::workers::{Event, Usage};
 pub const AGENT: Agent = Agent {
     name: "codex",
     program: "codex",
-    provider: Some("OpenAI"),
+    fronts_any_provider: false,
     source: Source::Npm { package: "@openai/codex", tested_version: "0.177.3" },
     login_remedy: "Run `codex login`, or set a valid CODEX_API_KEY. A login in the system's keyring is out of \
                    reach: set cli_auth_credentials_store = \"file\" in Codex's config.toml first.",
@@ -77,7 +77,7 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
 }
 
 fn users_home(context: &Context) -> PathBuf {
-    context.variable("CODEX_HOME").map_or_else(|| context.user_home().join(".codex"), PathBuf::from)
+    super::home::users_folder(context, "CODEX_HOME", ".codex")
 }
 
 fn settings(users_home: &Path, project: &Path) -> io::Result<Table> {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Caution, Finding, left_in};
-use crate::workers::event::one_line;
+use crate::workers::cutting::one_line;
 use crate::workers::launch::{Context, Launch};
 use crate::workers::{Cause, Event, Failure, Protection};
 
@@ -50,14 +50,13 @@ pub fn finding(home: &Path) -> Option<Finding> {
     let said = |file: &str| left_in(&home.join(file)).map(|text| one_line(&text, 300));
     let refusal =
         |reason: String, remedy: String| Finding::Fatal(Failure::new(Cause::Misconfigured, reason, remedy));
-    if let Some(said) = said("full-access-forbidden") {
+    if let Some(said) = said("full-access-failed") {
         return Some(refusal(
             format!(
-                "`codex` needs the sandbox mode danger-full-access here, and its managed settings forbid that. \
-                 Codex said: {said}"
+                "`codex` needs the sandbox mode danger-full-access here, and a test command failed in that mode: {said}"
             ),
-            "Ask your administrator to allow that mode in Codex's requirements.toml, or replace the worker. \
-             Only the executor needs it where Codex's own sandbox works inside okstra's."
+            "Managed settings can forbid that mode. If you have any, ask your administrator to allow it in Codex's \
+             requirements.toml. Otherwise mend what Codex names, or replace the worker."
                 .into(),
         ));
     }

@@ -14,7 +14,7 @@ use crate::workers::launch::{Context, Launch};
 pub const AGENT: Agent = Agent {
     name: "copilot",
     program: "copilot",
-    provider: None,
+    fronts_any_provider: true,
     source: Source::Npm { package: "@github/copilot", tested_version: "1.0.102" },
     login_remedy: "Run `copilot login`, or set COPILOT_GITHUB_TOKEN to a token with the permission \"Copilot \
                    Requests\". As the executor it gets neither GH_TOKEN, GITHUB_TOKEN nor the desktop's keyring.",

@@ -10,14 +10,14 @@ use serde_json::{Value, json};
 
 use super::lenient::{self, Lenient};
 use super::{Agent, Finding, LineFormat, Protocol, Source, copy_present, gist, left_in, main_model};
-use crate::workers::event::one_line;
+use crate::workers::cutting::one_line;
 use crate::workers::launch::{Context, Launch};
 use crate::workers::{Cause, Event, Failure, Protection, Usage};
 
 pub const AGENT: Agent = Agent {
     name: "gemini",
     program: "gemini",
-    provider: Some("Google"),
+    fronts_any_provider: false,
     source: Source::Npm { package: "@google/gemini-cli", tested_version: "0.72.0" },
     login_remedy: "Run `gemini` and log in with /auth, or set a valid GEMINI_API_KEY. A key in the system's keyring \
                    may be out of reach: put it into ~/.gemini/.env.",
@@ -82,7 +82,8 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
         launch.set("GEMINI_DEBUG_LOG_FILE", context.scratch.join(DEBUG_LOG));
     }
     // A key that was typed into /auth is in the keychain, and Gemini reads that only after a test write to it.
-    if context.protection == Protection::Seatbelt && !context.has_any(&["GEMINI_API_KEY"]) {
+    // The executor's shell could delete the keychain, so it never gets that.
+    if context.protection == Protection::Seatbelt && !context.is_executor() && !(AGENT.sees_login)(context) {
         launch.writable.push(context.user_home().join("Library/Keychains"));
     }
 

@@ -12,10 +12,14 @@ use crate::workers::launch::{Context, Launch};
 pub const AGENT: Agent = Agent {
     name: "grok",
     program: "grok",
-    provider: Some("xAI"),
+    fronts_any_provider: false,
     source: Source::Npm { package: "@xai-official/grok", tested_version: "1.0.41" },
     login_remedy: "Run `grok login`, or set a valid XAI_API_KEY.",
-    sees_login: |context| context.has_any(&["XAI_API_KEY"]) || users_login(context).is_file(),
+    // Other programs called `grok` read that key too. This one makes its config.toml when it is installed.
+    sees_login: |context| {
+        users_login(context).is_file()
+            || (context.has_any(&["XAI_API_KEY"]) && users_home(context).join("config.toml").is_file())
+    },
     variables: &["XAI_API_KEY", "GROK_HOME", "GROK_*"],
     prepare,
     protocol: Protocol::Acp(Habits {

@@ -23,15 +23,27 @@ pub fn kept_of_toml(path: &Path, kept: &[&str]) -> io::Result<Table> {
     Ok(settings)
 }
 
-/// The `kept` keys of a JSON file, which need not exist and may have comments.
+/// A JSON file, which need not exist and may have comments.
+pub fn json_object(path: &Path) -> io::Result<Map<String, Value>> {
+    parse_object(&text_if_present(path)?).map_err(|error| invalid(path.display(), error))
+}
+
 pub fn kept_of_json(path: &Path, kept: &[&str]) -> io::Result<Map<String, Value>> {
-    kept_of_json_text(&text_if_present(path)?, kept).map_err(|error| invalid(path.display(), error))
+    Ok(only(json_object(path)?, kept))
 }
 
 pub fn kept_of_json_text(text: &str, kept: &[&str]) -> io::Result<Map<String, Value>> {
-    let parsed: Option<Map<String, Value>> =
+    Ok(only(parse_object(text)?, kept))
+}
+
+fn parse_object(text: &str) -> io::Result<Map<String, Value>> {
+    let parsed: Option<_> =
         jsonc_parser::parse_to_serde_value(text, &Default::default()).map_err(io::Error::other)?;
-    Ok(parsed.into_iter().flatten().filter(|(key, _)| kept.contains(&key.as_str())).collect())
+    Ok(parsed.unwrap_or_default())
+}
+
+fn only(object: Map<String, Value>, kept: &[&str]) -> Map<String, Value> {
+    object.into_iter().filter(|(key, _)| kept.contains(&key.as_str())).collect()
 }
 
 fn text_if_present(path: &Path) -> io::Result<String> {

@@ -13,7 +13,7 @@ use crate::workers::launch::{Context, Launch};
 pub const AGENT: Agent = Agent {
     name: "kimi",
     program: "kimi",
-    provider: Some("Moonshot AI"),
+    fronts_any_provider: false,
     source: Source::Npm { package: "@moonshot-ai/kimi-code", tested_version: "2.1.0" },
     login_remedy: "Run `kimi login`, or give Kimi a provider with a valid key in its config.toml.",
     sees_login: |context| {

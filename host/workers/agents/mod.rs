@@ -44,8 +44,8 @@ pub const ALL: [&Agent; 8] = [
 pub struct Agent {
     pub name: &'static str,
     pub program: &'static str,
-    /// Whose models it runs. `None` is for an agent that can front those of any provider.
-    pub provider: Option<&'static str>,
+    /// Otherwise it runs the models of its own maker.
+    pub fronts_any_provider: bool,
     source: Source,
     pub login_remedy: &'static str,
     /// Looks for a variable or a file that holds a login. False proves nothing, since the login may be in a
@@ -98,6 +98,11 @@ pub fn named(name: &str) -> Option<&'static Agent> {
 }
 
 impl Agent {
+    /// Whether okstra has ever been run with it.
+    pub fn is_tried(&self) -> bool {
+        matches!(self.source, Source::Npm { .. })
+    }
+
     pub fn speaks_acp(&self) -> bool {
         matches!(self.protocol, Protocol::Acp(_))
     }

@@ -13,12 +13,13 @@ use crate::workers::launch::{Context, Launch};
 pub const AGENT: Agent = Agent {
     name: "opencode",
     program: "opencode",
-    provider: None,
+    fronts_any_provider: true,
     source: Source::Npm { package: "opencode-ai", tested_version: "1.19.5" },
     login_remedy: "Run `opencode auth login`, or give OpenCode a provider in its opencode.json.",
     sees_login: |context| {
         context.has_any(&["OPENCODE_API_KEY"])
-            || DATA.of_the_user(context).join("opencode/auth.json").is_file()
+            // A logout leaves the file, with no entry in it.
+            || home::json_object(&DATA.of_the_user(context).join("opencode/auth.json")).is_ok_and(|it| !it.is_empty())
             || users_settings(context)
                 .is_ok_and(|it| ["provider", "model"].iter().any(|key| it.get(key).is_some()))
     },

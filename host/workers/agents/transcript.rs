@@ -5,7 +5,7 @@ use std::process::ExitStatus;
 
 use super::{Finding, LineFormat};
 use crate::workers::causes::{self, Advice};
-use crate::workers::event::one_line;
+use crate::workers::cutting::one_line;
 use crate::workers::launch::{REPLY_LIMIT, Reader};
 use crate::workers::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use crate::workers::process::Stream;

@@ -95,3 +95,35 @@ fn a_command_worker_with_a_known_name_stays_a_command_worker() {
     research(&shop, "opencode");
     assert_eq!(shop.calls("opencode").len(), 1, "it is not made the editor");
 }
+
+#[test]
+fn a_namesake_or_an_agent_without_a_login_stays_out_of_the_roster() {
+    let shop = Shop::new();
+    install(&shop, "opencode", "opencode");
+    install(&shop, "grok", "grok");
+    shop.configure("env.XAI_API_KEY = 'dummy-key'");
+    let login = "../.local/share/opencode/auth.json";
+    shop.write(login, "{}");
+    assert_eq!(shop.ok("doctor")["roster"], json!(["scout"]));
+
+    shop.write(login, r#"{"anthropic": {"type": "api", "key": "dummy-key"}}"#);
+    shop.write("../.grok/config.toml", "");
+    assert_eq!(shop.ok("doctor")["roster"], json!(["grok", "opencode", "grok"]));
+}
+
+#[test]
+fn a_codex_that_fails_its_probe_is_quoted_and_is_a_problem_only_in_the_roster() {
+    let shop = Shop::new();
+    let codex = shop.outside.path().join("bin/codex");
+    fs::write(
+        &codex,
+        "#!/bin/sh\n[ \"$1\" = sandbox ] && echo 'Disk quota exceeded' && exit 1\necho 0.177.3\n",
+    )
+    .unwrap();
+    fs::set_permissions(codex, fs::Permissions::from_mode(0o755)).unwrap();
+    let report = shop.run("doctor --json").exits(1).json();
+    assert_has(&report["problems"].to_string(), &["a test command failed", "Disk quota exceeded"]);
+
+    shop.configure("roster = ['scout']");
+    assert_has(&shop.ok("doctor")["advice"].to_string(), &["Disk quota exceeded"]);
+}
