@@ -29,6 +29,10 @@ impl TaskType {
         Self::Handoff,
     ];
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Discussion].into_iter().chain(Self::PHASES)
+    }
+
     pub fn parse_prepared(typed: &str) -> Result<Self, Invalid> {
         typed.parse().ok().filter(|parsed| Self::PREPARED.contains(parsed)).ok_or_else(|| {
             let choices = text::join(Self::PREPARED, ", ");

@@ -60,7 +60,7 @@ impl Workers {
             }
         };
         if let Err(failure) = &reply {
-            log.record(&Event::Notice(format!("{}: {}", failure.cause.name(), failure.reason)));
+            log.record(&Event::of_failure(failure));
         }
         Attempt { reply, protection, usage, elapsed: started.elapsed(), log: log.into_text() }
     }

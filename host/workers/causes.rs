@@ -1,10 +1,10 @@
 //! Works out the cause of a failure, and its remedy, from the agent's error message.
 
-use super::event::one_line;
+use super::cutting::one_line;
 use super::{Cause, Failure};
 
 /// These phrases are tried before the HTTP status, which can mislead: Google answers a bad key with 400.
-const PHRASES_BY_CAUSE: [(Cause, &[&str]); 5] = [
+const PHRASES_BY_CAUSE: [(Cause, &[&str]); 6] = [
     (
         Cause::NotLoggedIn,
         &[
@@ -33,6 +33,7 @@ const PHRASES_BY_CAUSE: [(Cause, &[&str]); 5] = [
             "error sending request",
         ],
     ),
+    (Cause::Rejected, &["model not found", "does not support tools", "try pulling it"]),
     (Cause::EmptyReply, &["empty response"]),
 ];
 
@@ -40,7 +41,19 @@ pub fn of_message(message: &str) -> Option<Cause> {
     let message = message.to_lowercase();
     let told =
         PHRASES_BY_CAUSE.iter().find(|(_, phrases)| phrases.iter().any(|phrase| message.contains(phrase)));
-    told.map(|(cause, _)| *cause).or_else(|| of_status(status_in(&message)?))
+    // Ollama puts the name in between, as in "model 'qwen3' not found".
+    let lacks_the_model =
+        || message.split_once("model '").is_some_and(|(_, rest)| rest.contains("' not found"));
+    let by_words = told.map(|(cause, _)| *cause).or_else(|| lacks_the_model().then_some(Cause::Rejected));
+    by_words.or_else(|| of_status(status_in(&message)?))
+}
+
+/// Whether these are the words in which one of the sandboxes refuses a write.
+pub fn tells_of_a_refused_write(message: &str) -> bool {
+    let message = message.to_lowercase();
+    ["read-only file system", "permission denied", "operation not permitted"]
+        .iter()
+        .any(|it| message.contains(it))
 }
 
 /// The words that agents put before an HTTP status.
@@ -70,10 +83,16 @@ pub fn of_status(status: i32) -> Option<Cause> {
 pub struct Advice {
     pub worker: String,
     pub on_login: String,
+    /// For an agent of the protocol that fails before it has a session, where that needs other advice.
+    pub on_start: Option<String>,
     pub otherwise: String,
 }
 
 impl Advice {
+    pub fn while_starting(&self) -> Self {
+        Self { otherwise: self.on_start.clone().unwrap_or_else(|| self.otherwise.clone()), ..self.clone() }
+    }
+
     pub fn failure(&self, cause: Cause, said: &str) -> Failure {
         let name = &self.worker;
         let (what, remedy) = match cause {
@@ -84,9 +103,10 @@ impl Advice {
             Cause::ServerError => {
                 ("got a server error", "Retry in a few minutes, or replace the worker.".into())
             }
-            Cause::Unreachable => {
-                ("could not reach its model", "Check the network and any proxy, then retry.".into())
-            }
+            Cause::Unreachable => (
+                "could not reach its model",
+                "Check the network and any proxy, or start the server of a local model, then retry.".into(),
+            ),
             Cause::Rejected => (
                 "had its request rejected",
                 format!(
@@ -128,6 +148,7 @@ mod tests {
                 "Could not connect to local model provider at http://localhost:429/v1.",
                 Some(Cause::Unreachable),
             ),
+            ("Internal error: model 'qwen3' not found", Some(Cause::Rejected)),
             ("error at http://localhost:500/v1, line 404", None),
         ] {
             assert_eq!(of_message(said), cause, "{said}");

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::agents::{self, Agent, Caution, Finding};
 use super::attempt::{self, Watch};
 use super::command::{self, CommandReader};
-use super::event::one_line;
+use super::cutting::one_line;
 use super::launch::Context;
 use super::sandbox::Sandbox;
 use super::settings::Timeout;

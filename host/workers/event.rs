@@ -1,6 +1,7 @@
 //! What a worker does while it runs, in the same terms for every kind of worker.
 
-use crate::base::text;
+use super::cutting::one_line;
+use super::failure::Failure;
 
 const PROGRESS_WIDTH: usize = 100;
 
@@ -42,6 +43,11 @@ pub enum Event {
 }
 
 impl Event {
+    /// The last line of a failed attempt's log.
+    pub fn of_failure(failure: &Failure) -> Self {
+        Self::Notice(format!("{}: {}", failure.cause.name(), failure.reason))
+    }
+
     /// One short line for a live display, safe for a terminal.
     pub fn progress(&self) -> Option<String> {
         let line = match self {
@@ -76,13 +82,6 @@ impl Event {
         };
         one_line(&format!("{label} {detail}"), width)
     }
-}
-
-/// Fits the text on one line of at most `width` characters, with terminal escapes spelled out.
-pub fn one_line(text: &str, width: usize) -> String {
-    let words = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
-    let line = text::for_terminal(&words.skip(1).take(width + 1).collect::<String>());
-    if line.chars().count() > width { line.chars().take(width - 1).chain(['…']).collect() } else { line }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::process::ExitStatus;
 
-use super::event::one_line;
+use super::cutting::{cut_off, one_line};
 
 /// A line of stderr is cut after this many bytes.
 pub const NOTICE_LIMIT: usize = 4 << 10;
@@ -32,7 +32,12 @@ impl Lines {
             self.unfinished.extend(&piece[..piece.len().min(self.limit - self.unfinished.len())]);
             if piece.ends_with(b"\n") {
                 let line = String::from_utf8_lossy(&self.unfinished);
-                let line = line.trim_end().to_owned();
+                let is_cut = !self.unfinished.ends_with(b"\n");
+                let line = if is_cut {
+                    cut_off(line.trim_end_matches(char::REPLACEMENT_CHARACTER))
+                } else {
+                    line.trim_end().to_owned()
+                };
                 lines.extend((!line.is_empty()).then_some(line));
                 self.unfinished.clear();
             }
@@ -77,10 +82,10 @@ mod tests {
     #[test]
     fn a_line_may_break_inside_a_character_and_an_endless_one_is_cut() {
         let mut lines = Lines::cut_at(8);
-        let (start, end) = "한도\r\n\n0123456789".as_bytes().split_at(4);
+        let (start, end) = "한도\r\n\n0123 56789".as_bytes().split_at(4);
         assert!(lines.push(start).is_empty());
         assert_eq!(lines.push(end), ["한도"]);
         assert!(lines.is_at_limit());
-        assert_eq!(lines.push(b"abc\nnext\n"), ["01234567", "next"]);
+        assert_eq!(lines.push(b"abc\nnext\n"), ["0123 …", "next"]);
     }
 }

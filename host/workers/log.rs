@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use super::event::Event;
+use super::lines::{Lines, NOTICE_LIMIT};
 
 const MAX_LINES: usize = 5_000;
 const HEAD_LINES: usize = 2_500;
@@ -14,7 +15,7 @@ fn line(started: Instant, event: &Event) -> String {
 }
 
 pub struct Log {
-    started: Instant,
+    lines: LiveLines,
     head: Vec<String>,
     tail: VecDeque<String>,
     left_out: usize,
@@ -22,11 +23,14 @@ pub struct Log {
 
 impl Log {
     pub fn new(started: Instant) -> Self {
-        Self { started, head: Vec::new(), tail: VecDeque::new(), left_out: 0 }
+        Self { lines: LiveLines::since(started), head: Vec::new(), tail: VecDeque::new(), left_out: 0 }
     }
 
     pub fn record(&mut self, event: &Event) {
-        let line = line(self.started, event);
+        self.lines.push(event).into_iter().for_each(|line| self.keep(line));
+    }
+
+    fn keep(&mut self, line: String) {
         if self.head.len() < HEAD_LINES {
             return self.head.push(line);
         }
@@ -38,22 +42,27 @@ impl Log {
         }
     }
 
-    pub fn into_text(self) -> String {
+    pub fn into_text(mut self) -> String {
+        self.lines.finish().into_iter().for_each(|line| self.keep(line));
         let gap = (self.left_out > 0).then(|| format!("[{} lines left out]\n", self.left_out));
         self.head.into_iter().chain(gap).chain(self.tail).collect()
     }
 }
 
-/// The log's lines for somebody who reads along. The pieces of a message are joined into whole lines, since a word or a
+/// The log's lines, as they come. The pieces of a message are joined into whole lines, since a word or a
 /// secret may be split between two of them.
 pub struct LiveLines {
     started: Instant,
-    unfinished: String,
+    message: Lines,
 }
 
 impl LiveLines {
     pub fn start() -> Self {
-        Self { started: Instant::now(), unfinished: String::new() }
+        Self::since(Instant::now())
+    }
+
+    fn since(started: Instant) -> Self {
+        Self { started, message: Lines::cut_at(NOTICE_LIMIT) }
     }
 
     /// Returns the lines that the event completes.
@@ -63,23 +72,17 @@ impl LiveLines {
             lines.push(line(self.started, event));
             return lines;
         };
-        let mut lines = Vec::new();
-        for piece in part.split_inclusive('\n') {
-            // Only the start of a long line is shown, so its rest need not be kept.
-            if self.unfinished.chars().count() <= LINE_WIDTH {
-                self.unfinished.push_str(piece);
-            }
-            if piece.ends_with('\n') {
-                lines.extend(self.finish());
-            }
-        }
-        lines
+        self.continue_message(part)
     }
 
     /// Returns the line that was begun, if there is one.
     pub fn finish(&mut self) -> Vec<String> {
-        let text = std::mem::take(&mut self.unfinished);
-        if text.trim().is_empty() { Vec::new() } else { vec![line(self.started, &Event::Text(text))] }
+        self.continue_message("\n")
+    }
+
+    fn continue_message(&mut self, part: &str) -> Vec<String> {
+        let texts = self.message.push_unchanged(part.as_bytes()).into_iter();
+        texts.map(|text| line(self.started, &Event::Text(text))).collect()
     }
 }
 
@@ -95,6 +98,13 @@ mod tests {
         let lines: Vec<_> = events.flat_map(|event| live.push(&event)).collect();
         let texts: Vec<_> = lines.iter().map(|line| line.split_once("s ").unwrap().1).collect();
         assert_eq!(texts, ["says: The limit\n", "says: is 100\n", "finished\n"]);
+    }
+
+    #[test]
+    fn the_stored_log_joins_the_pieces_of_a_word() {
+        let mut log = Log::new(Instant::now());
+        ["ghp_", "A1b2"].into_iter().for_each(|part| log.record(&Event::TextPart(part.into())));
+        assert!(log.into_text().ends_with("s says: ghp_A1b2\n"));
     }
 
     #[test]

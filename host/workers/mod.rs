@@ -15,6 +15,7 @@ mod checkup;
 mod command;
 mod config;
 mod credentials;
+mod cutting;
 mod event;
 mod failure;
 mod launch;
@@ -26,6 +27,7 @@ mod process;
 mod roster;
 mod sandbox;
 pub mod scout;
+pub mod secrets;
 mod settings;
 mod shell;
 mod space;
@@ -121,6 +123,10 @@ impl Workers {
 
     pub fn attempts(&self, spec: &Spec) -> u32 {
         self.config.settings(&spec.name).attempts.get()
+    }
+
+    pub fn masker(&self) -> secrets::Masker {
+        secrets::Masker::for_logs(&self.places.home)
     }
 
     pub fn wants_panes(&self) -> bool {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::access::{self, Access};
-use super::event::one_line;
+use super::cutting::one_line;
 use super::process::{self, OutputSink, Stream};
 use super::space::SpaceWatch;
 use super::tree::Tree;
@@ -19,6 +19,7 @@ use crate::base::error::{Error, Result};
 
 /// So much of the output's start is kept, and as much of its end.
 const KEPT_BYTES: usize = 1 << 20;
+const LONGEST_SECRET: usize = 4 << 10;
 const FLOOD_BYTES: usize = 256 << 20;
 
 pub struct ShellJob<'a> {
@@ -54,8 +55,9 @@ impl Workers {
         if job.confined {
             access.writable.extend(self.further_writable()?);
         }
+        let masker = self.masker();
         let mut output = Output {
-            on_line,
+            on_line: &|line| on_line(&masker.mask_own_values(line)),
             cancelled,
             started,
             timeout: self.config.checks.timeout(),
@@ -120,13 +122,20 @@ impl Output<'_> {
     }
 
     fn into_text(mut self) -> String {
-        let left_out = self.bytes - self.start.len() - self.end.len();
-        if left_out > 0 {
+        if self.bytes > self.start.len() + self.end.len() {
+            // No rule knows half a secret, so the words that the gap goes through are left out too.
+            self.start.truncate(self.start.len() - length_of_a_word(self.start.iter().rev()));
+            self.end.drain(..length_of_a_word(self.end.iter()));
+            let left_out = self.bytes - self.start.len() - self.end.len();
             self.start.extend(format!("\n[{left_out} bytes are left out]\n").bytes());
         }
         self.start.extend(self.end);
         console::strip_ansi_codes(&String::from_utf8_lossy(&self.start)).into_owned()
     }
+}
+
+fn length_of_a_word<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
+    bytes.take(LONGEST_SECRET).take_while(|byte| byte.is_ascii_graphic()).count()
 }
 
 impl OutputSink for Output<'_> {

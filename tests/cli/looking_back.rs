@@ -232,3 +232,33 @@ fn the_zip_masks_secrets_lists_its_files_and_is_made_from_a_damaged_store_too() 
     );
     assert!(files.iter().all(|(_, text)| !text.contains("plain-flag-value")));
 }
+
+#[test]
+fn a_key_of_no_known_shape_reaches_no_log_and_no_reason() {
+    let (configured, inherited) = ("zq81Lm0Pw7Xc42Vb95Nh63Tg18Rd27Ks", "Vb95-inherited-0Pw7");
+    let shop = Shop::new();
+    let talks = format!(
+        "echo {}$MY_API_KEY >&2; echo {}$MY_API_KEY >&2; echo plain $MY_API_KEY $SHOP_TOKEN by oauth >&2; exit 1",
+        "x ".repeat(240),
+        "y ".repeat(90)
+    );
+    shop.worker("a", &[("research", talks)]);
+    shop.configure(&format!("[workers.a.env]\nMY_API_KEY = '{configured}'\nAUTH_MODE = 'oauth'"));
+    shop.frame(&["a"]);
+    let ran =
+        Ran::from(shop.command("discussion research limits").env("SHOP_TOKEN", inherited).output().unwrap());
+
+    let audit = shop.run("run-audit limits").stdout;
+    let logs = String::from_utf8(shop.files(LOGS).into_values().flatten().collect()).unwrap();
+    for text in [&audit, &logs] {
+        assert_has(text, &["plain [secret: own-value] [secret: own-value] by oauth"]);
+    }
+    let stored =
+        String::from_utf8_lossy(&Vec::from_iter(shop.files(".okstra").into_values().flatten())).into();
+    for text in [stored, ran.stdout, ran.stderr] {
+        assert!(!text.contains(&configured[..6]) && !text.contains(inherited), "{text}");
+    }
+
+    shop.ok("prepare quotas --task-type discussion --discussion-start Quotas --worker scout");
+    assert_eq!(shop.run("usage-report quotas").stdout, "No worker has run for quotas.\n");
+}

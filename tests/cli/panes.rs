@@ -131,15 +131,15 @@ fn a_discussion_shows_each_worker_in_a_pane_until_it_is_reclaimed() {
     let [begin, end] = ["BEGIN", "END"].map(|word| format!("echo '-----{word} RSA PRIVATE KEY-----' >&2"));
     let talks = format!(
         "printf 'bell\\007 #{{pane_id}} {token}\\n' >&2; {begin}; sleep 0.1; echo {key_line} >&2; sleep 0.1; {end}
-         echo waiting >&2; until [ -e $dir/go ]; do sleep 0.05; done; {}",
+         echo waiting $MY_API_KEY >&2; until [ -e $dir/go ]; do sleep 0.05; done; {}",
         finds()
     );
     let shop = framed(&[("a", talks), ("b", finds()), ("c", "echo 'No credit' >&2; exit 3".into())]);
     let tmux = Tmux::start(&shop, 200, 50);
     tmux.ask("set-option -g remain-on-exit on");
 
-    let running = tmux.okstra(RESEARCH).spawn().unwrap();
-    let (a, text) = tmux.showing(&["waiting", "[working] a-analyser: research"]);
+    let running = tmux.okstra(RESEARCH).env("MY_API_KEY", "zq81Lm0Pw7Xc").spawn().unwrap();
+    let (a, text) = tmux.showing(&["waiting [secret: own-value]", "[working] a-analyser: research"]);
     assert_has(&text, &["bell\\u{7} #{pane_id} [secret: github-token]", "[secret: private-key]"]);
     assert!(!text.contains(key_line), "{text}");
     let (b, _) = tmux.showing(&["[finished] b-analyser: research"]);

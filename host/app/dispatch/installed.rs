@@ -10,8 +10,9 @@ use crate::app::{prepare, team};
 use crate::base::disk;
 use crate::base::error::Result;
 use crate::client::task::Task;
-use crate::client::{AttemptEnd, AttemptFailure, pure};
+use crate::client::{AttemptEnd, AttemptFailure};
 use crate::model::{BegunAttempt, Duty, Member};
+use crate::workers::secrets::Masker;
 use crate::workers::{Building, Event, Failure, Job, Protection, SCOUT, Spec, Workers};
 
 pub const AUDIT_NOTICE: &str = "Nothing stops it from changing files. If any file of the project changes while it \
@@ -51,21 +52,26 @@ impl Installed {
             stage: placement.stage,
             building: placement.building,
         };
+        let masker = self.0.masker();
         let wants_pane = self.0.wants_panes() || team::is_asked_for_panes();
-        let pane = wants_pane.then(|| team::show(task, &job, &|note| observer.note(note))).flatten();
+        let pane = wants_pane.then(|| team::show(task, &job, &masker, &|note| observer.note(note))).flatten();
         let show = |event: &Event| {
             pane.iter().for_each(|pane| pane.record(event));
-            event.progress().inspect(|line| observer.update(&begun.invocation, line));
+            event
+                .progress()
+                .inspect(|line| observer.update(&begun.invocation, &masker.mask_own_values(line)));
         };
         let attempt = self.0.run(&job, &show, cancelled);
         if let Some(pane) = pane {
             pane.end(attempt.reply.as_ref().err());
         }
-        keep_transcript(task, &format!("{logs}/{}.log", begun.name), &attempt.log, observer);
+        keep_transcript(task, &format!("{logs}/{}.log", begun.name), &attempt.log, &masker, observer);
         if let Ok(reply) = &attempt.reply {
-            keep_transcript(task, &format!("{logs}/{}.reply.txt", begun.name), reply, observer);
+            keep_transcript(task, &format!("{logs}/{}.reply.txt", begun.name), reply, &masker, observer);
         }
-        let reply = attempt.reply.map_err(|failure| without_folders(task, failure));
+        let masked =
+            |failure: Failure| Failure { reason: masker.mask_if_possible(&failure.reason), ..failure };
+        let reply = attempt.reply.map_err(|failure| without_folders(task, masked(failure)));
         AttemptEnd {
             attempt_limit: self.0.attempts(&spec),
             elapsed_ms: Some(attempt.elapsed.as_millis() as u64),
@@ -91,7 +97,13 @@ impl Crew for Installed {
         }
         let end = run_scout(task, || scouting::reply(task, begun));
         if let Ok(reply) = &end.reply {
-            keep_transcript(task, &format!("{LOGS}/{}.reply.txt", begun.name), reply, observer);
+            keep_transcript(
+                task,
+                &format!("{LOGS}/{}.reply.txt", begun.name),
+                reply,
+                &self.0.masker(),
+                observer,
+            );
         }
         end
     }
@@ -130,9 +142,9 @@ pub fn run_scout(task: &Task, search: impl FnOnce() -> Result<String>) -> Attemp
 }
 
 /// A transcript is for a person who looks into a failure, so losing it must not lose the reply.
-pub fn keep_transcript(task: &Task, file: &str, transcript: &str, observer: &dyn Observer) {
+pub fn keep_transcript(task: &Task, file: &str, transcript: &str, masker: &Masker, observer: &dyn Observer) {
     let write = |masked: String| task.files()?.replace(file, masked.as_bytes(), false);
-    if let Err(error) = pure::mask_secrets(transcript).and_then(write) {
+    if let Err(error) = masker.mask(transcript).and_then(write) {
         observer.note(&format!("A transcript was not kept. {error}"));
     }
 }
@@ -153,7 +165,8 @@ impl From<Failure> for AttemptFailure {
 fn without_folders(task: &Task, failure: Failure) -> AttemptFailure {
     let folders = [
         (Some(task.project.root.clone()), "."),
-        (disk::home().ok(), "$OKSTRA_HOME"),
+        // Where the variable is not set, `~/.okstra` says more.
+        (std::env::var_os("OKSTRA_HOME").and(disk::home().ok()), "$OKSTRA_HOME"),
         (std::env::home_dir(), "~"),
     ];
     let shorten = |word: &str| {

@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use super::Lifecycle;
 use crate::app::dispatch::Observer;
 use crate::app::dispatch::installed::keep_transcript;
+use crate::base::disk;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::home::checkouts::KnownWorktree;
 use crate::model::lifecycle::{Command, CommandRole, CommandRun, Machine};
+use crate::workers::secrets::Masker;
 use crate::workers::{Ran, ShellJob};
 
 const LOGS: &str = "lifecycle/logs";
@@ -170,7 +172,10 @@ impl Lifecycle<'_> {
 
     pub(super) fn keep_log(&self, stem: &str, output: &str, observer: &dyn Observer) -> Logged {
         let file = format!("{stem}.log");
-        keep_transcript(&self.task, &file, output, observer);
+        let masker = Masker::for_logs(&disk::home().unwrap_or_default());
+        keep_transcript(&self.task, &file, output, &masker, observer);
+        // It is masked before it is cut, since no rule knows half a secret.
+        let output = masker.mask_if_possible(output);
         let end = output[output.ceil_char_boundary(output.len().saturating_sub(REPORTED_BYTES))..].into();
         Logged { end, path: self.task.key.path(&file) }
     }

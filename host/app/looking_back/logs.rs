@@ -101,7 +101,7 @@ fn sizes(
     unreadable: &mut Vec<String>,
 ) -> BTreeMap<String, SizedFile> {
     let mut found = BTreeMap::new();
-    for task_type in [TaskType::Discussion].into_iter().chain(TaskType::PHASES) {
+    for task_type in TaskType::all() {
         let place = format!("runs/{task_type}/{kind}");
         for name in folder.entries(&place).map_err(|error| unreadable.push(error.message)).unwrap_or_default()
         {

@@ -6,17 +6,21 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::client::pure;
 use crate::home::panes::{PaneFolder, RunningCall};
+use crate::workers::secrets::Masker;
 use crate::workers::{Event, Failure, Job, LiveLines};
 
 /// A log that would grow beyond this begins anew. What the pane has shown stays in its history.
 const MOST_BYTES: u64 = 1 << 20;
-/// Masking is a call into the component, so it is done for all the lines that have come since the last one.
-const BATCH_LINES: usize = 256;
+/// Masking is a call into the component, so lines gather for this long and are masked together.
+const GATHERING: Duration = Duration::from_millis(50);
+/// A worker waits for its pane only when this many lines have gathered.
+const MOST_WAITING_LINES: usize = 16_384;
+const BATCH_BYTES: usize = 256 << 10;
 /// More than any private key has.
 const MOST_HELD_LINES: usize = 200;
 
@@ -28,14 +32,14 @@ pub struct LiveLog {
 }
 
 impl LiveLog {
-    pub(super) fn begin(folder: &PaneFolder, job: &Job) -> Result<Self> {
+    pub(super) fn begin(folder: &PaneFolder, job: &Job, masker: Masker) -> Result<Self> {
         let stage = job.stage.map(|stage| format!(", stage {stage}")).unwrap_or_default();
         let attempt = if job.attempt > 1 { format!(", attempt {}", job.attempt) } else { String::new() };
         let title = text::one_line(&format!("{}: {}{stage}{attempt}", job.worker_id, job.duty));
         let call = folder.begin_call(&title)?;
-        let (sender, receiver) = mpsc::sync_channel(BATCH_LINES);
+        let (sender, receiver) = mpsc::sync_channel(MOST_WAITING_LINES);
         let path = folder.log();
-        let writer = thread::spawn(move || write_all(&receiver, &LogFile(path)));
+        let writer = thread::spawn(move || write_all(&receiver, &LogFile { path, masker }));
         let log = Self { call, lines: Mutex::new(LiveLines::start()), sender, writer };
         log.send(vec![format!("--- {title}\n")]);
         Ok(log)
@@ -52,7 +56,7 @@ impl LiveLog {
 
     pub fn end(self, failure: Option<&Failure>) {
         if let Some(failure) = failure {
-            self.record(&Event::Notice(format!("{}: {}", failure.cause.name(), failure.reason)));
+            self.record(&Event::of_failure(failure));
         }
         self.send(self.lines.lock().unwrap_or_else(PoisonError::into_inner).finish());
         drop(self.sender);
@@ -62,9 +66,16 @@ impl LiveLog {
 }
 
 fn write_all(lines: &Receiver<String>, log: &LogFile) {
-    let mut batch = Batch::default();
+    let (mut batch, mut is_behind) = (Batch::default(), false);
     while let Ok(first) = lines.recv() {
-        [first].into_iter().chain(lines.try_iter().take(BATCH_LINES)).for_each(|line| batch.push(&line));
+        // In a flood, the next batch has gathered while the last was masked.
+        if !is_behind {
+            thread::sleep(GATHERING);
+        }
+        is_behind = [first].into_iter().chain(lines.try_iter()).any(|line| {
+            batch.push(&line);
+            batch.text.len() >= BATCH_BYTES
+        });
         if log.append(&batch.take_ready()).is_err() {
             return;
         }
@@ -102,7 +113,10 @@ impl Batch {
     }
 }
 
-struct LogFile(PathBuf);
+struct LogFile {
+    path: PathBuf,
+    masker: Masker,
+}
 
 impl LogFile {
     fn append(&self, lines: &str) -> io::Result<()> {
@@ -110,12 +124,12 @@ impl LogFile {
             return Ok(());
         }
         let masked =
-            pure::mask_secrets(lines).unwrap_or_else(|error| format!("[Lines are left out. {error}]\n"));
+            self.masker.mask(lines).unwrap_or_else(|error| format!("[Lines are left out. {error}]\n"));
         // The viewer reads the old file to its end, which it could not do if that were cut.
-        if self.0.metadata().is_ok_and(|file| file.len() + masked.len() as u64 > MOST_BYTES) {
-            fs::remove_file(&self.0)?;
+        if self.path.metadata().is_ok_and(|file| file.len() + masked.len() as u64 > MOST_BYTES) {
+            fs::remove_file(&self.path)?;
         }
-        File::options().create(true).append(true).open(&self.0)?.write_all(masked.as_bytes())
+        File::options().create(true).append(true).open(&self.path)?.write_all(masked.as_bytes())
     }
 }
 
@@ -142,11 +156,12 @@ mod tests {
     #[test]
     fn a_full_log_begins_anew() {
         let folder = tempfile::tempdir().unwrap();
-        let log = LogFile(folder.path().join("live.log"));
-        fs::write(&log.0, vec![b'\n'; MOST_BYTES as usize - 5]).unwrap();
+        let log =
+            LogFile { path: folder.path().join("live.log"), masker: Masker::new(Vec::new(), Vec::new()) };
+        fs::write(&log.path, vec![b'\n'; MOST_BYTES as usize - 5]).unwrap();
         log.append("fits\n").unwrap();
-        assert_eq!(log.0.metadata().unwrap().len(), MOST_BYTES);
+        assert_eq!(log.path.metadata().unwrap().len(), MOST_BYTES);
         log.append("next\n").unwrap();
-        assert_eq!(fs::read_to_string(&log.0).unwrap(), "next\n");
+        assert_eq!(fs::read_to_string(&log.path).unwrap(), "next\n");
     }
 }

@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result, Warn};
 use crate::client::task::Task;
 use crate::home::panes::{Occupant, Pane, PaneFolder, Record, Registry};
 use crate::workers::Job;
+use crate::workers::secrets::Masker;
 
 // A process runs in one terminal, whatever tasks and stages it works on. So these three are the process's.
 static IS_ASKED: AtomicBool = AtomicBool::new(false);
@@ -34,8 +35,8 @@ pub fn has_shown_a_worker() -> bool {
 }
 
 /// None where the call can have no pane. The user is told why, once.
-pub fn show(task: &Task, job: &Job, warn: Warn) -> Option<LiveLog> {
-    match take_pane(task, job) {
+pub fn show(task: &Task, job: &Job, masker: &Masker, warn: Warn) -> Option<LiveLog> {
+    match take_pane(task, job, masker) {
         Ok(log) => {
             HAS_SHOWN.store(true, Ordering::Relaxed);
             Some(log)
@@ -49,7 +50,7 @@ pub fn show(task: &Task, job: &Job, warn: Warn) -> Option<LiveLog> {
     }
 }
 
-fn take_pane(task: &Task, job: &Job) -> Result<LiveLog> {
+fn take_pane(task: &Task, job: &Job, masker: &Masker) -> Result<LiveLog> {
     // Both are set where tmux runs inside cmux, and okstra is then in a pane of tmux.
     let cmux = Cmux::here().filter(|_| !Tmux::is_here());
     if cmux.is_none() && !Tmux::is_here() {
@@ -87,7 +88,7 @@ fn take_pane(task: &Task, job: &Job) -> Result<LiveLog> {
     let pane = pane.ok_or_else(|| trouble("This window has no room for another pane."))?;
 
     pane.folder.write_record(&Record { occupant, ..pane.record.clone() })?;
-    LiveLog::begin(&pane.folder, job)
+    LiveLog::begin(&pane.folder, job, masker.clone())
 }
 
 /// None where there is no room. The pane is not yet recorded.

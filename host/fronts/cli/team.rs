@@ -111,3 +111,22 @@ pub fn say_how_to_close_panes() {
         messages::tell("Close the workers' panes with: okstra team reclaim");
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn each_command_that_is_listed_exists_and_takes_the_flag() {
+        let root = with_panes_flag(super::super::Cli::command());
+        for path in TAKE_PANES {
+            let command = path.split(' ').skip(1).try_fold(&root, |above, name| {
+                above.get_subcommands().find(|below| below.get_name() == name)
+            });
+            let has_the_flag = |command: &Command| command.get_arguments().any(|it| it.get_id() == PANES);
+            assert!(command.is_some_and(has_the_flag), "`{path}` has lost --panes. Was it renamed?");
+        }
+    }
+}

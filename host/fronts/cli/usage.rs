@@ -20,17 +20,20 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Output> {
-        let report = usage::of(&context.project()?, named_task(context, self.task)?)?;
-        Ok(Output::new(json!(report), in_words(&report)))
+        let (project, named) = (context.project()?, named_task(context, self.task)?);
+        let nothing = match &named {
+            Some(task) => format!("No worker has run for {}.", task.key.name()),
+            None => "No worker has run in this project.".into(),
+        };
+        let report = usage::of(&project, named)?;
+        Ok(Output::new(json!(report), if report.rows.is_empty() { nothing } else { in_words(&report) }))
     }
 }
 
 fn in_words(UsageReport { rows, phases, total }: &UsageReport) -> String {
-    if rows.is_empty() {
-        return "No worker has run in this project.".into();
-    }
     let of_a_worker = |WorkerRow { task, worker, model, sums }: &WorkerRow| {
-        format!("{task}, {worker}, model {}\n  {}", model.as_deref().unwrap_or("unknown"), figures(sums))
+        let who = format!("{task}, {worker}, model {}", model.as_deref().unwrap_or("unknown"));
+        format!("{}\n  {}", text::one_line(&who), figures(sums))
     };
     let of_a_phase = |PhaseRow { phase, sums }: &PhaseRow| {
         format!("Phase {}\n  {}", phase.map_or("unknown", TaskType::word), figures(sums))
@@ -69,5 +72,24 @@ fn figures(sums: &Sums) -> String {
 
 /// A cost that is not zero is never shown as zero.
 fn dollars(cost: f64) -> String {
-    if cost > 0.0 && cost < 0.0001 { format!("${cost:.1e}") } else { format!("${cost:.4}") }
+    let places = if cost > 0.0 { (-cost.log10()).ceil().max(4.0) as usize } else { 4 };
+    format!("${cost:.places$}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_cost_keeps_a_digit() {
+        assert_eq!([0.0, 0.00002, 12.5].map(dollars), ["$0.0000", "$0.00002", "$12.5000"]);
+    }
+
+    #[test]
+    fn a_models_name_cannot_forge_a_row() {
+        let model = Some("x\nTotal\u{2028}  1 attempt".into());
+        let row = WorkerRow { task: "limits".into(), worker: "a".into(), model, sums: Sums::default() };
+        let words = in_words(&UsageReport { rows: vec![row], phases: Vec::new(), total: Sums::default() });
+        assert_eq!(words.lines().next(), Some("limits, a, model x Total   1 attempt"));
+    }
 }

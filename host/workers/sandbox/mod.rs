@@ -13,7 +13,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use super::event::one_line;
+use super::cutting::one_line;
 use super::places::Places;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -68,7 +68,7 @@ fn concluded(audit: TaskAudit, standing: Standing) -> TaskAudit {
 
 fn stored_runs(folder: &Folder, findings: &mut Findings) -> Vec<Manifest> {
     let mut runs = Vec::new();
-    for task_type in [TaskType::Discussion].into_iter().chain(TaskType::PHASES) {
+    for task_type in TaskType::all() {
         let manifests = folder.below(&format!("runs/{task_type}/manifests"));
         let names = findings.readable(folder.entries(&format!("runs/{task_type}/manifests")));
         let is_a_manifest = |name: &&String| name.starts_with("run-manifest-") && name.ends_with(".json");

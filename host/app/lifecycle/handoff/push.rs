@@ -12,9 +12,11 @@ use crate::app::lifecycle::Lifecycle;
 use crate::app::worktree::attended::{self, Ended};
 use crate::app::worktree::git::Git;
 use crate::app::worktree::hooks::Hooks;
+use crate::base::disk;
 use crate::base::error::{Error, Result};
 use crate::base::text::{join, shell_word, short_commit, without_colours};
 use crate::model::lifecycle::HandoffOrder;
+use crate::workers::secrets::Masker;
 
 const SHOWN_LINES: usize = 15;
 
@@ -56,6 +58,7 @@ impl Lifecycle<'_> {
         let ended = attended::run(&mut command, &|| deadline, cancelled)?;
         let output = without_colours(&ended.output).replace('\r', "\n");
         if !ended.succeeded {
+            let output = Masker::for_logs(&disk::home()?).mask_if_possible(&output);
             return Err(self.refusal(order, remote, &site, &Ended { output, ..ended })?);
         }
         let has_words =

@@ -10,10 +10,10 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use super::NOTICE;
-use super::masking::Masker;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::runtime::folder::{Folder, STORE};
+use crate::workers::secrets::Masker;
 
 /// Everything lies in this folder, so that unpacking the zip in a project cannot write over that project's store.
 const TOP_FOLDER: &str = "okstra-error";

@@ -72,7 +72,7 @@ pub fn of_tasks(project: &Project, store: &Folder, task_folders: &[String]) -> F
             take(format!("{task}{folder}"), &|name| starts.iter().any(|start| name.starts_with(start)));
         }
         take(format!("{task}/lifecycle/logs"), &|name| name.ends_with(".log"));
-        for phase in [TaskType::Discussion].into_iter().chain(TaskType::PHASES) {
+        for phase in TaskType::all() {
             for (folder, endings) in OF_A_PHASE {
                 let is_wanted =
                     |name: &str| !name.starts_with('.') && endings.iter().any(|it| name.ends_with(it));

@@ -1,9 +1,8 @@
 //! `error-zip`: one file for a bug report. Whatever cannot be read is noted in it, and stops nothing.
 
+mod configuration;
 mod contents;
 mod files;
-mod masking;
-mod secrets;
 mod writing;
 
 use std::path::Path;
@@ -11,10 +10,9 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
+use self::configuration::Configuration;
 use self::contents::Contents;
 pub use self::contents::{Entry, LeftOut};
-use self::masking::Masker;
-use self::secrets::Configuration;
 use super::{Discarded, audit, named_or_all};
 use crate::base::error::{Error, Result};
 use crate::base::{disk, text};
@@ -22,6 +20,7 @@ use crate::client::project::Project;
 use crate::model::TaskAudit;
 use crate::runtime::folder::Folder;
 use crate::workers::Workers;
+use crate::workers::secrets::Masker;
 
 pub const NOTICE: &str = "Prompts, logs and records quote your source code and your own words, and name who wrote them. \
     Secrets are masked where okstra recognises them, and it can miss one. Read the files before you share them.";
@@ -60,7 +59,7 @@ pub fn make(project: &Project, request: &Request) -> Result<ErrorZip> {
     let destination = writing::destination(request, &home)?;
     let subjects = subjects(project, &store, request.task)?;
     let configuration = Configuration::read(&home.join("config.toml"));
-    let masker = Masker::for_this_user([secrets::of_the_environment(), configuration.secrets()].concat());
+    let masker = Masker::for_sharing(configuration.secrets());
 
     let mut contents = Contents::new(&masker);
     contents.add_text("about.txt", &about(&home, project))?;
