@@ -10,14 +10,17 @@ use super::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use super::places::expand_tilde;
 use super::process::Stream;
 use super::sandbox::Protection;
-use super::usage_file;
+use super::{causes, usage_file};
 
 pub fn find_program(typed: &str, context: &Context) -> Result<PathBuf, Failure> {
     let places = context.places;
     let program = expand_tilde(Path::new(typed));
     which::which_in(program, context.variable("PATH"), &places.checkout).map_err(|_| {
         let key = context.settings.own_program().map_or("command", |(key, _)| key);
-        let remedy = format!("Install it, or correct `{key}` in {}.", places.config_file().display());
+        let mut remedy = format!("Install it, or correct `{key}` in {}.", places.config_file().display());
+        if typed.contains(' ') {
+            remedy += r#" Give each argument as a text of its own, as in ["program", "argument"]."#;
+        }
         Failure::new(
             Cause::NotInstalled,
             format!("`{typed}` is not installed, or is not executable."),
@@ -54,8 +57,7 @@ impl CommandReader {
 
     fn exit_failure(&self, status: ExitStatus) -> Failure {
         let reason = self.stderr_tail.explain(status);
-        let write_refused = ["Read-only file system", "Permission denied", "Operation not permitted"];
-        if self.sandboxed && write_refused.iter().any(|words| reason.contains(words)) {
+        if self.sandboxed && causes::tells_of_a_refused_write(&reason) {
             let remedy = "A worker writes only in its TMPDIR, and the executor also in its worktree. If it keeps \
                           files of its own elsewhere, list that folder under `writable` in config.toml.";
             return Failure::new(Cause::Exit, reason, remedy);

@@ -95,7 +95,12 @@ impl Config {
     pub fn parse(text: &str) -> Result<Self, String> {
         let file: File = toml::from_str(text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            format!("line {}: {}", before.matches('\n').count() + 1, error.message())
+            let is_misplaced = |key: &&str| error.message().starts_with(&format!("unknown field `{key}`"));
+            let problem = match ["roster", "editor", "panes"].into_iter().find(is_misplaced) {
+                Some(key) => format!("`{key}` must stand above the first [table]"),
+                None => error.message().into(),
+            };
+            format!("line {}: {problem}", before.matches('\n').count() + 1)
         })?;
         let mut tables: Vec<_> = file.workers.into_iter().collect();
         tables.sort_by_key(|(name, _)| name.span().start);
@@ -236,6 +241,7 @@ mod tests {
     fn each_mistake_is_named() {
         for (text, named) in [
             ("[workers.claude]\ntimeout = 3", "line 2: unknown field `timeout`"),
+            ("[workers.claude]\npanes = true", "line 2: `panes` must stand above the first [table]"),
             ("rooster = []", "line 1: unknown field `rooster`"),
             ("[workers.claude]\nattempts = 0", "line 2: invalid value"),
             ("[workers.claude]\nsandbox = 'no'", "expected `auto` or `off`"),

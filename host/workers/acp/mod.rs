@@ -70,10 +70,11 @@ pub fn advice_on_own_agent(context: &Context) -> Advice {
     Advice {
         worker: name.clone(),
         on_login: format!("Start the agent yourself and log in, or give it its key under `env` in {table}."),
-        otherwise: format!(
-            "Check that `acp` in {table} starts a current version of the agent in its ACP mode. List the folders \
-             where it keeps its state under `writable` there."
-        ),
+        on_start: Some(format!(
+            "Check that `acp` in {table} starts a current version of the agent in its ACP mode, and that `writable` \
+             there lists the folders that it must write. Then try it with `okstra doctor`."
+        )),
+        otherwise: "Check that the agent works by itself. `okstra run-audit` names the attempt's log.".into(),
     }
 }
 
@@ -97,6 +98,8 @@ pub struct AcpReader {
     stderr: Lines,
     /// Also holds what stdout had besides the protocol, such as a usage message.
     last_words: StderrTail,
+    /// The line that says why it cannot start. A help text or a stack trace often follows it.
+    complaint: Option<String>,
     has_spoken_the_protocol: bool,
     reply: Option<String>,
 }
@@ -130,12 +133,32 @@ impl AcpReader {
             stdout: Lines::cut_at(4 * REPLY_LIMIT),
             stderr: Lines::cut_at(NOTICE_LIMIT),
             last_words: StderrTail::default(),
+            complaint: None,
             has_spoken_the_protocol: false,
             reply: None,
         })
     }
 
+    fn is_opening(&self) -> bool {
+        self.turn.lock().opening_request.is_some()
+    }
+
+    /// The failure of an agent that has exited without a reply.
+    fn death(&self, status: ExitStatus) -> Failure {
+        if !self.is_opening() {
+            // An agent that has a session reports other causes through the protocol, and its stderr may hold any tip.
+            return self.advice.failure(Cause::Exit, &self.last_words.explain(status));
+        }
+        let said = self.complaint.clone().unwrap_or_else(|| self.last_words.explain(status));
+        let is_another_program = status.success() && !self.has_spoken_the_protocol;
+        let otherwise = if is_another_program { Cause::Incompatible } else { Cause::Exit };
+        self.advice.while_starting().failure(causes::of_message(&said).unwrap_or(otherwise), &said)
+    }
+
     fn note(&mut self, line: String, emit: &mut dyn FnMut(&Event)) {
+        if self.complaint.is_none() && self.is_opening() && is_a_complaint(&line) {
+            self.complaint = Some(line.clone());
+        }
         self.last_words.push(&line);
         emit(&Event::Diagnostic(line));
     }
@@ -172,6 +195,12 @@ impl AcpReader {
     }
 }
 
+fn is_a_complaint(line: &str) -> bool {
+    let wrong_arguments = ["unknown argument", "unknown option", "unknown command", "unexpected argument"];
+    causes::tells_of_a_refused_write(line)
+        || wrong_arguments.iter().any(|words| line.to_lowercase().contains(words))
+}
+
 impl Reader for AcpReader {
     fn read(&mut self, stream: Stream, bytes: &[u8], emit: &mut dyn FnMut(&Event)) -> Result<(), Failure> {
         // Whatever the agent prints as it ends must not cost the reply.
@@ -199,7 +228,7 @@ impl Reader for AcpReader {
         if let Some(words) = self.last_words.joined() {
             said += &format!(" It last printed: {words}");
         }
-        Some(self.advice.failure(causes::of_message(&said).unwrap_or(Cause::Timeout), &said))
+        Some(self.advice.while_starting().failure(causes::of_message(&said).unwrap_or(Cause::Timeout), &said))
     }
 
     fn report_the_rest(&mut self, emit: &mut dyn FnMut(&Event)) {
@@ -221,13 +250,6 @@ impl Reader for AcpReader {
         {
             return Err(self.advice.failure(causes::of_message(&error).unwrap_or(Cause::Exit), &error));
         }
-        self.reply.take().map(self.habits.restore_reply).ok_or_else(|| {
-            let said = self.last_words.explain(status);
-            let is_another_program = status.success() && !self.has_spoken_the_protocol;
-            let otherwise = if is_another_program { Cause::Incompatible } else { Cause::Exit };
-            // An agent that has a session reports such causes through the protocol, and its stderr may hold any tip.
-            let is_opening = self.turn.lock().opening_request.is_some();
-            self.advice.failure(causes::of_message(&said).filter(|_| is_opening).unwrap_or(otherwise), &said)
-        })
+        self.reply.take().map(self.habits.restore_reply).ok_or_else(|| self.death(status))
     }
 }

@@ -39,7 +39,8 @@ impl Session {
         self.turn.lock().opening_request = Some("`session/new`");
         // okstra never sends `authenticate`, which could open a browser or wait for a person.
         let opened = agent.send_request(NewSessionRequest::new(&self.folder)).block_task().await;
-        let opened = opened.map_err(|error| errors::failure(&self.advice, &error, Cause::Exit))?;
+        let opened =
+            opened.map_err(|error| errors::failure(&self.advice.while_starting(), &error, Cause::Exit))?;
         self.turn.lock().opening_request = Some("the choice of a model");
         let model = models::choose(self.model.as_deref(), agent, &opened, &self.advice).await?;
         self.turn.lock().opening_request = None;
@@ -58,7 +59,8 @@ impl Session {
             .client_info(Implementation::new("okstra", env!("CARGO_PKG_VERSION")));
         // The library itself refuses an answer that names another version.
         let answer = agent.send_request(request).block_task().await;
-        let answer = answer.map_err(|error| errors::failure(&self.advice, &error, Cause::Incompatible))?;
+        let answer = answer
+            .map_err(|error| errors::failure(&self.advice.while_starting(), &error, Cause::Incompatible))?;
         Ok(answer.agent_info.map(|agent| agent.version).filter(|version| !version.trim().is_empty()))
     }
 

@@ -157,6 +157,7 @@ impl Agent {
         Advice {
             worker: self.name.into(),
             on_login: self.login_remedy.into(),
+            on_start: None,
             otherwise: format!("Check that `{}` works by itself. {next_step}", self.program),
         }
     }

@@ -54,7 +54,7 @@ fn an_agent_that_dies_or_stops_short_gives_no_result() {
     assert_failures(
         "",
         &[
-            (replies_then(json!({"exit": 9})), "exit", 2, &["status 9: Out of memory", "[workers.agent1]"]),
+            (replies_then(json!({"exit": 9})), "exit", 2, &["status 9: Out of memory", "okstra run-audit"]),
             (replies_then(json!({"exit": 0})), "exit", 2, &["status 0"]),
             (replies_then(stops("max_tokens")), "exit", 2, &["limit of tokens"]),
             (replies_then(stops("refusal")), "rejected", 1, &["refused the instruction"]),
@@ -136,4 +136,16 @@ fn an_agent_that_dies_leaves_its_last_words_and_its_cost() {
     assert_eq!(shop.ok("discussion research")["failures"][0]["cause"], "exit");
     assert_has(&shop.stored(".log"), &["says: I was nearly there"]);
     assert_has(&shop.run("usage-report").exits(0).stdout, &["$1.5"]);
+}
+
+#[test]
+fn an_agent_that_cannot_start_is_quoted_where_it_names_the_cause() {
+    let dies = |command: &str| json!({"initialize": [{"shell": format!("{command}; yes '  at trace' | sed 9q")}, {"exit": 1}]});
+    assert_failures(
+        "attempts = 1",
+        &[
+            (dies("echo 'Unknown argument: apc'"), "exit", 1, &["Unknown argument: apc", "[workers.agent1]"]),
+            (dies("mkdir ~/.state"), "exit", 1, &[".state", "Permission denied", "`writable`"]),
+        ],
+    );
 }
