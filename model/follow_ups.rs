@@ -131,6 +131,21 @@ data! {
         pub pending: bool,
     }
 
+    /// What the user is asked to accept in a pending brief.
+    pub struct IntentChecks {
+        pub brief_path: String,
+        /// Of the brief that has these checks.
+        pub brief_digest: String,
+        pub checks: Vec<IntentCheck>,
+    }
+
+    pub struct IntentCheck {
+        pub requirement: RecordId,
+        pub text: String,
+        /// The way to observe it that the brief adds.
+        pub how: String,
+    }
+
     pub struct AppliedChoice {
         pub result: ApplyResult,
         pub brief_path: String,

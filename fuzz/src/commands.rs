@@ -5,7 +5,7 @@ use okstra_discussion::discussion::inputs::commands as inputs;
 use okstra_discussion::discussion::publication::{drift, memory, publish, replay};
 use okstra_discussion::discussion::research::{cycles, invocations, recovery};
 use okstra_discussion::discussion::views;
-use okstra_discussion::followup::brief::commands as briefs;
+use okstra_discussion::followup::brief::{commands as briefs, intent};
 use okstra_discussion::followup::export::commands as exports;
 use okstra_discussion::followup::views as links;
 use okstra_discussion::report;
@@ -45,7 +45,7 @@ pub const COMMANDS: &[Command] = &[
     |disk, call| parsed(drift::without_history(disk, call)),
     |disk, call| parsed(memory::sync(disk, call, None, None)),
     |disk, call| parsed(briefs::write(disk, call, follow_up("api"), Some("1".into()), rewrite(&[], false))),
-    |disk, call| parsed(briefs::confirm(disk, call, follow_up("api"), true)),
+    |disk, call| parsed(intent::confirm(disk, call, follow_up("api"), true)),
     |disk, call| parsed(briefs::apply(disk, call, follow_up("api"), "adopt".into(), rewrite(&[], false))),
     |disk, call| parsed(briefs::complete_amendment(disk, call, follow_up("api"), rewrite(&[], false))),
     |disk, call| parsed(exports::render(disk, call, export("openspec"), None, true)),

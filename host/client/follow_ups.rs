@@ -5,7 +5,7 @@ use super::{FollowUp, Rewrite};
 use crate::base::error::Result;
 use crate::model::{
     AppliedChoice, ApplyChoice, CheckReport, CompletedAmendment, ExportChoice, ExportTarget, Impact,
-    LinkList, LinkRecorded, Name, RecordedExport, RenderedExport, WrittenBrief,
+    IntentChecks, LinkList, LinkRecorded, Name, RecordedExport, RenderedExport, WrittenBrief,
 };
 use crate::runtime::bindings::exported;
 
@@ -40,8 +40,17 @@ impl Task {
         call!(self.write_with_brief(which)?, follow_ups.call_write_brief(which, revision, rewrite))
     }
 
-    pub fn confirm_brief(&self, which: &FollowUp, replace: bool) -> Result<LinkRecorded<WrittenBrief>> {
-        call!(self.write_with_brief(which)?, follow_ups.call_confirm_brief(which, replace))
+    pub fn intent_checks(&self, which: &FollowUp) -> Result<IntentChecks> {
+        call!(self.read(), follow_ups.call_intent_checks(which))
+    }
+
+    pub fn confirm_brief(
+        &self,
+        which: &FollowUp,
+        replace: bool,
+        digest: Option<&str>,
+    ) -> Result<LinkRecorded<WrittenBrief>> {
+        call!(self.write_with_brief(which)?, follow_ups.call_confirm_shown_brief(which, replace, digest))
     }
 
     pub fn links(&self) -> Result<LinkList> {

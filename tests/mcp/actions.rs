@@ -174,7 +174,7 @@ fn only_the_user_accepts_a_briefs_intent_checks() {
 
         assert!(lead.call("follow_up", confirm.clone())["form"].is_object());
         shop.ok(&format!("discussion follow-up-brief --follow-up api --end-state N-0003=PB:{protocol}"));
-        assert_eq!(refusal(lead.reply(accepted()))["code"], "stale-form");
+        assert_eq!(refusal(lead.reply(accepted()))["code"], "stale-brief");
         assert!(is_pending());
         assert!(lead.call("follow_up", confirm.clone())["form"].is_object());
         assert_eq!(answer(lead.reply(accepted()))["ok"], true);
@@ -185,16 +185,82 @@ fn only_the_user_accepts_a_briefs_intent_checks() {
     make_pending(&mut lead, "nothing is checked");
     let written = shop.read(API_BRIEF);
     shop.write(API_BRIEF, written.replace("nothing is checked", "all is checked"));
-    assert!(lead.call("follow_up", confirm.clone())["form"].is_object());
-    refusal(lead.reply(accepted()));
+    assert_has(&lead.call("follow_up", confirm.clone())["form"].to_string(), &["nothing is checked"]);
+    assert_eq!(refusal(lead.reply(accepted()))["code"], "edited");
     shop.write(API_BRIEF, written);
 
     let handed = Client::connect(&shop, PROTOCOLS[0], false).ok("follow_up", confirm.clone());
     assert_drawn_whole(&shop, "follow_up", &confirm, text(&handed["result"]["review"]));
     assert_has(text(&handed["result"]["review"]), &["nothing is checked"]);
+
+    make_pending(&mut lead, "slipped in");
+    lead.call("follow_up", json!({"action": "confirm_brief", "followUp": "api", "task": "limits"}));
+    let declined = answer(lead.reply(json!({"action": "decline"})));
+    assert_has(&paste(&shop, &handed["forUser"]).exits(1).stderr, &["not the brief that was shown"]);
+    make_pending(&mut lead, "nothing is checked");
+    paste(&shop, &declined["forUser"]).exits(1);
     assert!(is_pending());
     paste(&shop, &handed["forUser"]).exits(0);
     assert!(!is_pending());
+    assert_eq!(refusal(lead.call("follow_up", confirm))["code"], "not-pending");
+}
+
+#[test]
+fn a_lead_reaches_a_brief_in_another_project() {
+    let shop = Shop::linked();
+    let site = shop.outside.path().join("site");
+    std::fs::create_dir_all(site.join(".okstra")).unwrap();
+    std::fs::write(site.join(".okstra/project.json"), r#"{"projectId": "site"}"#).unwrap();
+    let site = site.canonicalize().unwrap();
+    let mut lead = Client::connect(&shop, PROTOCOLS[0], true);
+
+    let which = json!({"followUp": "api", "target": "web", "targetProjectRoot": site});
+    let mut brief = which.clone();
+    brief["endStates"] = json!(["N-0003=PB:by eye"]);
+    let path = act(&mut lead, "follow_up", "brief", brief)["result"]["briefPath"].take();
+    let mut confirm = which;
+    confirm["action"] = "confirm_brief".into();
+    assert_has(&lead.call("follow_up", confirm)["form"].to_string(), &["by eye"]);
+    assert_eq!(answer(lead.reply(accepted()))["result"]["pending"], false);
+
+    std::fs::rename(site.join(text(&path)), site.join("web.md")).unwrap();
+    act(&mut lead, "manage", "create", json!({"name": "q3"}));
+    let add = |brief| json!({"action": "add", "name": "q3", "child": "web", "childProjectRoot": site, "brief": brief});
+    assert_has(&refusal(lead.call("manage", add("src/limit.py"))).to_string(), &["no file inside"]);
+    assert_eq!(lead.ok("manage", add("web.md"))["result"]["created"], true);
+    assert_has(&act(&mut lead, "manage", "sync", json!({"name": "q3"})).to_string(), &["web.md"]);
+}
+
+#[test]
+fn a_planned_follow_up_moves_once_its_amendment_is_approved_and_only_the_latest_revision_reopens() {
+    let shop = Shop::linked();
+    let approve = |plan: &str| {
+        shop.run_with("plan add limits-api --file -", plan).exits(0);
+        shop.ok("plan approve limits-api");
+    };
+    approve("Count for N-0001");
+    shop.lower_the_limit();
+    let mut lead = Client::connect(&shop, PROTOCOLS[0], false);
+    let amend = json!({"action": "complete_amendment", "followUp": "api"});
+
+    act(&mut lead, "follow_up", "apply", json!({"followUp": "api", "choice": "adopt"}));
+    assert_eq!(refusal(lead.call("follow_up", amend.clone()))["code"], "plan-not-approved");
+    approve("Count to 60 for N-0004");
+    assert_eq!(lead.ok("follow_up", amend)["ok"], true);
+    assert_has(&shop.read(API_BRIEF), &["revision-002"]);
+
+    let reopen = |revision| json!({"revision": revision, "reason": "60 is too few"});
+    assert_eq!(refusal(lead.call("reopen", reopen("1")))["code"], "not-latest");
+    assert_eq!(lead.ok("reopen", reopen("2"))["created"], true);
+}
+
+#[test]
+fn a_refusal_names_status_where_a_terminal_would_go_on_discussing() {
+    let shop = Shop::drafted();
+    let mut lead = Client::connect(&shop, PROTOCOLS[0], false);
+    let refused = refusal(lead.call("inspect", json!({"action": "revision"})));
+
+    assert_eq!(refused["hints"], json!([r#"Call status with {"task":"shop:main:limits"}"#]));
 }
 
 #[test]
@@ -232,6 +298,7 @@ fn an_argument_is_never_a_flag_or_a_place_outside_the_project() {
             json!({"action": "add", "text": "Mine", "sourceKey": "discussion:a"}),
             "takes no sourceKey",
         ),
+        ("remember", json!({"action": "sync", "revision": 1, "summary": "Mine"}), "takes no summary"),
     ] {
         assert_has(&refusal(lead.call(tool, arguments)).to_string(), &[expected]);
     }

@@ -127,9 +127,14 @@ fn only_the_user_waives_a_requirement_or_a_defect() {
     let shown = ["Allow 100 requests a minute", "Nothing counts the requests", "-1 is the user's risk"];
     assert_stop(&agree(&mut lead, "waive", waiver("requirement", "n-0001"), &shown), "handoff", "hand_off");
 
-    let report = lead.ok("task_report", api());
-    assert_has(text(&report["text"]), &["N-0001", "waived", "risk"]);
-    assert_has(&shop.read(text(&report["path"])), &["<html", "N-0001"]);
+    let markdown = lead.ok("maintain", report("markdown"));
+    assert_has(text(&markdown["result"]["text"]), &["N-0001", "waived", "risk"]);
+    let page = lead.ok("maintain", report("html"));
+    assert_has(&shop.read(text(&page["result"]["path"])), &["<html", "N-0001"]);
+}
+
+fn report(format: &str) -> Value {
+    json!({"action": "task_report", "task": "limits-api", "format": format})
 }
 
 #[test]
@@ -159,7 +164,8 @@ fn no_answer_outgrows_what_a_client_takes() {
 
     let waiver = |reason: String| json!({"task": "limits-api", "defect": "D-0001", "reason": reason});
     let reason = "Accepted. ".repeat(1_500);
-    let answers = [lead.run(api()), lead.ok("task_report", api()), lead.ok("waive", waiver(reason.clone()))];
+    let answers =
+        [lead.run(api()), lead.ok("maintain", report("markdown")), lead.ok("waive", waiver(reason.clone()))];
     for answer in &answers {
         assert!(answer.to_string().chars().count() < 40_000);
     }
@@ -209,4 +215,30 @@ fn the_commit_that_the_user_agrees_to_is_reviewed_without_a_plan() {
         assert_eq!(refused["code"], "not-accepted");
         assert_eq!(shop.calls("a"), ["review"]);
     }
+}
+
+#[test]
+fn a_branch_is_reviewed_against_a_description_or_a_brief_of_its_own() {
+    let shop = Shop::ready_to_build(&[]);
+    shop.git("switch -q -c theirs");
+    shop.write("src/theirs.py", "LIMIT = 60\n");
+    shop.commit_the_source();
+    shop.git("switch -q main");
+    let (before, mut lead) = (shop.files(""), Client::connect(&shop, PROTOCOLS[0], true));
+
+    refusal(lead.call("review_branch", json!({"about": "Lower the limit", "head": "nobodys"})));
+    assert_eq!(shop.files(""), before);
+    let described = json!({"about": "Lower the limit", "head": "theirs"});
+    let handed = Client::connect(&shop, PROTOCOLS[0], false).ok("review_branch", described.clone());
+    let agreed = agree(&mut lead, "review_branch", described, &["lower-limit"]);
+    assert_has(text(&handed["command"]), &["okstra review", text(&agreed["taskKey"])]);
+    assert_stop(&agreed, "checks", "confirm_checks");
+    let checks = json!({"task": agreed["taskKey"], "checks": [RUN_TESTS]});
+    let confirmed = agree(&mut lead, "confirm_checks", checks, &[RUN_TESTS]);
+    let judged = lead.run(confirmed["nextArguments"].clone());
+    assert_eq!(judged["verdict"], "accepted", "{judged:#}");
+    assert_eq!(shop.calls("a"), ["review"]);
+
+    let briefed = json!({"brief": ".okstra/briefs/main/limits-docs.md", "head": "theirs"});
+    assert_eq!(agree(&mut lead, "review_branch", briefed, &["limits-docs"])["nextTool"], "confirm_checks");
 }

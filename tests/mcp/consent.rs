@@ -191,7 +191,8 @@ fn a_plan_that_changes_while_the_form_is_open_is_not_approved() {
     for protocol in PROTOCOLS {
         let shop = Shop::planned();
         let mut lead = Client::connect(&shop, protocol, true);
-        let digest = lead.ok("show_plan", api())["digest"].take();
+        let digest =
+            lead.ok("inspect", json!({"action": "plan", "task": "limits-api"}))["result"]["digest"].take();
         assert!(lead.call("approve_plan", api())["form"].is_object());
 
         let mut stage = planners::stage(1, "src/limit.py");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, PROTOCOLS, answer, refusal};
-use crate::support::{RECORDS, Shop, assert_has, finding, prints};
+use crate::support::{Shop, assert_has, finding, prints};
 use crate::{accepted, disputing_workers, model_written, text};
 
 const MOST_CHARACTERS: usize = 40_000;
@@ -93,8 +93,8 @@ fn a_long_discussion_gives_short_answers_that_say_what_they_leave_out() {
     {
         let answer = lead.ok(tool, arguments);
         assert_short(&answer);
-        let rest = if tool == "publish" { RECORDS } else { "Call draft with whole" };
-        assert_has(&answer.to_string(), &["Left out for length", rest]);
+        let rest = if tool == "publish" { "Call the tool more" } else { "Call draft with whole" };
+        assert_has(&answer.to_string(), &["out for length", rest]);
         assert_eq!(answer.to_string().contains("My own words"), tool != "propose");
     }
 }

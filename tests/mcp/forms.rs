@@ -7,6 +7,7 @@ use textwrap::core::display_width;
 
 use crate::client::{Client, PROTOCOLS, Peer, answer};
 use crate::consent::paste;
+use crate::paging::whole;
 use crate::support::{RECORDS, REVISION_1, Shop, assert_has, finding, prints};
 use crate::{accepted, text};
 
@@ -135,7 +136,7 @@ fn the_whole_draft_is_drawn_and_only_a_yes_to_the_unchanged_text_publishes() {
 /// 60 claims that no second analyser has seen, which are more than an answer has room for.
 fn with_many_risks() -> Shop {
     let shop = Shop::new();
-    let claim = |number| finding(&format!("Point {number}: {}", "and so on ".repeat(30)), "LIMIT = 100");
+    let claim = |number| finding(&format!("Point {number}: {}", "and so on ".repeat(70)), "LIMIT = 100");
     shop.worker("a", &[("research", prints(&json!({"findings": (0..60).map(claim).collect::<Vec<_>>()})))]);
     shop.frame(&["a"]);
     for verb in [
@@ -150,7 +151,7 @@ fn with_many_risks() -> Shop {
 }
 
 #[test]
-fn a_revision_calls_its_risks_shown_only_if_all_of_them_were() {
+fn every_risk_is_shown_in_a_form_or_in_the_pages_of_an_answer() {
     let (shop, direction) = (with_many_risks(), json!({"direction": "Count"}));
     let asked = Asked::new(&shop, CODEX, "publish", &direction);
     let drawn = unspaced(&asked.drawn(CODEX));
@@ -160,13 +161,12 @@ fn a_revision_calls_its_risks_shown_only_if_all_of_them_were() {
     assert!(risk_confirmation(&shop).starts_with("Shown and accepted"));
 
     let shop = with_many_risks();
-    let handed = Client::connect(&shop, PROTOCOLS[0], false).ok("publish", direction);
-    let left_out = 60 - text(&handed["review"]).matches("Point ").count();
-    paste(&shop, &handed["command"]).exits(0);
-    let recorded = risk_confirmation(&shop);
-    assert!(
-        !recorded.contains("Shown") && recorded.contains(&format!("left out {left_out} of")),
-        "{recorded}"
-    );
-    assert_has(text(&handed["review"]), &[&recorded]);
+    let mut lead = Client::connect(&shop, PROTOCOLS[0], false);
+    let cut = lead.ok("publish", direction);
+    paste(&shop, &cut["command"]).exits(0);
+    let revision = lead.ok("inspect", json!({"action": "revision"}));
+    assert_eq!(whole(&mut lead, revision)["result"], shop.ok("discussion revision-show"));
+    let handed = whole(&mut lead, cut);
+    assert_eq!(text(&handed["review"]).matches("Point ").count(), 60);
+    assert_has(text(&handed["review"]), &[&risk_confirmation(&shop), "Shown and accepted"]);
 }

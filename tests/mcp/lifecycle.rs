@@ -71,7 +71,7 @@ fn a_description_becomes_an_approved_plan() {
         assert_has(&shop.instruction("a", "plan"), &["Leave the admin routes alone"]);
 
         let before = shop.files("");
-        let plan = lead.ok("show_plan", json!({}));
+        let plan = lead.ok("inspect", json!({"action": "plan"}))["result"].take();
         assert_has(text(&plan["text"]), &["Keep a counter for each client"]);
         assert_eq!(lead.ok("task_status", json!({}))["plan"]["digest"], plan["digest"]);
         assert_eq!(shop.files(""), before);

@@ -127,8 +127,7 @@ fn every_tool_has_its_schemas_and_hints_and_the_skill_names_no_other() {
         assert!(
             tool["inputSchema"]["properties"].is_object() && tool["outputSchema"]["properties"].is_object()
         );
-        let readers =
-            ["status", "draft", "task_status", "show_plan", "inspect", "recall", "diagnose", "more"];
+        let readers = ["status", "draft", "task_status", "inspect", "recall", "diagnose", "more"];
         assert_eq!(tool["annotations"]["readOnlyHint"], readers.contains(&text(&tool["name"])), "{tool:#}");
         // Claude Code cuts a longer one.
         assert!(text(&tool["description"]).len() <= 2_048, "{tool:#}");
@@ -137,7 +136,7 @@ fn every_tool_has_its_schemas_and_hints_and_the_skill_names_no_other() {
     let for_the_model = |tool: &Value| json!([tool["name"], tool["description"], tool["inputSchema"]]);
     let sizes = [json!(tools.iter().map(for_the_model).collect::<Vec<_>>()), json!(tools)];
     let [for_the_model, in_all] = sizes.map(|it| it.to_string().chars().count());
-    assert!(tools.len() <= 40 && for_the_model < 34_000 && in_all < 80_000, "{for_the_model}, {in_all}");
+    assert!(tools.len() <= 38 && for_the_model < 31_000 && in_all < 80_000, "{for_the_model}, {in_all}");
     let skill = include_str!("../../host/app/install/SKILL.md");
     let named: Vec<_> = skill.lines().filter_map(|row| row.split(" | ").nth(1)?.split('`').nth(1)).collect();
     assert!(

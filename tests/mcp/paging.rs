@@ -31,7 +31,7 @@ fn put(answer: &mut Value, part: &Value) {
 
 /// Reads every page of an answer that was cut, and puts it together.
 #[track_caller]
-fn whole(lead: &mut Client, mut cut: Value) -> Value {
+pub fn whole(lead: &mut Client, mut cut: Value) -> Value {
     let mut next = cut.as_object_mut().unwrap().remove("more").expect("it was cut")["nextArguments"].take();
     while !next.is_null() {
         let mut page = answer(short(lead.call("more", next)));
@@ -71,7 +71,7 @@ fn long_findings_and_a_long_draft_come_in_pages_that_lose_nothing_and_repeat_not
 }
 
 #[test]
-fn refusals_protocol_errors_and_resources_are_cut_too() {
+fn refusals_and_protocol_errors_are_cut_too_and_resources_never() {
     let shop = Shop::new();
     let (long, name) = ("한도 ".repeat(9_000), "한".repeat(60));
     shop.write(".okstra/briefs/main/a.md", &long);
@@ -87,19 +87,11 @@ fn refusals_protocol_errors_and_resources_are_cut_too() {
     assert_has(text(&gone["message"]), &["no longer kept"]);
 
     let read = lead.order(json!({"do": "readResource", "uri": "okstra://briefs/main/a.md"}));
-    let shown = text(&read["result"]["contents"][0]["text"]);
-    assert!(shown.len() < MOST_BYTES);
-    let mut notice: Value = serde_json::from_str(shown.lines().last().unwrap()).unwrap();
-    notice["text"] = "".into();
-    assert!(whole(&mut lead, notice)["text"] == long);
-
-    let (mut server, mut sizes, mut params) = (crate::protocol::initialized(&shop), Vec::new(), json!({}));
-    while sizes.is_empty() || params["cursor"].is_string() {
-        server.send(json!({"jsonrpc": "2.0", "id": 1, "method": "resources/list", "params": params}));
-        let page = server.receive()["result"].take();
-        assert!(page.to_string().len() < MOST_BYTES);
-        sizes.push(page["resources"].as_array().unwrap().len());
-        params = json!({"cursor": page["nextCursor"]});
-    }
-    assert_eq!((sizes.len(), sizes.iter().sum()), (2, 81));
+    assert!(read["result"]["contents"][0]["text"] == long);
+    assert_eq!(read["result"]["contents"][0]["mimeType"], "text/markdown");
+    let mut server = crate::protocol::initialized(&shop);
+    server.send(json!({"jsonrpc": "2.0", "id": 1, "method": "resources/list"}));
+    let listed = server.receive()["result"].take();
+    assert!(listed.to_string().len() > MOST_BYTES);
+    assert_eq!(listed["resources"].as_array().unwrap().len(), 81);
 }

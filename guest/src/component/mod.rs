@@ -14,7 +14,7 @@ use crate::discussion::inputs::commands as inputs;
 use crate::discussion::publication::{drift, memory, publish};
 use crate::discussion::research::{convergence, cycles, editing, invocations, recovery};
 use crate::discussion::{listing, prepare, views};
-use crate::followup::brief::{commands as briefs, validate};
+use crate::followup::brief::{commands as briefs, intent, validate};
 use crate::followup::export::commands as exports;
 use crate::followup::{plans, views as links};
 use crate::lifecycle::outcomes;
@@ -158,7 +158,9 @@ impl wit::follow_ups::Guest for Component {
 
     exports! {
         write_brief(follow_up: FollowUp, revision: Option<String>, rewrite: Rewrite) = briefs::write;
-        confirm_brief(follow_up: FollowUp, replace: bool) = briefs::confirm;
+        confirm_brief(follow_up: FollowUp, replace: bool) = intent::confirm;
+        intent_checks(follow_up: FollowUp) = intent::checks;
+        confirm_shown_brief(follow_up: FollowUp, replace: bool, brief_digest: Option<String>) = intent::confirm_shown;
         links() = links::links;
         impact(from: Option<String>, to: Option<String>, label: Option<String>) = links::impact;
         apply(follow_up: FollowUp, choice: String, rewrite: Rewrite) = briefs::apply;

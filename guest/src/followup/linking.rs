@@ -19,6 +19,12 @@ impl<'a> Linking<'a> {
         Ok(Self { links: Links::read(&session.folder, &session.state.task)?, session })
     }
 
+    /// Without the lock, to show what a command would record.
+    pub fn read(host: &'a dyn Host, call: &'a Call) -> Result<Self> {
+        let session = Session::read(host, call)?;
+        Ok(Self { links: Links::read(&session.folder, &session.state.task)?, session })
+    }
+
     pub fn publication(&self, revision: Option<&str>) -> Result<&Publication> {
         Ok(self.session.state.publication(revision)?)
     }

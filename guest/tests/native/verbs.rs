@@ -11,7 +11,7 @@ use okstra_discussion::discussion::publication::{drift, memory, publish, replay}
 use okstra_discussion::discussion::research::recovery;
 use okstra_discussion::discussion::research::{convergence, cycles, editing, invocations};
 use okstra_discussion::discussion::{prepare, views};
-use okstra_discussion::followup::brief::commands as briefs;
+use okstra_discussion::followup::brief::{commands as briefs, intent};
 use okstra_discussion::followup::export::commands as exports;
 use okstra_discussion::followup::views as links;
 use okstra_discussion::followup::{self, plans};
@@ -109,7 +109,9 @@ impl Disk {
         write_brief_for(follow_up: FollowUp) = briefs::write(follow_up, None, rewrite(&[], false));
         rewrite_brief(label: &str, revision: &str, replace: bool) =
             briefs::write(follow_up(label), Some(revision.into()), rewrite(&[], replace));
-        confirm_brief(label: &str) = briefs::confirm(follow_up(label), false);
+        confirm_brief(label: &str) = intent::confirm(follow_up(label), false);
+        intent_checks(label: &str) = intent::checks(follow_up(label));
+        confirm_shown_brief(label: &str, digest: &str) = intent::confirm_shown(follow_up(label), false, Some(digest.into()));
         apply(label: &str, choice: &str) = briefs::apply(follow_up(label), choice.into(), rewrite(&[], false));
         adopt_with(label: &str, end_states: &[&str]) = briefs::apply(follow_up(label), "adopt".into(), rewrite(end_states, false));
         apply_replacing(label: &str) = briefs::apply(follow_up(label), "adopt".into(), rewrite(&[], true));

@@ -9,7 +9,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-pub use self::task::{Format, of_task, write};
+pub use self::task::{Format, write};
 use super::dispatch::installed::Installed;
 use super::dispatch::{Dispatcher, Observer};
 use super::runs;

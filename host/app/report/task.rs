@@ -18,7 +18,7 @@ pub enum Format {
 }
 
 /// The task's report as it is now. Nothing is written.
-pub fn of_task(lifecycle: &Lifecycle, format: Format) -> Result<String> {
+fn of_task(lifecycle: &Lifecycle, format: Format) -> Result<String> {
     render(&lifecycle.report()?, format)
 }
 

@@ -7,7 +7,6 @@ use rmcp::model::CallToolResponse;
 use super::answers::{self, PublishAnswer};
 use super::calls::{self, ToolCall, arguments};
 use super::elicitation::{self, Form, FormReply};
-use super::fitting::{CONTENT_BYTES, bytes_in};
 use super::inputs::{self, TaskName};
 use super::resources;
 use crate::app::publish::{self, Concluded};
@@ -19,12 +18,7 @@ use crate::client::task::Task;
 use crate::fronts::terminal::messages;
 use crate::fronts::wording::changes::indented;
 use crate::fronts::wording::review::{self, Section};
-use crate::model::{Channel, ConfirmationPreview, Draft, Event, Kinds, NewRevision};
-
-/// For each list of risks or cautions in a tool's answer. A form has them whole.
-const RISK_BYTES: usize = 8000;
-/// For the answer's message, the review's last lines, and the command less its direction.
-const OTHER_BYTES: usize = 3000;
+use crate::model::{Channel, ConfirmationPreview, Draft, NewRevision};
 
 arguments! {
     pub struct Publish {
@@ -40,20 +34,6 @@ struct Proposal {
     task: Task,
     confirmation: Confirmation,
     review: String,
-    /// For a client without forms, whose lead must pass it on.
-    abridged: Review,
-}
-
-struct Review {
-    text: String,
-    /// What the revision records of the risks, which is true of this text.
-    risk_confirmation: String,
-}
-
-#[derive(Clone, Copy)]
-enum Length {
-    Whole,
-    FitsAnAnswer,
 }
 
 pub async fn publish(call: ToolCall<'_>) -> Result<CallToolResponse> {
@@ -64,87 +44,53 @@ impl Publish {
     fn propose(self, project: &Project) -> Result<Proposal> {
         let task = inputs::find(project, &self.task)?;
         let ConfirmationPreview { direction, draft } = task.preview_confirmation(&self.direction)?;
-        let whole = describe(&draft, &direction, Length::Whole);
-        let abridged = describe(&draft, &direction, Length::FitsAnAnswer);
+        let review = describe(&draft, &direction);
         let confirmation = Confirmation {
             draft_version: draft.draft_version,
             direction,
-            risk_confirmation: whole.risk_confirmation,
+            risk_confirmation: draft.risk_confirmation,
             channel: Channel::Elicitation,
         };
-        Ok(Proposal { task, confirmation, review: whole.text, abridged })
+        Ok(Proposal { task, confirmation, review })
     }
 }
 
-/// Adds the rows that fit into `room` bytes, and returns how many do not.
-fn add_section(page: &mut String, section: &Section, mut room: usize) -> usize {
+fn add_section(page: &mut String, section: &Section) {
     if !section.rows.is_empty() {
         *page += &format!("\n{}\n", section.title);
     }
-    let mut left_out = 0;
-    for row in section.rows.iter().map(|row| format!("  {} {}\n", row.mark(), indented(&row.text))) {
-        match room.checked_sub(bytes_in(&row)) {
-            Some(rest) => {
-                room = rest;
-                page.push_str(&row);
-            }
-            None => left_out += 1,
-        }
+    for row in &section.rows {
+        *page += &format!("  {} {}\n", row.mark(), indented(&row.text));
     }
-    left_out
 }
 
-fn describe(draft: &Draft, direction: &str, length: Length) -> Review {
+fn describe(draft: &Draft, direction: &str) -> String {
     let content = &draft.content;
-    let answer_room = (CONTENT_BYTES - OTHER_BYTES).saturating_sub(bytes_in(&shell_word(direction)));
     let [subject, question, direction] =
         [content.subject_text(), content.question_text(), direction].map(indented);
     let mut page = format!(
         "Publish {}? A revision never changes.\n\nSubject: {subject}\nQuestion: {question}\nDirection: {direction}\n",
         draft.task_key
     );
-    let whole = review::items(content).into_iter().chain(review::choices(content));
-    for section in whole {
-        add_section(&mut page, &section, usize::MAX);
+    let risks = [
+        review::disagreements(content),
+        review::unverified(content.unverified_scope.iter()),
+        review::cautions(draft),
+    ];
+    for section in review::items(content).into_iter().chain(review::choices(content)).chain(risks) {
+        add_section(&mut page, &section);
     }
-    let mut add_what_fits = |section: Section| {
-        let room = match length {
-            Length::Whole => usize::MAX,
-            Length::FitsAnAnswer => answer_room.saturating_sub(bytes_in(&page)).min(RISK_BYTES),
-        };
-        let left_out = add_section(&mut page, &section, room);
-        if left_out > 0 {
-            page += &format!(
-                "  Left out for length: {left_out} more. See {}\n",
-                draft.task_key.path(Event::FILE)
-            );
-        }
-        left_out
-    };
-    let unshown = add_what_fits(review::disagreements(content))
-        + add_what_fits(review::unverified(content.unverified_scope.iter()));
-    add_what_fits(review::cautions(draft));
-    let risk_confirmation = if unshown == 0 {
-        draft.risk_confirmation.clone()
-    } else {
-        format!(
-            "Accepted: {} and {}. The review left out {unshown} of them.",
-            text::count(content.disagreements.len(), "disagreement"),
-            text::count(content.unverified_scope.len(), "unverified point")
-        )
-    };
-    let text = for_terminal(&format!("{page}\nYour confirmation is recorded as: {risk_confirmation}"));
-    Review { text, risk_confirmation }
+    for_terminal(&format!("{page}\nYour confirmation is recorded as: {}", draft.risk_confirmation))
 }
 
 impl Proposal {
     fn command(&self) -> String {
-        let Confirmation { draft_version, direction, .. } = &self.confirmation;
+        let Confirmation { draft_version, direction, risk_confirmation, .. } = &self.confirmation;
         let flags = format!(
             "--project-root {} --draft-version {draft_version} --direction {} --risk-confirmation {}",
             shell_word(&self.task.project.root.to_string_lossy()),
             shell_word(direction),
-            shell_word(&self.abridged.risk_confirmation)
+            shell_word(risk_confirmation)
         );
         self.task.key.command("confirm-completion", &flags)
     }
@@ -203,7 +149,7 @@ impl Form for Proposal {
                           give them the command to run in their own terminal. Do not run it yourself."
                         .into(),
                 command: Some(self.command()),
-                review: Some(self.abridged.text),
+                review: Some(self.review),
                 ..PublishAnswer::default()
             },
         }))

@@ -15,7 +15,8 @@ const SHORTEST_TEXT_BYTES: usize = 500;
 const MOST_ENTRIES: usize = 1_000;
 /// A command or a call that was cut would do something else, so it is given whole or not at all.
 const WHOLE_KEYS: [&str; 4] = ["command", "forUser", "nextArguments", "arguments"];
-const WHOLE_BYTES: usize = 16_000;
+/// The longest that stays in an answer which is cut. It leaves room for the rest.
+pub const COMMAND_BYTES: usize = 16_000;
 
 pub fn bytes_in(value: &impl Serialize) -> usize {
     serde_json::to_string(value).map_or(0, |text| text.len())
@@ -47,7 +48,7 @@ impl Limits {
             Value::Object(fields) => {
                 let cut_field = |(key, field): (&String, &Value)| match field {
                     _ if !WHOLE_KEYS.contains(&key.as_str()) => (key.clone(), self.cut(field)),
-                    _ if bytes_in(field) <= WHOLE_BYTES => (key.clone(), field.clone()),
+                    _ if bytes_in(field) <= COMMAND_BYTES => (key.clone(), field.clone()),
                     Value::String(_) => (key.clone(), "[It is left out for length]".into()),
                     _ => (key.clone(), Self { entries: 0, ..self }.cut(field)),
                 };

@@ -16,7 +16,7 @@ use crate::client::{FollowUp, ItemFields, Rewrite, UserReply};
 use crate::fronts::terminal::messages;
 use crate::model::{ItemKind, Lead, MaterialKind, RecordId, Recorded, Requirement, ScopeEntry, WrittenBrief};
 
-/// The discussion's taskKey or name. Needed only where the project has several.
+/// A taskKey or name, if there are several.
 #[derive(Deserialize, JsonSchema)]
 pub struct TaskName(String);
 
@@ -93,7 +93,7 @@ arguments! {
         verify: Option<String>,
         /// For a requirement: PB for behaviour to preserve, or EO for an outcome. By default it is new behaviour.
         end_state: Option<String>,
-        /// For a requirement or a scope entry: the label of the one follow-up that it is for. By default it is for all.
+        /// For a requirement or scope: the label of its one follow-up; by default all.
         applies_to: Option<String>,
     }
 
@@ -109,7 +109,7 @@ arguments! {
         verify: Option<String>,
         /// For a requirement: EB, PB or EO.
         end_state: Option<String>,
-        /// For a requirement or a scope entry: the label of the follow-up that it is now for.
+        /// For a requirement or scope: the label of its new follow-up.
         applies_to: Option<String>,
         /// What a requirement or a scope entry is no longer to have.
         #[serde(default)]
@@ -145,6 +145,8 @@ arguments! {
 
     pub struct Reopen {
         task: Option<TaskName>,
+        /// The one that the user means, such as "1". It must be the latest.
+        revision: Option<String>,
         /// The user's reason.
         reason: String,
     }
@@ -349,6 +351,6 @@ impl WriteBrief {
 
 impl Reopen {
     pub fn run(self, project: &Project) -> Result<Written> {
-        write(project, &self.task, |task| task.reopen(None, &self.reason))
+        write(project, &self.task, |task| task.reopen(given(&self.revision), &self.reason))
     }
 }

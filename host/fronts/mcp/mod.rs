@@ -30,7 +30,7 @@ mod tools;
 
 use std::sync::Arc;
 
-use rmcp::handler::server::tool::{ToolCallContext, ToolRouter};
+use rmcp::handler::server::tool::{ToolCallContext, ToolRoute, ToolRouter};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode, Implementation,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
@@ -42,7 +42,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 #[cfg(test)]
-pub use self::actions::reached_commands;
+pub use self::actions::{commands_of_actions, commands_of_tools};
 use self::elicitation::OpenForms;
 use self::lifecycle::Background;
 use self::paging::Pages;
@@ -71,12 +71,14 @@ pub struct Server {
     catalogue: Vec<Tool>,
 }
 
+fn routes() -> Vec<ToolRoute<Server>> {
+    let of_their_own = tools::routes().into_iter().chain(lifecycle::routes());
+    of_their_own.chain(grouped::routes()).chain([tools::more()]).collect()
+}
+
 impl Server {
     fn new(project: Project, background: Arc<Background>, pages: Arc<Pages>) -> Self {
-        let routes: Vec<_> = (tools::routes().into_iter().chain(lifecycle::routes()))
-            .chain(grouped::routes())
-            .chain([tools::more()])
-            .collect();
+        let routes = routes();
         let catalogue = routes.iter().map(|route| route.attr.clone()).collect();
         let tools = routes.into_iter().fold(ToolRouter::new(), ToolRouter::with_route);
         Self {
@@ -168,17 +170,14 @@ impl ServerHandler for Server {
 
     async fn list_resources(
         &self,
-        wanted: Option<PaginatedRequestParams>,
+        _: Option<PaginatedRequestParams>,
         request: Request,
     ) -> Result<ListResourcesResult, ErrorData> {
         // Clients list resources unasked when they connect, so having no project yet is no error here.
         if self.workspace.ask_for_roots(&request, None).await.is_err() || self.workspace.project().is_err() {
             return Ok(ListResourcesResult::default());
         }
-        let cursor = wanted.and_then(|wanted| wanted.cursor);
-        let page = self.blocking(move |project| resources::list(project, cursor.as_deref())).await;
-        page.map_err(internal)?
-            .ok_or_else(|| ErrorData::invalid_params("That cursor is no longer valid.", None))
+        self.blocking(resources::list).await.map_err(internal)
     }
 
     async fn read_resource(

@@ -1,4 +1,4 @@
-//! Shortens every message that is too long for a client as it leaves, and keeps what it loses for the `more` tool.
+//! Shortens every answer or error that is too long for a client as it leaves, and keeps what it loses for the `more` tool.
 //!
 //! The rest is kept and not made again, so reading it never repeats a write, and no page can be of a later state.
 
@@ -6,8 +6,7 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::{
-    CallToolResult, ContentBlock, ErrorData, JsonObject, JsonRpcMessage, ResourceContents,
-    ServerJsonRpcMessage, ServerResult,
+    CallToolResult, ContentBlock, ErrorData, JsonObject, JsonRpcMessage, ServerJsonRpcMessage, ServerResult,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -88,18 +87,18 @@ fn add_missing(parts: &mut Vec<Part>, at: String, whole: &Value, shown: Option<&
     }
 }
 
-/// Splits a list into pages that each fit an answer, and have at least one entry.
-pub fn in_pages<Entry: Serialize>(entries: Vec<Entry>) -> Vec<Vec<Entry>> {
-    let (mut pages, mut used) = (Vec::<Vec<Entry>>::new(), 0);
-    for entry in entries {
-        let needed = bytes_in(&entry) + ",".len();
+/// Splits the parts into pages that each fit an answer, and have at least one.
+fn in_pages(parts: Vec<Part>) -> Vec<Vec<Part>> {
+    let (mut pages, mut used) = (Vec::<Vec<Part>>::new(), 0);
+    for part in parts {
+        let needed = bytes_in(&part) + ",".len();
         match pages.last_mut() {
             Some(page) if used + needed <= CONTENT_BYTES => {
-                page.push(entry);
+                page.push(part);
                 used += needed;
             }
             _ => {
-                pages.push(vec![entry]);
+                pages.push(vec![part]);
                 used = needed;
             }
         }
@@ -169,19 +168,6 @@ impl Pages {
         }
     }
 
-    /// Half a file is no longer of the file's type, so a long one is given as plain text.
-    fn fit_resource(&self, contents: &mut ResourceContents) {
-        if let ResourceContents::TextResourceContents { text, mime_type, .. } = contents
-            && bytes_in(text) > CONTENT_BYTES
-        {
-            let whole = json!({"text": text});
-            let shown = fitting::fitted(&whole);
-            let start = shown.get("text").and_then(Value::as_str).unwrap_or_default();
-            *text = format!("{start}\n\n{}", json!({TOOL: self.keep(&whole, &shown)}));
-            *mime_type = Some("text/plain".into());
-        }
-    }
-
     fn fit_error(&self, error: &mut ErrorData) {
         if bytes_in(error) > MOST_BYTES {
             let whole = json!({"message": error.message, "data": error.data});
@@ -190,16 +176,14 @@ impl Pages {
         }
     }
 
-    /// A form is for the user and not for the model, and is never cut.
+    /// A form is for the user and a resource for a program. Neither is cut.
     pub fn fit(&self, message: &mut ServerJsonRpcMessage) {
         match message {
-            JsonRpcMessage::Response(response) => match &mut response.result {
-                ServerResult::CallToolResult(answer) => self.fit_answer(answer),
-                ServerResult::ReadResourceResult(read) => {
-                    read.contents.iter_mut().for_each(|contents| self.fit_resource(contents));
+            JsonRpcMessage::Response(response) => {
+                if let ServerResult::CallToolResult(answer) = &mut response.result {
+                    self.fit_answer(answer);
                 }
-                _ => {}
-            },
+            }
             JsonRpcMessage::Error(refusal) => self.fit_error(&mut refusal.error),
             _ => {}
         }

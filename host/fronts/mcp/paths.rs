@@ -14,11 +14,10 @@ pub fn inside_the_project(project: &Project, typed: &str) -> Result<PathBuf> {
     })
 }
 
-/// Only the user makes a folder a project of okstra's. The path stays as typed, since a link keeps a relative one.
-pub fn of_another_project(project: &Project, typed: String) -> Result<String> {
-    if Project::find(Some(&project.root.join(&typed))).is_ok_and(|other| other.has_store()) {
-        return Ok(typed);
-    }
-    Err(Error::usage(format!("{typed:?} is no project that okstra has been used in."))
-        .hint("Give the project's folder. The user must begin a new project in their own terminal."))
+/// Only the user makes a folder a project of okstra's.
+pub fn another_project(project: &Project, typed: &str) -> Result<Project> {
+    Project::find(Some(&project.root.join(typed))).ok().filter(Project::has_store).ok_or_else(|| {
+        Error::usage(format!("{typed:?} is no project that okstra has been used in."))
+            .hint("Give the project's folder. The user must begin a new project in their own terminal.")
+    })
 }

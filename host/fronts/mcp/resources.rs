@@ -1,8 +1,9 @@
 //! Revisions and briefs. A URI is only ever compared with the listed ones, so none can name another file.
+//!
+//! A client parses a resource as its type, so one is never cut, however long it is.
 
 use rmcp::model::{ListResourcesResult, ReadResourceResult, Resource, ResourceContents};
 
-use super::paging;
 use crate::base::error::Result;
 use crate::client::briefs::{self, Brief};
 use crate::client::project::Project;
@@ -54,15 +55,8 @@ fn all(project: &Project) -> Result<Vec<(Resource, Source)>> {
     Ok(found)
 }
 
-/// A cursor is the URI with which its page begins. None for one that names no resource.
-pub fn list(project: &Project, cursor: Option<&str>) -> Result<Option<ListResourcesResult>> {
-    let resources = all(project)?.into_iter().map(|(resource, _)| resource);
-    let rest = resources.skip_while(|resource| cursor.is_some_and(|cursor| resource.uri != cursor));
-    let mut pages = paging::in_pages(rest.collect()).into_iter();
-    let Some(first) = pages.next().or_else(|| cursor.is_none().then(Vec::new)) else { return Ok(None) };
-    let mut listed = ListResourcesResult::with_all_items(first);
-    listed.next_cursor = pages.flatten().next().map(|resource| resource.uri);
-    Ok(Some(listed))
+pub fn list(project: &Project) -> Result<ListResourcesResult> {
+    Ok(ListResourcesResult::with_all_items(all(project)?.into_iter().map(|(resource, _)| resource).collect()))
 }
 
 pub fn read(project: &Project, uri: &str) -> Result<Option<ReadResourceResult>> {

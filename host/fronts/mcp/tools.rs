@@ -20,9 +20,8 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
         blocking_tool(
             "draft",
             &reads,
-            "Reads the whole draft: answers, decisions, requirements, scope, and the workers' claims with their \
-             evidence and classification (agreed, contested, refuted or unverified). Also what the workers propose. \
-             Show it to the user after research.",
+            "Reads the draft: answers, decisions, requirements, scope, proposals, and the workers' claims with \
+             their evidence and classification. Show it to the user after research.",
             inputs::ReadDraft::run,
         ),
         tool::<inputs::Start, answers::Started>(
@@ -41,9 +40,9 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
         tool::<research::Research, answers::Researched>(
             "research",
             &appends.clone().open_world(true),
-            "Runs the workers: they research the repository read-only, refute each other and answer direct \
-             questions. It returns their findings. It can take minutes and spends model tokens. After a cancellation or a timeout, call it \
-             again: finished work is kept. Unchanged inputs are not researched twice.",
+            "Runs the workers, which read the repository, refute each other and answer direct questions, and \
+             returns their findings. It takes minutes and spends model tokens. After a cancellation or a timeout, \
+             call it again: finished work is kept.",
             |call| Box::pin(research::research(call)),
         ),
         blocking_tool(
@@ -70,9 +69,9 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
         tool::<research::Propose, draft::Proposed>(
             "propose",
             &appends.clone().open_world(true),
-            "After the answers: has the editor write one numbered list of requirements and scope. It spends model \
-             tokens, unless the list is up to date. Show the user the whole list at once, with tellTheUser. Call it \
-             again after a later answer, or to retry when the editor has failed.",
+            "After the answers: has the editor write one numbered list of requirements and scope, which spends \
+             model tokens. Show the user all of it, with tellTheUser. Call it again after a later answer or a \
+             failure.",
             |call| Box::pin(research::propose(call)),
         ),
         blocking_tool(
@@ -99,9 +98,9 @@ pub fn routes() -> Vec<ToolRoute<Server>> {
         tool::<confirmation::Publish, answers::PublishAnswer>(
             "publish",
             &appends,
-            "Asks the user, in a form of this client, to confirm the draft with its direction and risks. Only their \
-             answer publishes the immutable revision. Where the client shows no form, nothing is published, and you \
-             get a command to hand to the user. Never run that command yourself.",
+            "Asks the user, in a form, to confirm the draft with its direction and risks. Only their yes \
+             publishes the immutable revision. Without a form, you get a command that is theirs to run, never \
+             yours.",
             |call| Box::pin(confirmation::publish(call)),
         ),
         blocking_tool(

@@ -8,8 +8,8 @@ use crate::base::wit::{Call, FollowUp, Rewrite};
 use crate::followup::linking::Linking;
 use crate::followup::plans;
 use crate::model::{
-    Amendment, AppliedChoice, Apply, ApplyChoice, ApplyResult, CompletedAmendment, Impact, Intent, Link,
-    LinkEvent, LinkRecorded, NothingMore, Retirement, Step, WrittenBrief,
+    Amendment, AppliedChoice, Apply, ApplyChoice, ApplyResult, CompletedAmendment, Impact, Link, LinkEvent,
+    LinkRecorded, NothingMore, Retirement, Step, WrittenBrief,
 };
 use crate::store::io::{self, Host};
 use crate::store::tasks;
@@ -49,36 +49,6 @@ pub fn write(
         Some((record, _)) => linking.resent(record, NothingMore {}),
         None => linking.commit(vec![LinkEvent::Linked(link.clone())], NothingMore {})?,
     };
-    Ok(linking.answer_with_brief(&link, written))
-}
-
-/// DS-36: the user accepts the ways to observe a requirement that the brief adds to the revision.
-pub fn confirm(
-    host: &dyn Host,
-    call: &Call,
-    follow_up: FollowUp,
-    replace: bool,
-) -> Result<LinkRecorded<WrittenBrief>> {
-    let mut linking = Linking::open(host, call)?;
-    let mut last = linking.select(&follow_up)?;
-    let (id, mut requirement_ids) = (linking.links.next_id(), Vec::new());
-    for state in last.end_states.iter_mut().filter(|state| state.is_pending()) {
-        state.confirmed_by = Some(id);
-        requirement_ids.push(state.requirement);
-    }
-    if requirement_ids.is_empty() {
-        let stored = linking.links.latest(&last.of, |event| {
-            if let LinkEvent::IntentConfirmed(it) = event { Some(it) } else { None }
-        });
-        let (record, _) = stored.ok_or_else(|| {
-            Error::new("not-pending", format!("{} has no intent-check row.", last.brief_path))
-        })?;
-        return Ok(linking.answer_with_brief(&last, linking.resent(record, NothingMore {})));
-    }
-    let link =
-        linking.write(&last.of, linking.publication(Some(&last.revision_id))?, last.end_states, replace)?;
-    let intent = LinkEvent::IntentConfirmed(Intent { of: last.of, requirement_ids });
-    let written = linking.commit(vec![intent, LinkEvent::Linked(link.clone())], NothingMore {})?;
     Ok(linking.answer_with_brief(&link, written))
 }
 

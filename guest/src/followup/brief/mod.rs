@@ -1,6 +1,7 @@
 //! The brief that a follow-up starts from.
 
 pub mod commands;
+pub mod intent;
 pub mod render;
 mod sections;
 pub mod tracking;

@@ -89,6 +89,25 @@ fn a_brief_that_somebody_else_wrote_is_replaced_only_on_request_and_kept() {
 }
 
 #[test]
+fn a_digest_confirms_only_the_intent_checks_that_were_shown_with_it() {
+    let disk = published();
+    let show = |how: &str| {
+        disk.write_brief("api", &[&format!("N-0001=PB:{how}")]).unwrap();
+        let shown = disk.intent_checks("api").unwrap();
+        assert_eq!([&shown["checks"][0]["requirement"], &shown["checks"][0]["how"]], ["N-0001", how]);
+        shown["briefDigest"].as_str().unwrap().to_string()
+    };
+    let (earlier, latest) = (show("count them"), show("never count"));
+
+    let before = disk.files();
+    assert_eq!(outcome(disk.confirm_shown_brief("api", &earlier)), "stale-brief");
+    assert_eq!(disk.files(), before);
+    assert_eq!(disk.confirm_shown_brief("api", &latest).unwrap()["pending"], false);
+    assert_eq!(outcome(disk.confirm_shown_brief("api", &latest)), "resent C-0001");
+    assert_eq!(outcome(disk.intent_checks("api")), "not-pending");
+}
+
+#[test]
 fn an_added_way_to_observe_is_confirmed_once_and_carried_to_the_next_revision() {
     let disk = published();
     let written = disk.write_brief("api", &["N-0001=PB:count them"]).unwrap();

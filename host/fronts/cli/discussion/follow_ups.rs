@@ -98,6 +98,9 @@ pub enum Verb {
         /// Write over a brief that was edited by hand. Its bytes are kept
         #[arg(long)]
         replace: bool,
+        /// Refuse unless the brief is still the one with this digest, as sha256:HEX
+        #[arg(long, value_name = "DIGEST")]
+        brief_digest: Option<String>,
     },
     /// Keep a follow-up on its revision, or adopt the latest
     #[command(after_help = "Example:\n  okstra discussion apply limits --follow-up api --choice adopt")]
@@ -192,9 +195,9 @@ impl Verb {
                 let (task, which) = which.resolve(context)?;
                 brief(&task.write_brief(&which, revision.as_deref(), &rewrite.into())?)
             }
-            Self::ConfirmBrief { which, replace } => {
+            Self::ConfirmBrief { which, replace, brief_digest } => {
                 let (task, which) = which.resolve(context)?;
-                brief(&task.confirm_brief(&which, replace)?)
+                brief(&task.confirm_brief(&which, replace, brief_digest.as_deref())?)
             }
             Self::Apply { pinned, choice, rewrite } => apply(context, pinned, choice.parse()?, rewrite)?,
             Self::CompleteAmendment { which, rewrite } => {

@@ -1,7 +1,9 @@
 //! The arguments of the actions, each with the flag that it stands for.
 
 use super::Argument;
-use super::Kind::{self, Document, FileOfTheProject, Number, OneOf, OtherProject, Switch, Text, Texts};
+use super::Kind::{
+    self, Document, FileOfTheChild, FileOfTheProject, Number, OneOf, OtherProject, Switch, Text, Texts,
+};
 
 const fn flag(name: &'static str, flag: &'static str, kind: Kind, about: &'static str) -> Argument {
     Argument { name, flag: Some(flag), kind, about }
@@ -75,8 +77,6 @@ pub const TAG: Argument = flag("tag", "--tag", Text, "");
 pub const TAGS: Argument = flag("tags", "--tag", Texts, "");
 pub const TITLE: Argument = flag("title", "--title", Text, "");
 pub const ENTRY_TEXT: Argument = flag("text", "--file", Document, "In Markdown.");
-pub const SUMMARY: Argument =
-    flag("summary", "--summary-file", Document, "In place of one that was refused for a secret.");
 
 pub const MANAGER: Argument = positional("name", Text, "A manager task's name.");
 pub const CHILD: Argument = flag("child", "--child", Text, "A taskKey or name.");
@@ -84,4 +84,5 @@ pub const CHILD_PROJECT: Argument =
     flag("childProjectRoot", "--child-project-root", OtherProject, "The child's project, if it is another.");
 /// It only tells two children apart, and may be gone.
 pub const FOLLOWED_PROJECT: Argument = Argument { kind: Text, ..CHILD_PROJECT };
-pub const CHILD_BRIEF: Argument = flag("brief", "--brief", FileOfTheProject, "A brief's path.");
+pub const CHILD_BRIEF: Argument =
+    flag("brief", "--brief", FileOfTheChild, "From the root of the child's project.");

@@ -3,6 +3,7 @@
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
+use super::arguments::CHILD_PROJECT;
 use super::{ACTION, Action, Argument, Kind};
 use crate::base::error::{Error, Result};
 use crate::client::project::Project;
@@ -12,6 +13,14 @@ use crate::fronts::mcp::paths;
 pub struct CommandLine {
     pub words: Vec<String>,
     pub stdin: String,
+}
+
+impl CommandLine {
+    /// For a flag that the server gives, and no lead can.
+    pub fn add_flag(&mut self, flag: &str, value: &str) {
+        let end_of_flags = self.words.iter().position(|word| word == "--").unwrap_or(self.words.len());
+        self.words.insert(end_of_flags, format!("{flag}={value}"));
+    }
 }
 
 /// Models fill an optional argument that they do not mean with an empty value.
@@ -49,7 +58,18 @@ impl Action {
                     Kind::FileOfTheProject => {
                         paths::inside_the_project(project, &text)?.display().to_string()
                     }
-                    Kind::OtherProject => paths::of_another_project(project, text)?,
+                    Kind::FileOfTheChild => {
+                        let root = value_of(&CHILD_PROJECT).and_then(Value::as_str);
+                        let child = root.map(|root| paths::another_project(project, root)).transpose()?;
+                        paths::inside_the_project(child.as_ref().unwrap_or(project), &text)?
+                            .display()
+                            .to_string()
+                    }
+                    Kind::OtherProject => {
+                        paths::another_project(project, &text)?;
+                        // It stays as typed, since a link keeps a relative path.
+                        text
+                    }
                     Kind::Document => {
                         line.stdin = text;
                         "-".into()
@@ -79,7 +99,11 @@ impl Kind {
             Self::OneOf(words) => text(value).filter(|word| words.contains(&word.as_str()))?,
             // A revision is often given as its number.
             Self::Text if value.is_u64() => value.to_string(),
-            Self::Text | Self::Document | Self::FileOfTheProject | Self::OtherProject => text(value)?,
+            Self::Text
+            | Self::Document
+            | Self::FileOfTheProject
+            | Self::FileOfTheChild
+            | Self::OtherProject => text(value)?,
         };
         Some(vec![one])
     }
@@ -90,7 +114,11 @@ impl Kind {
             Self::Switch => "true or false".into(),
             Self::Number => "a whole number".into(),
             Self::OneOf(words) => format!("one of {}", words.join(", ")),
-            Self::Text | Self::Document | Self::FileOfTheProject | Self::OtherProject => "a text".into(),
+            Self::Text
+            | Self::Document
+            | Self::FileOfTheProject
+            | Self::FileOfTheChild
+            | Self::OtherProject => "a text".into(),
         }
     }
 }

@@ -63,6 +63,8 @@ enum Kind {
     /// A text that the command reads from stdin, where a person would name a file.
     Document,
     FileOfTheProject,
+    /// A file of the project that a manager's child is in.
+    FileOfTheChild,
     /// The folder of another project that has a store.
     OtherProject,
 }
@@ -97,7 +99,11 @@ impl Argument {
             Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Number => json!({"type": "integer"}),
             Kind::Switch => json!({"type": "boolean"}),
-            Kind::Text | Kind::Document | Kind::FileOfTheProject | Kind::OtherProject => {
+            Kind::Text
+            | Kind::Document
+            | Kind::FileOfTheProject
+            | Kind::FileOfTheChild
+            | Kind::OtherProject => {
                 json!({"type": "string"})
             }
         };
@@ -140,17 +146,27 @@ impl Group {
     }
 }
 
-/// Each command that a tool stands for, with the flags that its action gives it.
+/// Each command that an action stands for, with the flags that the action gives it.
 #[cfg(test)]
-pub fn reached_commands() -> Vec<(String, Vec<&'static str>)> {
+pub fn commands_of_actions() -> Vec<(String, Vec<&'static str>)> {
     let of_action = |action: &Action| {
         let (own_flags, verbs): (Vec<_>, Vec<_>) =
             action.command.split(' ').partition(|it| it.starts_with('-'));
         let own_flags = own_flags.into_iter().filter_map(|flag| flag.split('=').next());
         (verbs.join(" "), own_flags.chain(action.arguments().filter_map(|it| it.flag)).collect())
     };
-    let with_own_tools = table::OWN_TOOLS.iter().map(|(command, _)| (command.to_string(), Vec::new()));
-    GROUPS.iter().flat_map(|group| group.actions).map(of_action).chain(with_own_tools).collect()
+    GROUPS.iter().flat_map(|group| group.actions).map(of_action).collect()
+}
+
+/// Each command that has a tool of its own, with the names of that tool's arguments.
+#[cfg(test)]
+pub fn commands_of_tools() -> Vec<(&'static str, Vec<String>)> {
+    let routes = super::routes();
+    let arguments_of = |tool: &str| {
+        let route = routes.iter().find(|route| route.attr.name == tool).expect(tool);
+        route.attr.input_schema["properties"].as_object().unwrap().keys().cloned().collect()
+    };
+    table::OWN_TOOLS.iter().map(|(command, tool)| (*command, arguments_of(tool))).collect()
 }
 
 #[cfg(test)]

@@ -62,15 +62,19 @@ impl Action {
     }
 }
 
-/// Whether each flag only marks something to fill in. Any other is the point of a hint, and the call would lose it.
-fn has_only_blanks(command: &str) -> bool {
-    let words = shlex::split(command).unwrap_or_default();
-    let flags: Vec<_> = words.iter().skip_while(|word| !word.starts_with('-')).collect();
-    let is_blank = |value: &str| value.chars().all(|it| it.is_ascii_uppercase() || it == ' ');
-    flags.chunks(2).all(|pair| matches!(pair, [_, value] if is_blank(value)))
-}
-
 impl Call {
+    /// Whether each of the command's flags is in this call, or only marks something to fill in. Any other is the
+    /// point of a hint, and the call would lose it.
+    fn says_all_of(&self, command: &str) -> bool {
+        let words = shlex::split(command).unwrap_or_default();
+        let flags: Vec<_> = words.iter().skip_while(|word| !word.starts_with('-')).collect();
+        let is_blank = |value: &str| value.chars().all(|it| it.is_ascii_uppercase() || it == ' ');
+        let is_given = |flag: &str, value: &str| {
+            self.arguments.get(flag.trim_start_matches('-')).is_some_and(|given| given == value)
+        };
+        flags.chunks(2).all(|pair| matches!(pair, [flag, value] if is_blank(value) || is_given(flag, value)))
+    }
+
     pub fn has_an_action(&self) -> bool {
         self.arguments.contains_key(ACTION)
     }
@@ -110,7 +114,7 @@ impl Call {
         let (lead_in, command) = hint.split_at(start);
         let call = Self::for_command(command)?;
         let lead_in = lead_in.replace(" with: ", ": ").replace(", run: ", ": ");
-        (call.has_an_action() || has_only_blanks(command)).then(|| format!("{lead_in}{call}"))
+        (call.has_an_action() || call.says_all_of(command)).then(|| format!("{lead_in}{call}"))
     }
 }
 
@@ -158,6 +162,7 @@ mod tests {
     fn a_hint_names_a_tool_unless_that_would_lose_its_point() {
         let reworded = Call::in_place_of("To change it, run: okstra discussion reopen a --reason 'WHY'");
         assert_eq!(reworded.unwrap(), r#"To change it: Call reopen with {"task":"a"}"#);
+        assert_eq!(Call::in_place_of("okstra discuss --task a").unwrap(), r#"Call status with {"task":"a"}"#);
         assert_eq!(Call::in_place_of("okstra task handoff a --action keep"), None);
     }
 

@@ -2,68 +2,65 @@
 
 use rmcp::model::{CallToolResponse, JsonObject};
 
-use super::outcome::Outcome;
+use super::outcome::{self, Outcome};
 use super::text_in;
-use crate::base::error::{Error, Result};
-use crate::base::text::{self, fold_name, for_terminal, same_name, shell_word};
+use crate::base::error::Result;
+use crate::base::text::{self, for_terminal, shell_word};
 use crate::client::project::Project;
+use crate::client::{FollowUp, OtherProject};
 use crate::fronts::mcp::actions::{Action, CommandLine};
 use crate::fronts::mcp::calls;
 use crate::fronts::mcp::elicitation::{Form, FormReply};
-use crate::model::Standing;
+use crate::fronts::wording::changes::indented;
+use crate::model::{IntentCheck, IntentChecks};
 
-const ROW_MARK: &str = "- intent-check: ";
-
-pub struct IntentChecks {
+pub struct Question {
     action: &'static Action,
-    given: JsonObject,
     project: Project,
+    /// It has the digest of the brief that the review shows, and so confirms no other.
     line: CommandLine,
     review: String,
-    /// The same confirmation, for the user's terminal.
-    command: String,
 }
 
-fn is_named(link: &Standing, given: &JsonObject) -> bool {
-    let Some((label, target)) = link.follow_up.as_ref().zip(link.target.as_ref()) else { return false };
-    let is_target = |typed| fold_name(&format!(":{target}")).ends_with(&fold_name(&format!(":{typed}")));
-    text_in(given, "followUp").is_some_and(|typed| same_name(typed, label.as_str()))
-        && text_in(given, "target").is_none_or(is_target)
-}
-
-/// The rows are read from the brief's file. The action takes no `replace`, so the command refuses a file that was
-/// edited to show other rows than those which it would confirm.
-pub fn propose(action: &'static Action, given: &JsonObject, project: &Project) -> Result<IntentChecks> {
-    let line = action.command_line(given, project)?;
-    let task = project.task(text_in(given, "task"))?;
-    let links: Vec<_> = task.links()?.links.into_iter().filter(|link| is_named(link, given)).collect();
-    let [Standing { brief_path: Some(path), target_project_root, .. }] = &links[..] else {
-        return Err(Error::usage(format!("That names {}.", text::count(links.len(), "brief")))
-            .hint("Call inspect with the action links, and give one brief's followUp and target."));
-    };
-    let file = project.root.join(target_project_root.as_deref().unwrap_or_default()).join(path);
-    let brief = text::read_file(&file)?;
-    let rows: Vec<_> = brief.lines().filter_map(|row| row.strip_prefix(ROW_MARK)).collect();
-    if rows.is_empty() {
-        return Err(Error::new("not-pending", format!("{path} has no intent-check row.")));
+fn follow_up_in(given: &JsonObject) -> FollowUp {
+    let owned = |name| text_in(given, name).map(String::from);
+    FollowUp {
+        label: owned("followUp").unwrap_or_default(),
+        target: owned("target"),
+        // A link that exists is found by its root alone.
+        project: owned("targetProjectRoot").map(|root| OtherProject { root, name: String::new() }),
     }
-    let review = format!(
-        "Accept the intent checks of {path}? The revision does not say these things.\n\n{}",
-        rows.join("\n")
-    );
-    let root = shell_word(&project.root.to_string_lossy());
-    let words = text::join(line.words.iter().map(|word| shell_word(word)), " ");
-    Ok(IntentChecks {
-        action,
-        given: given.clone(),
-        project: project.clone(),
-        line,
-        review: for_terminal(&review),
-        command: format!("okstra --project-root {root} {words}"),
-    })
 }
 
-impl Form for IntentChecks {
+fn review_of(IntentChecks { brief_path, checks, .. }: &IntentChecks) -> String {
+    let rows = checks.iter().map(|IntentCheck { requirement, text, how }| {
+        format!("  {requirement} {}\n    Is it observed like this: {}", indented(text), indented(how))
+    });
+    for_terminal(&format!(
+        "Accept the intent checks of {brief_path}? The revision does not say these things.\n\n{}",
+        text::join(rows, "\n")
+    ))
+}
+
+pub fn propose(action: &'static Action, given: &JsonObject, project: &Project) -> Result<Question> {
+    let mut line = action.command_line(given, project)?;
+    let pending =
+        project.task(text_in(given, "task")).and_then(|task| task.intent_checks(&follow_up_in(given)));
+    let pending = pending.map_err(|error| outcome::reworded(error, action))?;
+    line.add_flag("--brief-digest", &pending.brief_digest);
+    Ok(Question { action, project: project.clone(), line, review: review_of(&pending) })
+}
+
+impl Question {
+    /// The same confirmation, for the user's terminal.
+    fn command(&self) -> String {
+        let root = shell_word(&self.project.root.to_string_lossy());
+        let words = text::join(self.line.words.iter().map(|word| shell_word(word)), " ");
+        format!("okstra --project-root {root} {words}")
+    }
+}
+
+impl Form for Question {
     fn review(&self) -> &str {
         &self.review
     }
@@ -75,10 +72,6 @@ impl Form for IntentChecks {
     fn conclude(self: Box<Self>, reply: FormReply) -> Result<CallToolResponse> {
         let note = match reply {
             FormReply::Confirmed => {
-                if propose(self.action, &self.given, &self.project)?.review != self.review {
-                    return Err(Error::new("stale-form", "The brief changed while the user read the form.")
-                        .hint("Nothing is recorded. Call confirm_brief again."));
-                }
                 return super::run(self.action, &self.line, &self.project).map(calls::answered);
             }
             // Some clients decline for the user when they run unattended.
@@ -92,9 +85,9 @@ impl Form for IntentChecks {
             }
         };
         Ok(calls::answered(Outcome {
+            for_user: Some(self.command()),
             result: JsonObject::from_iter([("review".into(), self.review.into())]),
             notes: vec![note.into()],
-            for_user: Some(self.command),
             ..Outcome::default()
         }))
     }

@@ -84,6 +84,8 @@ fn write_narrative(
     Ok(())
 }
 
+/// A cancellation does not end the command. None of them calls a model, so each is short, and one that writes a brief
+/// or an export and then its record should finish both. The client only loses the answer.
 fn run(action: &Action, line: &CommandLine, project: &Project) -> Result<Outcome> {
     let printed = || -> io::Result<_> {
         let mut command = Command::new(std::env::current_exe()?);

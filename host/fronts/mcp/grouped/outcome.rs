@@ -36,11 +36,18 @@ struct Refusal {
 }
 
 impl Refusal {
-    fn into_error(self, action: &Action) -> Error {
-        let reworded = |hint: &String| Call::in_place_of(hint).unwrap_or_else(|| renamed(action, hint));
-        let error = self.hints.iter().map(reworded).fold(Error::new(&self.code, self.message), Error::hint);
+    fn into_error(self) -> Error {
+        let error = self.hints.into_iter().fold(Error::new(&self.code, self.message), Error::hint);
         self.details.into_iter().fold(error, |error, (key, value)| error.detail(&key, value))
     }
+}
+
+/// Gives the error's hints as calls, or with the names of the action's arguments.
+pub fn reworded(mut error: Error, action: &Action) -> Error {
+    for hint in &mut error.hints {
+        *hint = Call::in_place_of(hint).unwrap_or_else(|| renamed(action, hint));
+    }
+    error
 }
 
 /// A hint that still names a command afterwards goes to the user, who needs the flags as they are.
@@ -56,7 +63,7 @@ impl Outcome {
             Error::new("io", format!("{name} ended without an answer ({status}). {}", stderr.trim()))
         })?;
         if let Some(refusal) = result.get("error").and_then(|error| Refusal::deserialize(error).ok()) {
-            return Err(refusal.into_error(action));
+            return Err(reworded(refusal.into_error(), action));
         }
         let next = result.shift_remove("next").and_then(|next| next.as_str().map(String::from));
         let call = next.as_deref().and_then(Call::for_command);

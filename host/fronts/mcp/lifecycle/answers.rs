@@ -108,25 +108,6 @@ answers! {
         /// When the user could not be asked: the command for them, and never you, to run.
         pub command: Option<String>,
     }
-
-    pub struct PlanText {
-        pub task_key: String,
-        /// The whole plan's file, from the project's root.
-        pub path: String,
-        pub digest: String,
-        pub approved: bool,
-        /// In Markdown.
-        pub text: String,
-        pub next_tool: Option<String>,
-    }
-
-    pub struct ReportText {
-        pub task_key: String,
-        /// The page for the user to open, from the project's root.
-        pub path: String,
-        /// In Markdown.
-        pub text: String,
-    }
 }
 
 /// The other stops have keys of their own.

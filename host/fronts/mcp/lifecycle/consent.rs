@@ -11,16 +11,16 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{for_terminal, shell_word};
 use crate::fronts::mcp::calls::ToolCall;
 use crate::fronts::mcp::elicitation::{self, Form, FormReply};
-use crate::fronts::mcp::fitting;
+use crate::fronts::mcp::fitting::{self, COMMAND_BYTES};
 use crate::fronts::terminal::messages;
 use crate::model::TaskKey;
-
-/// A command is never cut, so it must leave room for the rest of its answer.
-const COMMAND_BYTES: usize = 16_000;
 
 /// The arguments of a tool that does nothing without the user's yes.
 pub trait Wish: DeserializeOwned + Send + Sync + 'static {
     fn task(&self) -> &TaskName;
+    fn open(&self, tasks: &Tasks) -> Result<Lifecycle<'static>> {
+        tasks.open(self.task().typed(), &messages::warn)
+    }
     /// The part that it names itself. Without one, it is about that of the task's last order.
     fn part(&self) -> Option<Part> {
         None
@@ -65,7 +65,7 @@ fn shown_terms(wish: &impl Wish, lifecycle: &Lifecycle) -> Result<Terms> {
 
 impl<Wished: Wish> Consent<Wished> {
     fn propose(wish: Wished, tasks: &Tasks) -> Result<Self> {
-        let lifecycle = tasks.open(wish.task().typed(), &messages::warn)?;
+        let lifecycle = wish.open(tasks)?;
         let terms = shown_terms(&wish, &lifecycle)?;
         Ok(Self { wish, tasks: tasks.clone(), task: lifecycle.task.key.clone(), terms })
     }

@@ -27,11 +27,11 @@ arguments! {
         /// Only these stages, once run has verified them. By default the whole task.
         #[serde(default)]
         stages: Vec<u32>,
-        /// The branch that the pull request is to go into; by default the one that the task started from.
+        /// The pull request's base; by default the branch that the task started from.
         base: Option<String>,
         /// By default the task's subject.
         title: Option<String>,
-        /// A file inside the project, to take the place of okstra's table of evidence as the pull request's body.
+        /// A file of the project, as the body in place of okstra's table of evidence.
         body_file: Option<String>,
     }
 }

@@ -18,7 +18,7 @@ pub use crate::fronts::mcp::paths::inside_the_project;
 use crate::fronts::terminal::messages;
 use crate::model::lifecycle::Request;
 
-/// The task's taskKey or name. Needed only where the project has several.
+/// A taskKey or name, if there are several.
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct TaskName(Option<String>);
 
@@ -58,6 +58,10 @@ pub async fn at_once<Arguments: DeserializeOwned + Send + 'static, Answer: Seria
 ) -> Result<CallToolResponse> {
     let (arguments, answer) = (calls::read(&call)?, among_tasks(&call, answer));
     call.service.blocking(move |project| answer(arguments, project)).await.map(answers::answered)
+}
+
+pub fn status(Which { task }: Which, tasks: &Tasks) -> Result<Standing> {
+    tasks.standing(&tasks.find(&task)?)
 }
 
 impl Tasks {
