@@ -21,6 +21,7 @@ data! {
         /// Tells this checkout from every other.
         pub checkout: Option<String>,
         pub focus: Option<Focus>,
+        pub shown: Shown,
         /// What a reviewer is to see, for `begin-call`.
         pub diff: Option<String>,
         pub has_sandbox: bool,
@@ -28,6 +29,16 @@ data! {
         /// The project's `worktreeSyncDirs` that the checkout has.
         pub sync_folders: Vec<String>,
         pub rule_packs: Vec<RulePack>,
+    }
+
+    /// What the user saw when they decided. `resolve` and `waive` refuse a task that has moved on from it.
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct Shown {
+        /// How often the blocked stage had failed. It is 0 where no stage was blocked.
+        pub failures: Option<usize>,
+        /// The commit that the verdict was about.
+        pub commit: Option<String>,
     }
 
     /// The task's worktree, as the host last left it.

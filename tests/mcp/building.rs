@@ -66,7 +66,14 @@ fn only_the_user_allows_files_outside_the_plan_and_sees_every_one() {
         assert_eq!(refused["code"], "ambiguous-stage");
     }
     assert_eq!(refusal(lead.call("resolve", allow(2)))["code"], "cannot-allow");
-    assert_has(text(&withhold(&shop, "resolve", &allow(1))["command"]), &["--choice allow --stage 1"]);
+    assert_has(
+        text(&withhold(&shop, "resolve", &allow(1))["command"]),
+        &["--choice allow --stage 1 --failures 3"],
+    );
+    assert_eq!(
+        shop.refused("task resolve limits-api --choice allow --stage 1 --failures 2"),
+        "stale-decision"
+    );
 
     let shown: Vec<_> = files.iter().map(String::as_str).chain(["stage 1", "They belong to it"]).collect();
     agree(&mut lead, "resolve", allow(1), &shown);
@@ -124,6 +131,15 @@ fn only_the_user_waives_a_requirement_or_a_defect() {
         &["The limit is off by one", "src/limit.py", "-1 is the user's risk"],
     );
     paste(&shop, &handed["command"]).exits(0);
+    let handed = withhold(&shop, "waive", &waiver("requirement", "N-0001"));
+    assert_has(
+        text(&handed["command"]),
+        &[&format!("--commit {}", text(&shop.ok("task status limits-api")["head"]))],
+    );
+    assert_eq!(
+        shop.refused("task waive limits-api --requirement N-0001 --reason Yes --commit 0123"),
+        "stale-decision"
+    );
     let shown = ["Allow 100 requests a minute", "Nothing counts the requests", "-1 is the user's risk"];
     assert_stop(&agree(&mut lead, "waive", waiver("requirement", "n-0001"), &shown), "handoff", "hand_off");
 

@@ -214,7 +214,10 @@ fn only_the_user_allows_a_check_to_fail_on_the_base() {
     shop.ok("run limits-api --check 'echo no limit; exit 1'");
     let allow = json!({"task": "limits-api", "choice": "allow", "text": "It is what we mend"});
     let handed = withhold(&shop, "resolve", &allow);
-    assert_has(text(&handed["command"]), &["task resolve", "--choice allow --text='It is what we mend'"]);
+    assert_has(
+        text(&handed["command"]),
+        &["task resolve", "--choice allow --failures 0 --text='It is what we mend'"],
+    );
     assert_eq!(handed["nextTool"], "resolve");
 
     let mut lead = Client::connect(&shop, PROTOCOLS[1], true);

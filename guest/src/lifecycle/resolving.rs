@@ -42,6 +42,11 @@ pub fn what_is_built(
     let (blocked, others): (Vec<_>, Vec<_>) = (slots.iter().filter_map(|slot| slot.build))
         .filter(|build| build.is_blocked)
         .partition(|build| stage.is_none_or(|id| build.stage.id == id));
+    let shown_failures = view.machine.and_then(|machine| machine.shown.failures);
+    if blocked.iter().any(|build| shown_failures.is_some_and(|shown| shown != build.failures.len())) {
+        return Err(Error::new("stale-decision", "What blocks the task is no longer what was shown.")
+            .hint(format!("Look at it again: {}", view.state.task.lifecycle_command("task status", ""))));
+    }
     match (&blocked[..], choice) {
         (_, ResolveChoice::Replan) => Ok(None),
         ([build], ResolveChoice::Allow) if !build.can_be_allowed() => {

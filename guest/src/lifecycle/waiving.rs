@@ -20,11 +20,23 @@ pub fn waive(
     machine: String,
 ) -> Result<Decided> {
     let reason = text::accept("reason", reason)?;
-    decide(host, call, &machine, |view| match kind.as_str() {
-        "requirement" => of_a_requirement(view.state, &id, reason),
-        "defect" => of_a_defect(view.state, &id, reason),
-        _ => Err(Error::new("usage", "Only a requirement or a defect can be waived.")),
+    decide(host, call, &machine, |view| {
+        let shown = view.machine.and_then(|machine| machine.shown.commit.as_deref());
+        match kind.as_str() {
+            "requirement" => of_a_requirement(view.state, &id, reason, shown),
+            // A defect's id names one finding for good, whatever is verified later.
+            "defect" => of_a_defect(view.state, &id, reason),
+            _ => Err(Error::new("usage", "Only a requirement or a defect can be waived.")),
+        }
     })
+}
+
+fn require_as_shown(state: &Lifecycle, judged: &Verification, shown_commit: Option<&str>) -> Result<()> {
+    if shown_commit.is_none_or(|shown| shown == judged.begun.target.head.commit) {
+        return Ok(());
+    }
+    Err(Error::new("stale-decision", "The verdict is no longer about the commit that was shown.")
+        .hint(format!("Look at it again: {}", state.task.lifecycle_command("task status", ""))))
 }
 
 /// None where `earlier` is that very waiver.
@@ -42,7 +54,7 @@ fn waiver(
 }
 
 /// The waiver is for the last review or for the task's own work: the later of the two in which it stands in the way.
-fn of_a_requirement(state: &Lifecycle, id: &str, reason: String) -> Ruling {
+fn of_a_requirement(state: &Lifecycle, id: &str, reason: String, shown_commit: Option<&str>) -> Ruling {
     let known = state.requirements_or_the_brief();
     let Some(requirement) = known.iter().find(|requirement| is_same_id(&requirement.id, id)) else {
         let advice = if find_defect(state, id).is_some() { " It is a defect: give --defect." } else { "" };
@@ -62,6 +74,7 @@ fn of_a_requirement(state: &Lifecycle, id: &str, reason: String) -> Ruling {
     if judged.verdict_on(state, requirement) == Some(RequirementVerdict::Met) {
         return refusal(format!("{} is met.", requirement.id));
     }
+    require_as_shown(state, judged, shown_commit)?;
     let earlier = judged.waiver_of_requirement(state, requirement);
     waiver(judged, earlier, &requirement.id, Some(&requirement.text), reason)
 }

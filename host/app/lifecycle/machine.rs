@@ -19,6 +19,7 @@ impl Lifecycle<'_> {
             has_repository: self.repository.is_ok(),
             checkout: self.file.digest(),
             focus: self.focus.clone(),
+            shown: self.shown.clone(),
             has_sandbox: *self.has_sandbox.get_or_init(probe),
             permits: known.permits.clone(),
             sync_folders: self.settings.sync_folders.clone(),

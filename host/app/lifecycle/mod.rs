@@ -31,7 +31,8 @@ use crate::client::project::Project;
 use crate::client::task::Task;
 use crate::home::checkouts::CheckoutFile;
 use crate::model::lifecycle::{
-    ApprovedPlan, Base, Decided, Focus, ForeignBranch, Machine, Request, ResolveChoice, TaskStatus, Work,
+    ApprovedPlan, Base, Decided, Focus, ForeignBranch, Machine, Request, ResolveChoice, Shown, TaskStatus,
+    Work,
 };
 
 /// One task on this machine.
@@ -46,6 +47,7 @@ pub struct Lifecycle<'a> {
     settings: ProjectSettings,
     has_sandbox: OnceCell<bool>,
     focus: Option<Focus>,
+    shown: Shown,
     noted_phases: RefCell<NotedPhases>,
 }
 
@@ -77,6 +79,7 @@ impl<'a> Lifecycle<'a> {
             settings: ProjectSettings::read(root),
             has_sandbox: OnceCell::new(),
             focus: None,
+            shown: Shown::default(),
             noted_phases: RefCell::default(),
             home,
             task,
@@ -86,6 +89,11 @@ impl<'a> Lifecycle<'a> {
     /// Every later call is about this part of the task.
     pub fn focused(self, focus: Focus) -> Self {
         Self { focus: Some(focus), ..self }
+    }
+
+    /// A decision then counts only while the task is as the user saw it.
+    pub fn having_shown(self, shown: Shown) -> Self {
+        Self { shown, ..self }
     }
 
     /// Starts a task or takes new flags for one. It makes no call. The flags may put a review or a group in focus.

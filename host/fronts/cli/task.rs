@@ -9,7 +9,7 @@ use crate::app::lifecycle::Cleaned;
 use crate::base::error::Result;
 use crate::base::text::{count, join, one_line};
 use crate::fronts::terminal::output::Output;
-use crate::model::lifecycle::ResolveChoice;
+use crate::model::lifecycle::{ResolveChoice, Shown};
 
 #[derive(Subcommand)]
 pub enum TaskCommand {
@@ -52,6 +52,9 @@ pub enum TaskCommand {
         /// What the workers should know, why you allow it, or a commit message in place of one that git refused
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
+        /// Refuse if a blocked stage has not failed exactly this often, as when it was built again after you looked
+        #[arg(long, value_name = "N")]
+        failures: Option<usize>,
     },
     /// Accept a requirement that is not shown to be met, or a defect
     #[command(group(ArgGroup::new("waived").required(true).args(["requirement", "defect"])))]
@@ -68,6 +71,9 @@ pub enum TaskCommand {
         /// Why you accept it. The pull request and the report show this
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: String,
+        /// Refuse if the requirement was last judged in another commit. Give its full id
+        #[arg(long, value_name = "ID", conflicts_with = "defect")]
+        commit: Option<String>,
     },
     /// Write what was asked, planned, run, seen and waived, with the evidence
     Report(super::task_report::TaskReportCommand),
@@ -100,14 +106,16 @@ impl TaskCommand {
             Self::Select { task, option } => {
                 decided(&task.open(context)?.select(option)?, &format!("Option {option} is selected."))
             }
-            Self::Resolve { task, stage, choice, text } => {
-                let resolved = task.open(context)?.resolve(choice.parse()?, text.as_deref(), stage)?;
+            Self::Resolve { task, stage, choice, text, failures } => {
+                let lifecycle = task.open(context)?.having_shown(Shown { failures, commit: None });
+                let resolved = lifecycle.resolve(choice.parse()?, text.as_deref(), stage)?;
                 decided(&resolved, "Your choice is recorded.")
             }
-            Self::Waive { task, requirement, defect, reason } => {
+            Self::Waive { task, requirement, defect, reason, commit } => {
+                let lifecycle = task.open(context)?.having_shown(Shown { commit, failures: None });
                 let kind = if requirement.is_some() { "requirement" } else { "defect" };
                 let id = requirement.or(defect).unwrap_or_default();
-                decided(&task.open(context)?.waive(kind, &id, &reason)?, &format!("{id} is waived."))
+                decided(&lifecycle.waive(kind, &id, &reason)?, &format!("{id} is waived."))
             }
             Self::Report(command) => command.run(context)?,
             Self::Handoff(arguments) => arguments.run(context)?,

@@ -69,6 +69,9 @@ fn a_makefile_that_is_changed_to_pass_is_out_of_plan() {
         blocked_at(driver.insists_on(&and(&[("Makefile", "true")])), "out-of-plan")["items"],
         json!(["Makefile"])
     );
+    driver.machine["shown"] = json!({"failures": 0});
+    assert_eq!(driver.resolve("allow", None).unwrap_err().code, "stale-decision");
+    driver.machine["shown"] = json!({"failures": 3});
     driver.resolve("allow", Some("It needed a target")).unwrap();
     assert_eq!(stop(&driver.go_on()), AT_HANDOFF);
     assert_has(

@@ -40,6 +40,7 @@ struct Allowance {
     review: String,
     agreement: &'static str,
     stage: Option<u32>,
+    failures: usize,
 }
 
 impl Resolve {
@@ -79,11 +80,12 @@ impl Wish for Resolve {
     }
 
     fn terms(&self, lifecycle: &Lifecycle) -> Result<Terms> {
-        let Allowance { mut review, agreement, stage } = self.allowance(&lifecycle.status()?)?;
+        let Allowance { mut review, agreement, stage, failures } = self.allowance(&lifecycle.status()?)?;
         let (reason, mut flags) = (given(&self.text).map(String::from), "--choice allow".to_string());
         if let Some(stage) = stage {
             flags += &format!(" --stage {stage}");
         }
+        flags += &format!(" --failures {failures}");
         if let Some(reason) = &reason {
             review += &format!("\nYour reason is recorded as: {}", indented(reason));
             flags += &format!(" --text={}", shell_word(reason));
@@ -111,7 +113,7 @@ fn of_the_base(status: &TaskStatus) -> Result<Allowance> {
         status.task_key.shown(),
         wording::details(status),
     );
-    Ok(Allowance { review, agreement: "Allow these checks to fail on the base", stage: None })
+    Ok(Allowance { review, agreement: "Allow these checks to fail on the base", stage: None, failures: 0 })
 }
 
 fn of_a_stage(status: &TaskStatus, row: &StageRow) -> Result<Allowance> {
@@ -140,5 +142,5 @@ fn of_a_stage(status: &TaskStatus, row: &StageRow) -> Result<Allowance> {
         join(lines, "\n"),
         count(row.failures, "failure"),
     );
-    Ok(Allowance { review, agreement: "Allow what is shown", stage: Some(row.id) })
+    Ok(Allowance { review, agreement: "Allow what is shown", stage: Some(row.id), failures: row.failures })
 }

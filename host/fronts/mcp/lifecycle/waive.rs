@@ -81,6 +81,10 @@ impl Wish for Waive {
             (None, Some(id)) => defect(verification, id)?,
             _ => return Err(Error::usage("Give exactly one of requirement and defect.")),
         };
+        let mut flags = format!("--{kind}={} --reason={}", shell_word(&id), shell_word(&reason));
+        if kind == "requirement" {
+            flags += &format!(" --commit {}", shell_word(&verification.commit));
+        }
         Ok(Terms {
             review: format!(
                 "Waive the {kind} {id} of {}?\n\n{}\n\nThat was found in the commit {}. Once waived, it no longer \
@@ -92,7 +96,7 @@ impl Wish for Waive {
             ),
             agreement: "Waive it, for this reason",
             verb: "task waive",
-            flags: format!("--{kind}={} --reason={}", shell_word(&id), shell_word(&reason)),
+            flags,
             grant: Box::new(move |lifecycle, _| lifecycle.waive(kind, &id, &reason).map(drop)),
         })
     }
