@@ -82,6 +82,12 @@ pub fn near_miss<'a>(word: &str, mut known: impl Iterator<Item = &'a str>) -> Op
     known.find(|name| word.len() <= name.len() + 1 && strsim::osa_distance(word, name) == 1)
 }
 
+/// The line of `content` that a TOML error is about, from 1.
+pub fn line_of_toml_error(content: &str, error: &toml::de::Error) -> usize {
+    let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
+    before.matches('\n').count() + 1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

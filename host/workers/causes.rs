@@ -93,6 +93,11 @@ impl Advice {
         Self { otherwise: self.on_start.clone().unwrap_or_else(|| self.otherwise.clone()), ..self.clone() }
     }
 
+    /// The cause is the one that the agent's words name, or else `otherwise`.
+    pub fn failure_by_words(&self, said: &str, otherwise: Cause) -> Failure {
+        self.failure(of_message(said).unwrap_or(otherwise), said)
+    }
+
     pub fn failure(&self, cause: Cause, said: &str) -> Failure {
         let name = &self.worker;
         let (what, remedy) = match cause {

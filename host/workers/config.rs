@@ -94,13 +94,12 @@ impl Config {
 
     pub fn parse(text: &str) -> Result<Self, String> {
         let file: File = toml::from_str(text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let is_misplaced = |key: &&str| error.message().starts_with(&format!("unknown field `{key}`"));
             let problem = match ["roster", "editor", "panes"].into_iter().find(is_misplaced) {
                 Some(key) => format!("`{key}` must stand above the first [table]"),
                 None => error.message().into(),
             };
-            format!("line {}: {problem}", before.matches('\n').count() + 1)
+            format!("line {}: {problem}", text::line_of_toml_error(text, &error))
         })?;
         let mut tables: Vec<_> = file.workers.into_iter().collect();
         tables.sort_by_key(|(name, _)| name.span().start);

@@ -14,6 +14,8 @@ use super::settings::Settings;
 use super::{Event, Failure, Job, Protection};
 
 pub const REPLY_LIMIT: usize = 16 << 20;
+/// It is above the reply's, because JSON's escapes make a reply longer.
+pub const JSON_LINE_LIMIT: usize = 4 * REPLY_LIMIT;
 
 pub struct Context<'a> {
     pub job: &'a Job<'a>,

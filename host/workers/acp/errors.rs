@@ -2,7 +2,7 @@
 
 use agent_client_protocol::{Error, ErrorCode};
 
-use crate::workers::causes::{self, Advice};
+use crate::workers::causes::Advice;
 use crate::workers::{Cause, Failure};
 
 /// `otherwise` is the cause of an error that names none.
@@ -13,5 +13,5 @@ pub fn failure(advice: &Advice, error: &Error, otherwise: Cause) -> Failure {
     };
     // Agents give the code for a missing login to other errors too, so their words count first.
     let by_code = if error.code == ErrorCode::AUTH_REQUIRED { Cause::NotLoggedIn } else { otherwise };
-    advice.failure(causes::of_message(&said).unwrap_or(by_code), &said)
+    advice.failure_by_words(&said, by_code)
 }

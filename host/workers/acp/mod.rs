@@ -24,7 +24,7 @@ use self::session::Session;
 use self::turn::Turn;
 use self::wire::Line;
 use super::causes::{self, Advice};
-use super::launch::{Context, Launch, REPLY_LIMIT, Reader};
+use super::launch::{Context, JSON_LINE_LIMIT, Launch, REPLY_LIMIT, Reader};
 use super::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use super::process::Stream;
 use super::{Cause, Event, Failure};
@@ -129,8 +129,7 @@ impl AcpReader {
             advice,
             habits,
             scratch: context.scratch.into(),
-            // The line's limit is above the reply's, because JSON's escapes make a reply longer.
-            stdout: Lines::cut_at(4 * REPLY_LIMIT),
+            stdout: Lines::cut_at(JSON_LINE_LIMIT),
             stderr: Lines::cut_at(NOTICE_LIMIT),
             last_words: StderrTail::default(),
             complaint: None,
@@ -152,7 +151,7 @@ impl AcpReader {
         let said = self.complaint.clone().unwrap_or_else(|| self.last_words.explain(status));
         let is_another_program = status.success() && !self.has_spoken_the_protocol;
         let otherwise = if is_another_program { Cause::Incompatible } else { Cause::Exit };
-        self.advice.while_starting().failure(causes::of_message(&said).unwrap_or(otherwise), &said)
+        self.advice.while_starting().failure_by_words(&said, otherwise)
     }
 
     fn note(&mut self, line: String, emit: &mut dyn FnMut(&Event)) {
@@ -228,7 +227,7 @@ impl Reader for AcpReader {
         if let Some(words) = self.last_words.joined() {
             said += &format!(" It last printed: {words}");
         }
-        Some(self.advice.while_starting().failure(causes::of_message(&said).unwrap_or(Cause::Timeout), &said))
+        Some(self.advice.while_starting().failure_by_words(&said, Cause::Timeout))
     }
 
     fn report_the_rest(&mut self, emit: &mut dyn FnMut(&Event)) {
@@ -248,7 +247,7 @@ impl Reader for AcpReader {
         if self.reply.as_ref().is_some_and(|reply| reply.trim().is_empty())
             && let Some(error) = (self.habits.logged_error)(&self.scratch)
         {
-            return Err(self.advice.failure(causes::of_message(&error).unwrap_or(Cause::Exit), &error));
+            return Err(self.advice.failure_by_words(&error, Cause::Exit));
         }
         self.reply.take().map(self.habits.restore_reply).ok_or_else(|| self.death(status))
     }

@@ -11,7 +11,7 @@ use agent_client_protocol::v1::schema::{
 };
 
 use super::{Habits, SharedTurn, errors, models};
-use crate::workers::causes::{self, Advice};
+use crate::workers::causes::Advice;
 use crate::workers::{Cause, Failure};
 
 /// An agent may end its turn at a refused tool call, to ask the user what to do instead. It is then told this.
@@ -76,7 +76,7 @@ impl Session {
             let stop_reason =
                 answer.map_err(|error| errors::failure(&self.advice, &error, Cause::Exit))?.stop_reason;
             if let Some(error) = &ended.error {
-                return Err(self.advice.failure(causes::of_message(error).unwrap_or(Cause::Exit), error));
+                return Err(self.advice.failure_by_words(error, Cause::Exit));
             }
             let is_silent = ended.message.trim().is_empty();
             let has_ended_on_a_tool = ended.has_used_a_tool && stop_reason == StopReason::EndTurn;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use toml::{Table, toml};
 
 use super::lenient::{self, Lenient};
-use super::{Agent, LineFormat, Protocol, Source, codex_sandbox, copy_present};
+use super::{Agent, LineFormat, Protocol, Source, codex_sandbox, copy_present, home};
 use crate::workers::launch::{Context, Launch};
 use crate::workers::{Event, Usage};
 
@@ -77,20 +77,11 @@ fn prepare(launch: &mut Launch, context: &Context) -> io::Result<()> {
 }
 
 fn users_home(context: &Context) -> PathBuf {
-    super::home::users_folder(context, "CODEX_HOME", ".codex")
+    home::users_folder(context, "CODEX_HOME", ".codex")
 }
 
 fn settings(users_home: &Path, project: &Path) -> io::Result<Table> {
-    let path = users_home.join("config.toml");
-    let text = if path.exists() {
-        crate::base::text::read_file(&path).map_err(io::Error::other)?
-    } else {
-        String::new()
-    };
-    let invalid =
-        |error: toml::de::Error| io::Error::other(format!("{}: {}", path.display(), error.message()));
-    let mut settings: Table = text.parse().map_err(invalid)?;
-    settings.retain(|key, _| KEPT_SETTINGS.contains(&key));
+    let mut settings = home::kept_of_toml(&users_home.join("config.toml"), &KEPT_SETTINGS)?;
     settings.extend(toml! {
         approval_policy = "never"
         web_search = "disabled"

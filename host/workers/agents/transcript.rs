@@ -6,7 +6,7 @@ use std::process::ExitStatus;
 use super::{Finding, LineFormat};
 use crate::workers::causes::{self, Advice};
 use crate::workers::cutting::one_line;
-use crate::workers::launch::{REPLY_LIMIT, Reader};
+use crate::workers::launch::{JSON_LINE_LIMIT, REPLY_LIMIT, Reader};
 use crate::workers::lines::{Lines, NOTICE_LIMIT, StderrTail};
 use crate::workers::process::Stream;
 use crate::workers::{Cause, Event, Failure};
@@ -38,8 +38,7 @@ impl Transcript {
             format,
             advice,
             scratch: scratch.into(),
-            // The line's limit is above the reply's, because JSON's escapes make a reply longer.
-            stdout: Lines::cut_at(4 * REPLY_LIMIT),
+            stdout: Lines::cut_at(JSON_LINE_LIMIT),
             stderr: Lines::cut_at(NOTICE_LIMIT),
             stderr_tail: StderrTail::default(),
             last_message: String::new(),
@@ -137,7 +136,7 @@ impl Reader for Transcript {
         if let Some(Finding::Fatal(failure)) = (self.format.finding)(&self.scratch) {
             return Err(failure);
         }
-        let cause = causes::of_message(&said).or_else(|| (self.format.cause_of_exit)(status.code()?));
-        Err(self.advice.failure(cause.unwrap_or(Cause::Exit), &said))
+        let by_status = status.code().and_then(self.format.cause_of_exit).unwrap_or(Cause::Exit);
+        Err(self.advice.failure_by_words(&said, by_status))
     }
 }

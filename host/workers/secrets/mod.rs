@@ -9,6 +9,7 @@ use std::env;
 use std::ops::Range;
 use std::path::Path;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
 pub use self::own_values::in_toml;
@@ -22,6 +23,7 @@ const MASK: &str = "[secret: own-value]";
 const DISTINCTIVE_BYTES: usize = 8;
 /// Less than this of a value may end a line by chance.
 const SHORTEST_BEGINNING: usize = 4;
+const ESCAPED_IN_A_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Clone)]
 pub struct Masker {
@@ -94,15 +96,11 @@ fn longest_beginning(secret: &str, text: &str) -> Option<usize> {
 /// A value as it is, as JSON and a URL hold it, and on one line or line by line as a log does.
 fn spellings(secret: &str) -> Vec<String> {
     let quoted = json!(secret).to_string();
-    let in_a_url = secret.bytes().map(|byte| match byte {
-        b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
+    let in_a_url = utf8_percent_encode(secret, ESCAPED_IN_A_URL);
     let lines =
         secret.lines().map(str::trim).filter(|line| line.len() >= DISTINCTIVE_BYTES).map(String::from);
     let on_one_line = Vec::from_iter(secret.split_whitespace()).join(" ");
-    [secret.into(), on_one_line, quoted[1..quoted.len() - 1].into(), in_a_url.collect()]
+    [secret.into(), on_one_line, quoted[1..quoted.len() - 1].into(), in_a_url.to_string()]
         .into_iter()
         .chain(lines)
         .collect()

@@ -36,8 +36,7 @@ impl Configuration {
             return Err("It is a symlink.".into());
         }
         let table: toml::Table = content.parse().map_err(|error: toml::de::Error| {
-            let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
-            let line = before.matches('\n').count() + 1;
+            let line = text::line_of_toml_error(&content, &error);
             format!("Line {line} is not valid TOML, so its secrets cannot be told from the rest.")
         })?;
         let masked = table.into_iter().map(|(key, value)| (key, with_masked_texts(value, masker)));
