@@ -1,5 +1,7 @@
 //! How each agent is told of the MCP server. These settings are the user's, so okstra only prints them.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use crate::base::text::shell_word;
@@ -27,10 +29,17 @@ pub struct Settings {
     pub text: String,
 }
 
+/// A virtual environment or a conda environment is on `PATH` only while it is active, so an agent may start without it.
+fn is_in_an_environment(program: &Path) -> bool {
+    let prefix = program.ancestors().nth(2);
+    prefix.is_some_and(|prefix| ["pyvenv.cfg", "conda-meta"].iter().any(|mark| prefix.join(mark).exists()))
+}
+
 /// A project's settings are shared, so they name the program as every teammate would.
 fn program(for_project: bool) -> String {
     let this = std::env::current_exe().and_then(|path| path.canonicalize()).ok();
-    let on_path = which::which("okstra").ok().and_then(|path| path.canonicalize().ok());
+    let on_path = which::which("okstra").ok().filter(|path| !is_in_an_environment(path));
+    let on_path = on_path.and_then(|path| path.canonicalize().ok());
     this.filter(|this| !for_project && on_path.as_ref() != Some(this))
         .map_or("okstra".into(), |this| this.to_string_lossy().into())
 }
