@@ -2,7 +2,7 @@
 //!
 //! [`Workers`] knows the user's configuration and this machine's sandbox. [`Workers::run`] turns a [`Job`]
 //! into an [`Attempt`]: a reply, or a [`Failure`] with its remedy. What the reply says, and whether to try
-//! again, is the caller's business. `docs/workers.md` states the guarantees and their limits.
+//! again, is the caller's business. `docs/security.md` states the guarantees and their limits.
 
 mod access;
 mod acp;
