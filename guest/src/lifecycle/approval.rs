@@ -49,7 +49,7 @@ pub fn show(host: &dyn Host, call: &Call) -> Result<ShownPlan> {
         plan_path: status::plan_path(&task_key, planned),
         task_key,
         approved: planned.approval.is_some(),
-        digest: planned.plan.digest(),
+        digest: planned.digest.clone(),
         text: plan::text::whole(state, &planned.plan),
         overview: plan::text::overview(state, &planned.plan),
         plan: Some(planned.plan.clone()),
@@ -113,7 +113,7 @@ fn approve_on(
         return Err(Error::new(code, status.workflow.next_recommended_phase.rationale).hint(status.next));
     }
     let planned = current_plan(&session)?;
-    let (plan, digest) = (planned.id, planned.plan.digest());
+    let (plan, digest) = (planned.id, planned.digest.clone());
     require_seen(&session, seen.as_deref(), &digest)?;
     // An approval that came with a clone says nothing about the files that this machine's user has read.
     let is_permitted = session.machine.as_ref().is_none_or(|it| it.permits.plans.contains(&digest));

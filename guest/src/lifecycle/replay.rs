@@ -37,7 +37,7 @@ fn fault(state: &Lifecycle, Record { event, origin, .. }: &Record<LifecycleEvent
         }
         LifecycleEvent::Approved(approval) => state
             .current_plan()
-            .is_none_or(|planned| planned.plan.digest() != approval.digest)
+            .is_none_or(|planned| planned.digest != approval.digest)
             .then(|| "approves another plan than the one before it".into()),
         LifecycleEvent::Answered(answer) => decisions::answering(state, answer.question, answer.text.clone())
             .is_err()

@@ -121,7 +121,7 @@ fn of_the_plan(view: View, planned: &Planned) -> Due {
             follow_up: pin.follow_up.clone(),
         });
     }
-    if machine.is_some_and(|machine| !machine.permits.plans.contains(&planned.plan.digest())) {
+    if machine.is_some_and(|machine| !machine.permits.plans.contains(&planned.digest)) {
         return Due::Stop(Stop::ApprovalHere);
     }
     if state.base.is_none() || machine.is_some_and(|machine| !machine.has_git()) {

@@ -6,10 +6,12 @@ pub mod slots;
 mod steps;
 pub mod verification;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::build::Build;
 use self::fixes::Fix;
+use self::slots::Assignment;
 use self::verification::Verification;
 use crate::base::text;
 use crate::model::lifecycle::{
@@ -62,6 +64,8 @@ pub struct Lifecycle {
     pub directives: Vec<String>,
 
     pub builds: Vec<Build>,
+    /// Those of the current plan's stages. Each takes a digest, and one status asks for them a dozen times.
+    assignments: OnceCell<Vec<Assignment>>,
     pub merges: Vec<Merge>,
     /// The user's own, after git has refused okstra's.
     pub merge_message: Option<String>,
@@ -106,6 +110,8 @@ pub struct DeadEnd {
 pub struct Planned {
     pub id: Id<Plan>,
     pub plan: Plan,
+    /// What an approval names.
+    pub digest: String,
     /// That of the planning run which wrote it.
     pub sequence: u32,
     pub approval: Option<Origin>,
@@ -144,6 +150,7 @@ impl Lifecycle {
             has_current_plan: false,
             directives: Vec::new(),
             builds: Vec::new(),
+            assignments: OnceCell::new(),
             merges: Vec::new(),
             merge_message: None,
             tip: None,
@@ -158,6 +165,13 @@ impl Lifecycle {
     }
 
     pub fn evolve(&mut self, origin: Origin, event: LifecycleEvent) {
+        // Taking a record in may ask for the slots halfway, so neither earlier assignments nor those are kept.
+        self.assignments.take();
+        self.take_in(origin, event);
+        self.assignments.take();
+    }
+
+    fn take_in(&mut self, origin: Origin, event: LifecycleEvent) {
         match event {
             LifecycleEvent::Briefed(brief) => self.take_brief(brief),
             LifecycleEvent::Configured(settings) => self.configure(settings),
@@ -221,7 +235,14 @@ impl Lifecycle {
             LifecycleEvent::Planned(plan) => {
                 let (id, sequence) = (Id::new(self.plans.len() as u32 + 1), self.open_sequence());
                 self.complete_phase(TaskType::Planning);
-                self.plans.push(Planned { id, plan, sequence, approval: None, rejection: None });
+                self.plans.push(Planned {
+                    id,
+                    digest: plan.digest(),
+                    plan,
+                    sequence,
+                    approval: None,
+                    rejection: None,
+                });
                 (self.has_current_plan, self.mending) = (true, None);
             }
             LifecycleEvent::DirectionInvalidated(invalidation) => {
@@ -231,7 +252,7 @@ impl Lifecycle {
                 self.go_to(TaskType::OptionSelection);
             }
             LifecycleEvent::Approved(approval) => {
-                let is_current = self.current_plan().is_some_and(|it| it.plan.digest() == approval.digest);
+                let is_current = self.current_plan().is_some_and(|it| it.digest == approval.digest);
                 if let Some(planned) = self.plans.last_mut().filter(|_| is_current) {
                     planned.approval = Some(origin);
                     self.phase = TaskType::Implementation;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Lifecycle;
 use super::build::Build;
+use super::{Lifecycle, Planned};
 use crate::base::text;
 use crate::model::TaskType;
 use crate::model::lifecycle::{Commit, Plan, Requirement, Stage};
@@ -14,6 +14,12 @@ pub struct Slot<'a> {
     pub stage: &'a Stage,
     pub key: String,
     pub build: Option<&'a Build>,
+}
+
+/// A stage's key, and the place of its build among all.
+pub(super) struct Assignment {
+    key: String,
+    build: Option<usize>,
 }
 
 impl<'a> Slot<'a> {
@@ -37,30 +43,45 @@ fn work_of(stage: &Stage) -> (u32, &Texts, &Texts, &Texts, &Option<String>, &Opt
 
 impl Lifecycle {
     /// A stage's key covers all that its work rests on, so a later plan keeps exactly those that are unchanged.
-    pub fn slots_of<'a>(&'a self, plan: &'a Plan) -> Vec<Slot<'a>> {
+    fn assign(&self, plan: &Plan) -> Vec<Assignment> {
         let mut keys = BTreeMap::new();
-        let slot = |stage: &'a Stage| {
+        let assignment = |stage: &Stage| {
             let before: Vec<_> = stage.depends_on.iter().filter_map(|id| keys.get(id)).collect();
             let work = work_of(stage);
             let whole =
                 (work, plan.requirements_of(stage), before, self.base_commit(), self.fix_cycles.len());
             let key = text::short_digest(&text::digest(io::compact(&whole)), 12);
             // What the task's branch holds already cannot be built again, whatever has changed below it.
-            let is_on_the_branch = |build: &&Build| {
+            let is_on_the_branch = |build: &Build| {
                 self.integrated.contains(&build.begun.build)
                     && work_of(&build.stage) == work
                     && build.requirements == whole.1
             };
-            let build = self.build(&key).or_else(|| self.builds.iter().rfind(is_on_the_branch));
-            let key = build.map_or(key, |build| build.begun.build.clone());
+            let of_this_key = self.builds.iter().rposition(|build| build.begun.build == key);
+            let build = of_this_key.or_else(|| self.builds.iter().rposition(is_on_the_branch));
+            let key = build.map_or(key, |place| self.builds[place].begun.build.clone());
             keys.insert(stage.id, key.clone());
-            Slot { stage, build, key }
+            Assignment { key, build }
         };
-        plan.map.stages.iter().map(slot).collect()
+        plan.map.stages.iter().map(assignment).collect()
+    }
+
+    fn slots_by<'a>(&'a self, plan: &'a Plan, assignments: &[Assignment]) -> Vec<Slot<'a>> {
+        let slot = |(stage, Assignment { key, build }): (&'a Stage, &Assignment)| Slot {
+            stage,
+            key: key.clone(),
+            build: build.map(|place| &self.builds[place]),
+        };
+        plan.map.stages.iter().zip(assignments).map(slot).collect()
+    }
+
+    pub fn slots_of<'a>(&'a self, plan: &'a Plan) -> Vec<Slot<'a>> {
+        self.slots_by(plan, &self.assign(plan))
     }
 
     pub fn slots(&self) -> Vec<Slot<'_>> {
-        self.current_plan().map(|planned| self.slots_of(&planned.plan)).unwrap_or_default()
+        let Some(Planned { plan, .. }) = self.current_plan() else { return Vec::new() };
+        self.slots_by(plan, self.assignments.get_or_init(|| self.assign(plan)))
     }
 
     pub fn is_built(&self) -> bool {

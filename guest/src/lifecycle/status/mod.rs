@@ -56,7 +56,7 @@ pub fn of(view: View) -> TaskStatus {
         impact: outside.awaited_review().cloned(),
         plan: planned.map(|planned| PlanRow {
             path: plan_path(&state.task, planned),
-            digest: planned.plan.digest(),
+            digest: planned.digest.clone(),
             approved: planned.approval.is_some(),
             objections: planned.plan.objections().count(),
         }),
