@@ -94,7 +94,10 @@ impl Lifecycle<'_> {
         if is_setup && is_disposable {
             worktrees.forget_setup(&worktree)?;
         }
-        let (commit, before) = (worktree.last_commit(), worktree.changes()?);
+        let commit = worktree.last_commit();
+        // What a set-up leaves is taken out of an executor's work, so there each file is looked at.
+        let before =
+            if is_disposable && !is_setup { worktree.changes_since_its_reset() } else { worktree.changes() }?;
 
         let run = || self.run_shell(&worktree, command.role, &command.command, shell);
         let ran = if uses_build_cache { worktrees.with_build_cache(&worktree, run) } else { run() }?;

@@ -136,6 +136,13 @@ impl KnownWorktree {
         Ok(changes)
     }
 
+    /// [`Self::changes`] of a worktree whose tracked files were just put as its commit has them. It need not read those.
+    pub fn changes_since_its_reset(&self) -> Result<Changes> {
+        let untracked =
+            self.require_git()?.paths(&[&"ls-files", &"-z", &"--others", &"--exclude-standard"])?;
+        Ok(Changes { tracked: BTreeSet::new(), untracked: untracked.into_iter().collect() })
+    }
+
     /// What a command has changed or made. A folder that it has made stands for all that is in it.
     pub fn leftovers(&self, before: &Changes, after: &Changes) -> Result<Vec<PathBuf>> {
         let mut leftovers: Vec<_> = after.tracked.difference(&before.tracked).cloned().collect();

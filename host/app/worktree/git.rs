@@ -120,9 +120,15 @@ impl Git {
         self.text(&[&"rev-parse", &"--verify", &"--quiet", &"--end-of-options", &revision]).ok()
     }
 
+    /// One command gives both ids, since this is asked before every step of a task.
     pub fn commit_at(&self, revision: &str) -> Option<Commit> {
-        let commit = self.object(&format!("{revision}^{{commit}}"))?;
-        Some(Commit { tree: self.object(&format!("{commit}^{{tree}}"))?, commit })
+        // `rev-list` would take a range too, and no ref's name has two dots in a row.
+        let wanted = Some(format!("{revision}^{{commit}}")).filter(|it| !it.contains(".."))?;
+        let listed = self
+            .text(&[&"rev-list", &"--max-count=1", &"--format=%T", &"--end-of-options", &wanted, &"--"])
+            .ok()?;
+        let (commit, tree) = listed.strip_prefix("commit ")?.split_once('\n')?;
+        Some(Commit { commit: commit.into(), tree: tree.into() })
     }
 
     pub fn head_of(&self, branch: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Merges stages in a disposable worktree and on no branch, so that a conflict leaves nothing half done.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
 
@@ -32,13 +33,7 @@ impl Worktrees<'_> {
     pub fn merge(&self, order: &MergeOrder, committer: &Committer, set_up: SetUp) -> Result<Outcome> {
         let git = &self.repository.git;
         order.commits.iter().try_for_each(|commit| self.repository.require_commit(commit))?;
-        let mut tips: Vec<&String> = Vec::new();
-        for commit in &order.commits {
-            if !tips.iter().any(|tip| git.is_ancestor(commit, tip)) {
-                tips.retain(|tip| !git.is_ancestor(tip, commit));
-                tips.push(commit);
-            }
-        }
+        let tips = tips_among(git, &order.commits)?;
         let committed = |git: &Git, id: &str| {
             git.commit_at(id).map(Outcome::Committed).ok_or_else(|| self.repository.lacks_base(id))
         };
@@ -60,6 +55,15 @@ impl Worktrees<'_> {
         let outcome = failure.unwrap_or_else(|| committed(&merging.git, "HEAD"));
         self.remove(&worktree).and(outcome)
     }
+}
+
+/// Those that no other holds already, each once and in their order.
+fn tips_among<'a>(git: &Git, commits: &'a [String]) -> Result<Vec<&'a String>> {
+    let mut arguments: Vec<&dyn AsRef<OsStr>> = vec![&"merge-base", &"--independent"];
+    arguments.extend(commits.iter().map(|commit| commit as &dyn AsRef<OsStr>));
+    let listed = git.text(&arguments)?;
+    let mut tips: BTreeSet<_> = listed.lines().collect();
+    Ok(commits.iter().filter(|commit| tips.remove(commit.as_str())).collect())
 }
 
 impl Merging<'_> {

@@ -35,12 +35,12 @@ impl Repository {
 
     /// The commit that is checked out.
     pub fn head(&self) -> Result<Base> {
-        if self.git.object("HEAD").is_none() {
-            return Err(
+        self.base("HEAD").map_err(|error| match self.git.object("HEAD") {
+            Some(_) => error,
+            None => {
                 Error::new("no-commit", "The branch has no commit yet.").hint("Commit the project's files.")
-            );
-        }
-        self.base("HEAD")
+            }
+        })
     }
 
     pub fn base(&self, revision: &str) -> Result<Base> {

@@ -48,7 +48,9 @@ impl Worktrees<'_> {
         if earlier.is_some_and(|(own, _)| git.run(&[&"checkout", &"--quiet", own, &"--"]).is_ok()) {
             worktree.is_on_its_branch = true;
         } else {
-            git.run(&[&"checkout", &"--quiet", &"--detach", &head])?;
+            if head != wanted.start {
+                git.run(&[&"checkout", &"--quiet", &"--detach", &head])?;
+            }
             self.start_branch(worktree, git, wanted.branch, &head)?;
         }
         let Some(tree) = wanted.restore.filter(|tree| git.object(&format!("{tree}^{{tree}}")).is_some())
