@@ -1,15 +1,16 @@
 //! Builds stages, each in a lane of its own: a loop that has that stage in focus and holds its lock.
 
 use std::collections::BTreeSet;
-use std::panic::resume_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::AtomicBool;
-use std::thread::{self, ScopedJoinHandle};
+use std::sync::mpsc;
+use std::thread;
 
-use super::Lifecycle;
 use super::commands::label;
 use super::locks::POLL;
 use super::relay::Relay;
 use super::repeats::Repeats;
+use super::{Lifecycle, Shared};
 use crate::app::dispatch::Observer;
 use crate::app::dispatch::attempts::refuse_if_cancelled;
 use crate::base::error::Result;
@@ -24,7 +25,8 @@ impl Lifecycle<'_> {
         cancelled: &AtomicBool,
     ) -> Result<()> {
         let _lock = self.wait_for_stage(stage, observer, cancelled)?;
-        if build(&self.task, stage, observer, cancelled)?.is_some_and(|row| row.state == StageState::Waiting)
+        if build(&self.task, &self.shared, stage, observer, cancelled)?
+            .is_some_and(|row| row.state == StageState::Waiting)
         {
             observer.note(&format!("Stage {stage} cannot begin yet."));
         }
@@ -42,7 +44,7 @@ impl Lifecycle<'_> {
             if let Some(_lock) = self.take_stage(*stage)?
                 && self.stages_with_work()?.contains(stage)
             {
-                return build(&self.task, *stage, observer, cancelled).map(drop);
+                return build(&self.task, &self.shared, *stage, observer, cancelled).map(drop);
             }
         }
         observer.note("Each stage that is ready is being built by another okstra command.");
@@ -63,28 +65,32 @@ impl Lifecycle<'_> {
         observer: &dyn Observer,
         cancelled: &AtomicBool,
     ) -> Result<()> {
-        let (task, mut begun) = (&self.task, BTreeSet::new());
+        let (task, shared, mut begun) = (&self.task, &self.shared, BTreeSet::new());
+        let (report, endings) = mpsc::channel();
         thread::scope(|scope| {
-            let mut lanes: Vec<ScopedJoinHandle<_>> = Vec::new();
-            while !ready.is_empty() || !lanes.is_empty() {
+            let mut lanes = 0;
+            while !ready.is_empty() || lanes > 0 {
                 refuse_if_cancelled(cancelled)?;
                 for stage in ready.iter().copied() {
-                    if lanes.len() < jobs.max(1)
+                    if lanes < jobs.max(1)
                         && let Some(lock) = self.take_stage(stage)?
                     {
                         begun.insert(stage);
-                        lanes.push(scope.spawn(move || {
+                        lanes += 1;
+                        let lane = move || {
                             let _lock = lock;
-                            build(task, stage, observer, cancelled)
-                        }));
+                            build(task, shared, stage, observer, cancelled)
+                        };
+                        scope.spawn(|| report.send(catch_unwind(AssertUnwindSafe(lane))));
                     }
                 }
-                if lanes.is_empty() {
+                if lanes == 0 {
                     observer.note("Another okstra command is building this task's stages. Waiting for it.");
                 }
-                thread::sleep(POLL);
-                if let Some(ended) = lanes.iter().position(ScopedJoinHandle::is_finished) {
-                    match lanes.remove(ended).join().unwrap_or_else(|panic| resume_unwind(panic)) {
+                // Another command tells nobody when it lets go of a stage, so the wait has an end.
+                if let Ok(ended) = endings.recv_timeout(POLL) {
+                    lanes -= 1;
+                    match ended.unwrap_or_else(|panic| resume_unwind(panic)) {
                         // The user has had the task planned again meanwhile.
                         Err(error) if error.code == "no-such-stage" => {}
                         built => drop(built?),
@@ -101,13 +107,15 @@ impl Lifecycle<'_> {
 /// Takes one stage as far as it goes, and returns its last row. Hold its lock.
 fn build(
     task: &Task,
+    shared: &Shared,
     stage: u32,
     observer: &dyn Observer,
     cancelled: &AtomicBool,
 ) -> Result<Option<StageRow>> {
     let observer = &Relay::new(observer, Some(stage));
     let warn = |warning: &str| observer.note(warning);
-    let lane = Lifecycle::of(task.clone(), &warn)?.focused(Focus::Stage(stage));
+    let lane = Lifecycle { shared: shared.clone(), ..Lifecycle::of(task.clone(), &warn)? }
+        .focused(Focus::Stage(stage));
     let (mut row, mut repeats) = (None, Repeats::default());
     let built = lane.tidily(Some(stage), || {
         loop {

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Lifecycle;
 use crate::app::dispatch::Observer;
@@ -16,6 +16,7 @@ const OF_THE_TASK: &str = "lifecycle/.run.lock";
 /// Every command that works on the task shares it.
 pub const WHILE_RUNNING: &str = "lifecycle/locks/running";
 pub const POLL: Duration = Duration::from_millis(20);
+const SHORTEST_POLL: Duration = Duration::from_millis(1);
 
 fn of_stage(stage: u32) -> String {
     format!("lifecycle/locks/stage-{stage}")
@@ -62,10 +63,12 @@ impl Lifecycle<'_> {
         cancelled: &AtomicBool,
     ) -> Result<File> {
         let lock = disk::open_lock(&self.file.beside("checks.lock"))?;
+        let started = Instant::now();
         while !disk::try_lock(&lock, "the checks' lock")? {
             refuse_if_cancelled(cancelled)?;
             on_waiting();
-            std::thread::sleep(POLL);
+            // Many turns are over in a few milliseconds, and a long one is not worth a look so often.
+            std::thread::sleep((started.elapsed() / 8).clamp(SHORTEST_POLL, POLL));
         }
         Ok(lock)
     }

@@ -14,8 +14,9 @@ mod repeats;
 mod request;
 mod work;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use self::cleaning::Cleaned;
 pub use self::locks::WHILE_RUNNING;
@@ -48,7 +49,13 @@ pub struct Lifecycle<'a> {
     has_sandbox: OnceCell<bool>,
     focus: Option<Focus>,
     shown: Shown,
-    noted_phases: RefCell<NotedPhases>,
+    shared: Shared,
+}
+
+/// What one command finds out or does only once, however many stages it builds.
+#[derive(Clone, Default)]
+struct Shared {
+    noted_phases: Arc<Mutex<NotedPhases>>,
 }
 
 /// The store in such a worktree is an old copy, if it has one at all.
@@ -80,7 +87,7 @@ impl<'a> Lifecycle<'a> {
             has_sandbox: OnceCell::new(),
             focus: None,
             shown: Shown::default(),
-            noted_phases: RefCell::default(),
+            shared: Shared::default(),
             home,
             task,
         })
@@ -166,7 +173,8 @@ impl<'a> Lifecycle<'a> {
     }
 
     fn note_phases(&self, status: &TaskStatus) {
-        self.noted_phases.borrow_mut().note(&self.task, &status.runs, self.warn);
+        let mut noted = self.shared.noted_phases.lock().unwrap_or_else(PoisonError::into_inner);
+        noted.note(&self.task, &status.runs, self.warn);
     }
 
     /// What a review with these flags would judge. It records nothing.
