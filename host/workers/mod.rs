@@ -40,7 +40,7 @@ mod usage_file;
 pub mod variables;
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use self::{
@@ -59,8 +59,13 @@ use crate::base::error::{Error, Result};
 pub struct Workers {
     config: Config,
     places: Places,
-    sandbox: OnceLock<Sandbox>,
+    sandbox: ChosenSandbox,
 }
+
+/// This machine's sandbox, from the first time that it is needed. A probe takes as long as a short command, so those
+/// who start many share one.
+#[derive(Clone, Default)]
+pub struct ChosenSandbox(Arc<OnceLock<Sandbox>>);
 
 pub struct Job<'a> {
     pub spec: &'a Spec,
@@ -104,7 +109,7 @@ impl Workers {
     /// Ignores `config.toml`, and uses the default settings.
     pub fn unconfigured(home: &Path, project_root: &Path) -> Result<Self> {
         let places = Places::new(home, project_root)?;
-        Ok(Self { config: Config::default(), places, sandbox: OnceLock::new() })
+        Ok(Self { config: Config::default(), places, sandbox: ChosenSandbox::default() })
     }
 
     /// The workers then start in this folder of a worktree. The user's checkout stays protected.
@@ -113,12 +118,16 @@ impl Workers {
         Ok(self)
     }
 
+    pub fn sharing(self, sandbox: &ChosenSandbox) -> Self {
+        Self { sandbox: sandbox.clone(), ..self }
+    }
+
     pub fn has_sandbox(&self) -> bool {
         self.machine_sandbox().protection().is_sandbox()
     }
 
     fn machine_sandbox(&self) -> &Sandbox {
-        self.sandbox.get_or_init(|| Sandbox::probe(&self.places))
+        self.sandbox.0.get_or_init(|| Sandbox::probe(&self.places))
     }
 
     pub fn attempts(&self, spec: &Spec) -> u32 {

@@ -46,7 +46,7 @@ impl Workers {
         let started = Instant::now();
         let protection = self.building_protection(job.confined);
         if protection == Protection::Audit {
-            return Err(Error::new("no-sandbox", "The sandbox has stopped working.").hint("okstra doctor"));
+            return Err(broken_sandbox());
         }
         let cannot_run = || Error::io("run a command in", job.worktree);
         let scratch = self.places.scratch().map_err(cannot_run())?;
@@ -68,12 +68,21 @@ impl Workers {
         };
         let tree = self.start_shell(job, access, scratch.path()).map_err(cannot_run())?;
         let (passed, ending) = match process::converse(tree, b"", &mut output) {
+            Ok(status) if !status.success() && self.has_lost_its_sandbox(job, &output.space) => {
+                return Err(broken_sandbox());
+            }
             Ok(status) => (status.success(), output.ending_of(status)),
             Err(failure) if failure.cause == Cause::Cancelled => return Err(Error::interrupted()),
             Err(failure) => (false, failure.reason),
         };
         let (output, protection) = (output.into_text(), protection.name());
         Ok(Ran { passed, ending, output, protection, elapsed: started.elapsed() })
+    }
+
+    /// A sandbox that cannot start fails as its command would, and for a proof a failure is what a gate hopes for. On a
+    /// full disk the probe would fail in any case.
+    fn has_lost_its_sandbox(&self, job: &ShellJob, space: &SpaceWatch) -> bool {
+        job.confined && space.full_disk().is_none() && self.machine_sandbox().check(&self.places).is_err()
     }
 
     fn start_shell(&self, job: &ShellJob, access: Access, scratch: &Path) -> io::Result<Tree> {
@@ -98,6 +107,10 @@ impl Workers {
         }
         Ok(folders)
     }
+}
+
+fn broken_sandbox() -> Error {
+    Error::new("no-sandbox", "The sandbox has stopped working.").hint("okstra doctor")
 }
 
 struct Output<'a> {

@@ -28,7 +28,7 @@ fn benches(script: &str, settings: &str) -> Vec<Bench> {
         let mut working = Sandbox::candidates(&workers.places);
         working.retain(|sandbox| sandbox.check(&workers.places).is_ok());
         let sandbox = working.into_iter().nth(benches.len()).unwrap_or(Sandbox::Absent);
-        let is_last = workers.sandbox.get_or_init(|| sandbox).protection() == Protection::Audit;
+        let is_last = workers.sandbox.0.get_or_init(|| sandbox).protection() == Protection::Audit;
         benches.push(Bench { root, workers });
         if is_last {
             return benches;

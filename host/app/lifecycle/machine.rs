@@ -12,15 +12,14 @@ impl Lifecycle<'_> {
     pub(super) fn machine(&self) -> Result<Machine> {
         let (known, key) = (self.file.read()?, &self.task.key);
         // The sandbox does not depend on config.toml, and a mistake there must not hide a task's status.
-        let probe =
-            || Workers::unconfigured(&self.home, &self.task.project.root).is_ok_and(|it| it.has_sandbox());
+        let workers = Workers::unconfigured(&self.home, &self.task.project.root);
         let mut machine = Machine {
             head: self.head.clone().ok(),
             has_repository: self.repository.is_ok(),
             checkout: self.file.digest(),
             focus: self.focus.clone(),
             shown: self.shown.clone(),
-            has_sandbox: *self.has_sandbox.get_or_init(probe),
+            has_sandbox: workers.is_ok_and(|it| it.sharing(&self.shared.sandbox).has_sandbox()),
             permits: known.permits.clone(),
             sync_folders: self.settings.sync_folders.clone(),
             rule_packs: self.settings.rule_packs.clone(),

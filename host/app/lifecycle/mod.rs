@@ -14,7 +14,6 @@ mod repeats;
 mod request;
 mod work;
 
-use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -35,6 +34,7 @@ use crate::model::lifecycle::{
     ApprovedPlan, Base, Decided, Focus, ForeignBranch, Machine, Request, ResolveChoice, Shown, TaskStatus,
     Work,
 };
+use crate::workers::ChosenSandbox;
 
 /// One task on this machine.
 pub struct Lifecycle<'a> {
@@ -46,7 +46,6 @@ pub struct Lifecycle<'a> {
     repository: Result<Repository>,
     head: Result<Base>,
     settings: ProjectSettings,
-    has_sandbox: OnceCell<bool>,
     focus: Option<Focus>,
     shown: Shown,
     shared: Shared,
@@ -55,6 +54,7 @@ pub struct Lifecycle<'a> {
 /// What one command finds out or does only once, however many stages it builds.
 #[derive(Clone, Default)]
 struct Shared {
+    sandbox: ChosenSandbox,
     noted_phases: Arc<Mutex<NotedPhases>>,
 }
 
@@ -84,7 +84,6 @@ impl<'a> Lifecycle<'a> {
             head: repository.as_ref().map_err(Clone::clone).and_then(Repository::head),
             repository,
             settings: ProjectSettings::read(root),
-            has_sandbox: OnceCell::new(),
             focus: None,
             shown: Shown::default(),
             shared: Shared::default(),

@@ -217,7 +217,7 @@ impl Lifecycle<'_> {
     }
 
     pub(super) fn workers_in(&self, folder: &Path) -> Result<Workers> {
-        Workers::load(&self.home, &self.task.project.root)?.working_in(folder)
+        Workers::load(&self.home, &self.task.project.root)?.sharing(&self.shared.sandbox).working_in(folder)
     }
 
     /// The discussion, and the follow-up by which it knows this task.
