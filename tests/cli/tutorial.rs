@@ -38,7 +38,8 @@ fn make_the_agents_the_roster(shop: &Shop) {
 
 #[test]
 fn the_tutorial_runs_as_it_is_printed() {
-    run_as_printed(&Shop::new(), include_str!("../../docs/tutorial.md"), 21);
+    let pages = concat!(include_str!("../../docs/commands.md"), include_str!("../../docs/follow-ups.md"));
+    run_as_printed(&Shop::new(), pages, 21);
 }
 
 #[test]

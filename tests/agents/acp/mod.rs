@@ -12,7 +12,7 @@ use crate::machine::{Machine, installed_packages};
 use crate::model::Model;
 
 const AGENTS: [&str; 3] = ["grok", "copilot", "opencode"];
-const MANUAL: &str = include_str!("../../../docs/more-agents.md");
+const MANUAL: &str = include_str!("../../../docs/workers.md");
 
 /// Makes a test of each function, which then runs without a network.
 macro_rules! offline_tests {
@@ -63,6 +63,7 @@ fn configure(machine: &Machine, first: &str) {
 }
 
 fn first_block_of_the_manual(language: &str) -> &'static str {
-    let (_, rest) = MANUAL.split_once(&format!("```{language}\n")).unwrap();
+    let (_, section) = MANUAL.split_once("### A local model").unwrap();
+    let (_, rest) = section.split_once(&format!("```{language}\n")).unwrap();
     rest.split_once("```").unwrap().0
 }

@@ -6,8 +6,8 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::builders::{RUN_TESTS, all_met, gives_up, honest_work, honest_work_and, part, unmet, with_defect};
-use crate::planners::{CHECK, LOG, discovery, option, plan};
-use crate::support::{Ran, Shop, assert_has, column, prints};
+use crate::planners::{CHECK, LOG, discovery, option, plan, verdict};
+use crate::support::{Ran, Shop, assert_has, column, finding, prints};
 
 /// `script` gives the command a terminal as its input. Its output is a pipe, so that it reads whole lines.
 pub(super) fn in_terminal(shop: &Shop, line: &str, replies: &[&str]) -> String {
@@ -147,4 +147,63 @@ fn a_proof_that_never_passes_gets_a_setup_at_the_prompt() {
     );
     assert_has(&shown, &["editable", "s: name a set-up"]);
     assert_eq!(shop.ok("task status limits-api")["verdict"], "accepted", "{shown}");
+}
+
+/// Workers under the names of three agents, who disagree about one finding, ask one question, and then build one stage.
+fn shop_of_the_readme() -> Shop {
+    let mut stage = part(1, &[]);
+    stage["title"] = "Count the requests of each client".into();
+    let shop = Shop::new();
+    shop.write("tests/all.sh", CHECK);
+    shop.commit();
+    shop.configure("roster = ['claude', 'codex', 'gemini']\neditor = 'claude'");
+
+    let question = json!({
+        "text": "Is the limit for each client, or shared?",
+        "options": ["For each client", "Shared"],
+        "recommended": "For each client",
+    });
+    let research = json!({"findings": [finding("Requests are limited already", "LIMIT = 100")], "questions": [question]});
+    let objection = json!({"verdicts": [{"finding": "F-001", "verdict": "disagree", "reason": "Nothing calls allow()."}]});
+    let list = json!({
+        "requirements": [{"text": "Allow each client 100 requests a minute", "appliesTo": "api", "from": ["A-0001"]}],
+        "direction": "A token bucket",
+    });
+    let mut discovery = discovery();
+    discovery["checks"] = json!(["sh tests/all.sh"]);
+    let leads = [("research", research), ("draft", list), ("discover", discovery), ("plan", plan(&[stage]))];
+    shop.builder("claude", &leads.map(|(duty, reply)| (duty, prints(&reply))));
+
+    let finds_nothing = ("research", prints(&json!({"findings": []})));
+    let votes = |on_the_finding| {
+        let on_the_plan = prints(&verdict("agree", "It would work"));
+        (
+            "verify",
+            format!("if grep -q '### F-001' \"$dir/verify\"; then {on_the_finding}; else {on_the_plan}; fi"),
+        )
+    };
+    let agreement = json!({"verdicts": [{"finding": "F-001", "verdict": "agree", "reason": "It is there"}]});
+    shop.builder("codex", &[finds_nothing.clone(), votes(prints(&objection))]);
+    shop.builder("gemini", &[finds_nothing, votes(prints(&agreement))]);
+    shop
+}
+
+#[test]
+fn the_readme_shows_what_its_two_commands_print() {
+    let readme = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/README.md")).unwrap();
+    let (_, example) = readme.split_once("```console\n$ okstra ").unwrap();
+    let (discussing, running) = example.split_once("```").unwrap().0.split_once("$ okstra ").unwrap();
+    let shop = shop_of_the_readme();
+
+    for (step, replies) in [(discussing, &["", "", "", "1", "", "confirm"][..]), (running, &["y", "a", "k"])]
+    {
+        let (line, shown) = step.split_once('\n').unwrap();
+        let screen = in_terminal(&shop, line, replies);
+        // The README leaves lines out, cuts some at an ellipsis, and shows what is typed after a prompt.
+        let printed = shown.lines().filter(|line| !line.starts_with("> "));
+        printed.flat_map(|line| line.split('…')).fold(screen.as_str(), |rest, part| {
+            rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is not in its place in:\n{screen}")).1
+        });
+    }
+    assert_eq!(shop.ok("task status")["verdict"], "accepted");
 }
