@@ -12,6 +12,8 @@ use okstra_discussion::store::io::{Files, Host};
 
 /// The Memory Book refuses a summary that holds this word.
 pub const SECRET: &str = "swordfish";
+/// The message of every fault.
+pub const INJECTED: &str = "An injected fault.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
@@ -38,13 +40,33 @@ pub const FAULTS: [Fault; 8] = [
     Fault::CrashIntoNuls(50),
 ];
 
+/// What an import call does to the disk.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Read,
+    /// It happens whole or not at all.
+    Write,
+    Append,
+}
+
+impl Step {
+    /// Any other fault does the same here as one of these.
+    pub fn faults(self) -> &'static [Fault] {
+        match self {
+            Self::Read => &[Fault::Refuse, Fault::Crash(0)],
+            Self::Write => &[Fault::Refuse, Fault::FailLate, Fault::Crash(0), Fault::Crash(100)],
+            Self::Append => &FAULTS,
+        }
+    }
+}
+
 #[derive(Default)]
 struct State {
     files: RefCell<BTreeMap<String, Vec<u8>>>,
     unsynced: RefCell<BTreeSet<String>>,
     /// Each summary by its source key.
     memory_book: RefCell<BTreeMap<String, String>>,
-    calls: Cell<usize>,
+    steps: RefCell<Vec<Step>>,
     fault: Cell<Option<(usize, Fault)>>,
     is_dead: Cell<bool>,
     is_locked: Cell<bool>,
@@ -80,6 +102,13 @@ impl Disk {
         )
     }
 
+    /// The same, after a power cut.
+    pub fn without_the_unsynced(&self) -> Self {
+        let disk = self.restarted();
+        disk.0.is_dead.set(true);
+        disk.restarted()
+    }
+
     pub fn failing_at(&self, call: usize, fault: Fault) -> Self {
         let disk = self.restarted();
         disk.0.fault.set(Some((call, fault)));
@@ -87,7 +116,11 @@ impl Disk {
     }
 
     pub fn calls(&self) -> usize {
-        self.0.calls.get()
+        self.0.steps.borrow().len()
+    }
+
+    pub fn steps(&self) -> Vec<Step> {
+        self.0.steps.borrow().clone()
     }
 
     pub fn is_dead(&self) -> bool {
@@ -127,27 +160,28 @@ impl Disk {
 
     /// A write of the host's own, which can meet the fault too.
     pub fn write_as_host(&self, path: &str, text: &str) -> Result<()> {
-        self.call(|files, _| drop(files.insert(path.into(), text.into())), false)
+        self.call(|files, _| drop(files.insert(path.into(), text.into())), Step::Write)
     }
 
     /// `work` is given the fault of an append that gets only some of its bytes through.
     fn call<T>(
         &self,
         work: impl FnOnce(&mut BTreeMap<String, Vec<u8>>, Option<Fault>) -> T,
-        tears: bool,
+        step: Step,
     ) -> Result<T> {
-        let failure = Err(Error::new("io", "An injected fault."));
+        let failure = Err(Error::new("io", INJECTED));
         if self.is_dead() {
             return failure;
         }
-        let number = self.0.calls.replace(self.calls() + 1);
+        let number = self.calls();
+        self.0.steps.borrow_mut().push(step);
         let files = &mut self.0.files.borrow_mut();
         let Some((_, fault)) = self.0.fault.get().filter(|(at, _)| *at == number) else {
             return Ok(work(files, None));
         };
         match fault {
             Fault::FailLate | Fault::Crash(100) => drop(work(files, None)),
-            Fault::DiskFull(_) | Fault::Crash(_) | Fault::CrashIntoNuls(_) if tears => {
+            Fault::DiskFull(_) | Fault::Crash(_) | Fault::CrashIntoNuls(_) if step == Step::Append => {
                 drop(work(files, Some(fault)))
             }
             _ => {}
@@ -175,11 +209,11 @@ impl Host for Disk {
             Scope::Store(root) => project(root) + ".okstra/",
             Scope::Briefs(root) => project(root) + ".okstra/briefs/",
         };
-        self.call(|_, _| Rc::new(Folder { disk: self.clone(), prefix }) as Rc<dyn Files>, false)
+        self.call(|_, _| Rc::new(Folder { disk: self.clone(), prefix }) as Rc<dyn Files>, Step::Read)
     }
 
     fn lock(&self) -> Result<Box<dyn Any>> {
-        self.call(|_, _| (), false)?;
+        self.call(|_, _| (), Step::Read)?;
         assert!(!self.0.is_locked.replace(true), "the lock was taken twice");
         Ok(Box::new(Lock(self.clone())))
     }
@@ -188,11 +222,11 @@ impl Host for Disk {
         assert!(!self.0.is_locked.get(), "a tool ran under the lock");
         if entry.summary.contains(SECRET) {
             let stdout = r#"{"error": {"secretKinds": ["password"]}}"#.into();
-            return self.call(|_, _| ToolOutput { exit_code: 1, stdout }, false);
+            return self.call(|_, _| ToolOutput { exit_code: 1, stdout }, Step::Read);
         }
         let book = &mut self.0.memory_book.borrow_mut();
         let (summary, _) = RevisionMark::split_off(&entry.summary).expect("a summary has its mark");
-        self.call(|_, _| book.entry(entry.source_key.clone()).or_insert(summary.into()), false)?;
+        self.call(|_, _| book.entry(entry.source_key.clone()).or_insert(summary.into()), Step::Write)?;
         Ok(ToolOutput { exit_code: 0, stdout: r#"{"id": "entry"}"#.into() })
     }
 }
@@ -209,7 +243,7 @@ impl Folder {
 
     fn write<T>(&self, work: impl FnOnce(&mut BTreeMap<String, Vec<u8>>) -> T) -> Result<T> {
         assert!(self.disk.0.is_locked.get(), "a durable write without the lock");
-        self.disk.call(|files, _| work(files), false)
+        self.disk.call(|files, _| work(files), Step::Write)
     }
 }
 
@@ -219,7 +253,7 @@ impl Files for Folder {
             let rest = bytes.get(offset as usize..).unwrap_or_default();
             (rest[..rest.len().min(limit as usize)].to_vec(), bytes.len() as u64)
         };
-        self.disk.call(|files, _| files.get(&self.full(path)).map(part), false)
+        self.disk.call(|files, _| files.get(&self.full(path)).map(part), Step::Read)
     }
 
     fn entries(&self, path: &str) -> Result<Vec<String>> {
@@ -227,7 +261,7 @@ impl Files for Folder {
         let name = |path: &String| Some(path.strip_prefix(&folder)?.split('/').next()?.to_string());
         self.disk.call(
             |files, _| files.keys().filter_map(name).collect::<BTreeSet<_>>().into_iter().rev().collect(),
-            false,
+            Step::Read,
         )
     }
 
@@ -244,7 +278,7 @@ impl Files for Folder {
             }
             files.entry(self.full(path)).or_default().extend(bytes);
         };
-        self.disk.call(append, true)
+        self.disk.call(append, Step::Append)
     }
 
     fn truncate(&self, path: &str, size: u64) -> Result<()> {
@@ -263,7 +297,7 @@ impl Files for Folder {
             return self.write(put);
         }
         self.disk.0.unsynced.borrow_mut().insert(self.full(path));
-        self.disk.call(|files, _| put(files), false)
+        self.disk.call(|files, _| put(files), Step::Write)
     }
 
     fn rename(&self, path: &str, to: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Every command that writes, under every fault at every import call.
 
+pub mod sweep;
 mod trial;
 
 use okstra_discussion::base::wit::{DiscussionRun, FollowUp, OtherProject};

@@ -1,30 +1,11 @@
 //! Fails each import call of a command in turn, in each way, and sends the command again.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
-use crate::disk::{Disk, FAULTS};
+use super::sweep::{Interruption, assert_no_record_is_lost, assert_same, interruptions, stored};
+use crate::disk::Disk;
 use crate::verbs::Answer;
 use crate::world::*;
-
-type Stored = BTreeMap<String, String>;
-
-/// All that lasts, but for the torn tails that were moved aside.
-fn stored(disk: &Disk) -> Stored {
-    let files = disk.durable_files().into_iter().filter(|(path, _)| !path.contains(".torn-"));
-    files
-        .map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into()))
-        .chain(disk.memory_book())
-        .collect()
-}
-
-#[track_caller]
-fn assert_same(found: &Stored, expected: &Stored, case: &str) {
-    for path in found.keys().chain(expected.keys()) {
-        assert_eq!(found.get(path), expected.get(path), "{case}: {path}");
-    }
-}
 
 fn verified_records(disk: &Disk, case: &str) -> u64 {
     let verified = disk.verify().unwrap_or_else(|error| panic!("{case}: {error:?}"));
@@ -61,7 +42,7 @@ impl Trial {
     pub fn step_of(&mut self, kind: Kind, command: impl Fn(&Disk) -> Answer) {
         let (before, clean) = (self.disk.restarted(), self.disk.restarted());
         let answer = command(&clean).unwrap();
-        let (calls, once) = (clean.calls(), stored(&clean));
+        let (steps, once) = (clean.steps(), stored(&clean));
         assert!(once != stored(&before), "the command wrote nothing");
         let resent = clean.restarted();
         command(&resent).unwrap();
@@ -69,12 +50,7 @@ impl Trial {
         assert_eq!(twice != once, kind == Kind::Repeatable, "whether a resend writes again");
         let counts =
             (kind != Kind::Repair).then(|| [&before, &clean].map(|disk| verified_records(disk, "no fault")));
-        // Many faults leave the same bytes, and the rules have no other state, so each is followed up once.
-        let mut seen = Vec::new();
-        for (number, fault) in (0..calls).flat_map(|number| FAULTS.map(|fault| (number, fault))) {
-            let (case, failing) = (format!("{fault:?} at call {number}"), before.failing_at(number, fault));
-            let acknowledged = command(&failing).ok().filter(|_| !failing.is_dead());
-            let after = failing.restarted();
+        for Interruption { case, acknowledged, after, is_new } in interruptions(&before, steps, &command) {
             let is_pending = |it: &Value| it["memoryRegistration"][0]["state"] == "pending";
             if let Some(mut given) = acknowledged.filter(|it| kind != Kind::Registration || !is_pending(it)) {
                 assert_same(&stored(&after), &once, &format!("{case}, acknowledged"));
@@ -84,20 +60,14 @@ impl Trial {
                 }
                 assert_eq!(given, answer, "{case}");
             }
-            let left = (after.files(), after.memory_book());
-            if seen.contains(&left) {
+            if !is_new {
                 continue;
             }
-            seen.push(left);
             if let Some([old, new]) = counts {
                 let count = verified_records(&after, &case);
                 let is_whole = count == old || count == new || (kind == Kind::TwoBatches && count == old + 1);
                 assert!(is_whole, "{case}: half applied");
-                for log in [RECORDS, LINKS] {
-                    let old = before.text(log);
-                    let whole_lines = old.trim_end_matches(|last| last != '\n');
-                    assert!(after.text(log).starts_with(whole_lines), "{case}: {log} lost records");
-                }
+                assert_no_record_is_lost(&before, &after, &case);
             }
             command(&after).unwrap_or_else(|error| panic!("{case}: the resend was refused: {error:?}"));
             let mut found = stored(&after);

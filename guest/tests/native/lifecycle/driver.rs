@@ -1,9 +1,13 @@
 //! Plays the host: it keeps the machine's facts, does the work that the guest names, and notes what it did.
 
+use std::rc::Rc;
+
+use okstra_discussion::base::error::Result;
 use okstra_discussion::base::wit::Call;
 use okstra_discussion::lifecycle::outcomes;
 use okstra_discussion::lifecycle::{approval, calls, decisions, proceed, session, start};
 use okstra_discussion::project::verifying;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::script::{self, with};
@@ -11,6 +15,11 @@ use super::workshop::Workshop;
 use crate::disk::Disk;
 use crate::verbs::{Answer, ending, parsed, worker};
 use crate::world::{project, published};
+
+/// One call of an export, with its arguments, that can be made on any disk.
+pub type Command<'a> = &'a dyn Fn(&Disk) -> Answer;
+/// Sees each call, with its export's name, before it is made.
+pub type Observer = Rc<dyn Fn(&Driver, &'static str, Command)>;
 
 #[derive(Clone)]
 pub struct Driver {
@@ -24,9 +33,14 @@ pub struct Driver {
     pub commands: Vec<String>,
     /// Without one, the task is left at its approved plan.
     pub workshop: Option<Workshop>,
+    pub observer: Option<Observer>,
     instructions: Vec<String>,
     /// Each is used once, by the first call that it names. None fails the call for good.
     scripted: Vec<(String, Option<String>)>,
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap().into()
 }
 
 pub fn base(name: &str) -> Value {
@@ -67,6 +81,7 @@ impl Driver {
             calls: Vec::new(),
             commands: Vec::new(),
             workshop: None,
+            observer: None,
             instructions: Vec::new(),
             scripted: Vec::new(),
         }
@@ -166,42 +181,51 @@ impl Driver {
         answer.inspect(|decided| self.machine["permits"] = decided["permits"].clone())
     }
 
+    /// Calls an export with the machine as it is now.
+    pub fn send<T: Serialize>(
+        &self,
+        name: &'static str,
+        export: impl Fn(&Disk, &Call, String) -> Result<T>,
+    ) -> Answer {
+        let (call, machine) = (self.call(), self.machine.to_string());
+        let command = |disk: &Disk| parsed(export(disk, &call, machine.clone()));
+        if let Some(observer) = &self.observer {
+            observer(self, name, &command);
+        }
+        command(&self.disk)
+    }
+
+    /// The same, for an export that answers with the permits to keep.
+    pub fn decide<T: Serialize>(
+        &mut self,
+        name: &'static str,
+        export: impl Fn(&Disk, &Call, String) -> Result<T>,
+    ) -> Answer {
+        self.decided(self.send(name, export))
+    }
+
     pub fn start(&mut self, request: Value) -> Answer {
-        self.decided(parsed(start::start(
-            &self.disk,
-            &self.call(),
-            request.to_string(),
-            self.machine.to_string(),
-        )))
+        self.decide("start", |disk, call, machine| start::start(disk, call, request.to_string(), machine))
     }
 
     pub fn answer(&mut self, question: &str, text: &str) -> Answer {
-        let machine = self.machine.to_string();
-        self.decided(parsed(decisions::answer(
-            &self.disk,
-            &self.call(),
-            question.into(),
-            text.into(),
-            machine,
-        )))
+        self.decide("answer-question", |disk, call, machine| {
+            decisions::answer(disk, call, question.into(), text.into(), machine)
+        })
     }
 
     pub fn select(&mut self, number: u32) -> Answer {
-        self.decided(parsed(decisions::select(&self.disk, &self.call(), number, self.machine.to_string())))
+        self.decide("select-option", |disk, call, machine| decisions::select(disk, call, number, machine))
     }
 
     pub fn approve(&mut self, digest: Option<&str>) -> Answer {
-        let (digest, machine) = (digest.map(String::from), self.machine.to_string());
-        self.decided(parsed(approval::approve(&self.disk, &self.call(), digest, machine)))
+        self.decide("approve", |disk, call, machine| {
+            approval::approve(disk, call, digest.map(String::from), machine)
+        })
     }
 
     pub fn reject(&mut self, text: &str) -> Answer {
-        self.decided(parsed(decisions::reject(
-            &self.disk,
-            &self.call(),
-            text.into(),
-            self.machine.to_string(),
-        )))
+        self.decide("reject", |disk, call, machine| decisions::reject(disk, call, text.into(), machine))
     }
 
     pub fn resolve(&mut self, choice: &str, text: Option<&str>) -> Answer {
@@ -209,32 +233,23 @@ impl Driver {
     }
 
     pub fn resolve_stage(&mut self, choice: &str, text: Option<&str>, stage: Option<u32>) -> Answer {
-        let (text, machine) = (text.map(String::from), self.machine.to_string());
-        self.decided(parsed(decisions::resolve(
-            &self.disk,
-            &self.call(),
-            choice.into(),
-            text,
-            stage,
-            machine,
-        )))
+        self.decide("resolve", |disk, call, machine| {
+            decisions::resolve(disk, call, choice.into(), text.map(String::from), stage, machine)
+        })
     }
 
     pub fn proceed(&self) -> Answer {
-        parsed(proceed::proceed(&self.disk, &self.call(), self.machine.to_string()))
+        self.send("proceed", |disk, call, machine| proceed::proceed(disk, call, machine))
     }
 
-    pub fn begin(&self, call: &Value) -> Answer {
-        parsed(calls::begin(
-            &self.disk,
-            &self.call(),
-            call["id"].as_str().unwrap().into(),
-            self.machine.to_string(),
-        ))
+    pub fn begin(&self, owed: &Value) -> Answer {
+        self.send("begin-call", |disk, call, machine| calls::begin(disk, call, text(&owed["id"]), machine))
     }
 
-    pub fn finish(&self, call: &Value, reply: Option<String>) -> Answer {
-        parsed(calls::finish(&self.disk, &self.call(), call["id"].as_str().unwrap().into(), ending(reply)))
+    pub fn finish(&self, owed: &Value, reply: Option<String>) -> Answer {
+        self.send("finish-call", |disk, call, _| {
+            calls::finish(disk, call, text(&owed["id"]), ending(reply.clone()))
+        })
     }
 
     pub fn record_command(&self, command: &Value, passed: bool) -> Answer {
@@ -242,8 +257,16 @@ impl Driver {
             "passed": passed, "ending": "exit status 1", "output": "/tree/limit.py: too low", "leftovers": [],
             "protection": "none", "elapsedMs": 1,
         });
-        let result = with(command.clone(), result).to_string();
-        parsed(outcomes::record_command(&self.disk, &self.call(), result, self.machine.to_string()))
+        let result = with(command.clone(), result);
+        self.send("record-command", |disk, call, machine| {
+            outcomes::record_command(disk, call, result.to_string(), machine)
+        })
+    }
+
+    pub fn complete_amendment(&self, work: &Value) -> Answer {
+        self.send("complete-amendment", |disk, _, _| {
+            disk.for_task("limits").complete_amendment(&text(&work["followUp"]))
+        })
     }
 
     #[track_caller]
@@ -270,6 +293,17 @@ impl Driver {
         }
     }
 
+    /// Whether it passes.
+    pub fn run_on_the_base(&mut self, command: &Value) -> bool {
+        let line = text(&command["command"]);
+        let passed = !self.failing.contains(&line.as_str());
+        if passed && command["role"] == "setup" {
+            self.machine["worktree"]["setup"] = line.clone().into();
+        }
+        self.commands.push(line);
+        passed
+    }
+
     #[track_caller]
     pub fn work(&mut self, work: &Value) {
         match work["kind"].as_str().unwrap() {
@@ -278,12 +312,7 @@ impl Driver {
                 self.arrange_branch(work);
             }
             "command" => {
-                let command = work["command"]["command"].as_str().unwrap();
-                let passed = !self.failing.contains(&command);
-                if passed && work["command"]["role"] == "setup" {
-                    self.machine["worktree"]["setup"] = command.into();
-                }
-                self.commands.push(command.into());
+                let passed = self.run_on_the_base(&work["command"]);
                 self.record_command(&work["command"], passed).unwrap();
             }
             "calls" => {
@@ -298,9 +327,7 @@ impl Driver {
                     self.finish(call, reply).unwrap();
                 }
             }
-            "complete-amendment" => {
-                drop(self.discussion().complete_amendment(work["followUp"].as_str().unwrap()).unwrap())
-            }
+            "complete-amendment" => drop(self.complete_amendment(work).unwrap()),
             _ => self.build(work),
         }
     }

@@ -18,6 +18,7 @@ mod replies;
 mod revisions;
 mod routing;
 mod script;
+mod simulation;
 mod validity;
 mod verdicts;
 mod workshop;

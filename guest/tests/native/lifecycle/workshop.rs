@@ -1,18 +1,18 @@
 //! A git and a project in memory, on which the driver does the work of building.
 //!
-//! The test `tests/test_X.py` passes where it holds the same text as `X.py`, or the word `skip`.
+//! The test `tests/test_X.py` passes where `X.py` begins with the same lines, or where it is the word `skip`.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use okstra_discussion::lifecycle::outcomes;
 use okstra_discussion::lifecycle::{handoff, waiving};
 use serde_json::{Value, json};
 
-use super::driver::Driver;
+use super::driver::{Driver, text};
 use super::script::{plan, stage, with};
-use crate::verbs::{Answer, parsed};
+use crate::verbs::Answer;
 
-type Files = BTreeMap<String, String>;
+pub type Files = BTreeMap<String, String>;
 /// An empty text deletes the file.
 pub type Edits = Vec<(&'static str, &'static str)>;
 
@@ -22,9 +22,10 @@ pub const AT_DECISION: &str = "decision implementation blocked";
 
 #[derive(Clone, Default)]
 pub struct Workshop {
-    trees: BTreeMap<String, Files>,
+    pub trees: BTreeMap<String, Files>,
     /// The tree of each.
     commits: BTreeMap<String, String>,
+    parents: BTreeMap<String, Vec<String>>,
     pub folders: BTreeMap<String, Files>,
     /// What the executor does in its next rounds. After those it is honest.
     pub rounds: VecDeque<Edits>,
@@ -36,23 +37,27 @@ pub struct Workshop {
     pub messages: Vec<String>,
 }
 
-fn text(value: &Value) -> String {
-    value.as_str().unwrap().into()
-}
-
-fn apply(files: &mut Files, edits: &[(&str, &str)]) {
+pub fn apply(files: &mut Files, edits: &[(&str, &str)]) {
     files.extend(edits.iter().map(|(path, text)| (path.to_string(), text.to_string())));
     files.retain(|_, text| !text.is_empty());
 }
 
-fn passes(command: &str, files: &Files) -> bool {
-    let holds = |name: &str| {
-        files
-            .get(&format!("tests/test_{name}"))
-            .is_some_and(|test| test == "skip" || files.get(name) == Some(test))
-    };
+pub fn changed_paths<'a>(old: &'a Files, new: &'a Files) -> BTreeSet<&'a String> {
+    old.keys().chain(new.keys()).filter(|path| old.get(*path) != new.get(*path)).collect()
+}
+
+/// Whether the file `code` has a test, which passes.
+pub fn is_proven(code: &str, files: &Files) -> bool {
+    let fits =
+        |test| files.get(code).is_some_and(|code| format!("{code}\n").starts_with(&format!("{test}\n")));
+    files.get(&format!("tests/test_{code}")).is_some_and(|test| test == "skip" || fits(test))
+}
+
+pub fn passes(command: &str, files: &Files) -> bool {
+    let holds = |code: &str| is_proven(code, files);
     match command.strip_prefix("prove ") {
         Some(stage) => holds(&format!("part{stage}.py")),
+        None if command == "make test" && !files.contains_key("Makefile") => false,
         None if command == "make test" => {
             files["Makefile"] == "true"
                 || files.contains_key("tests/conftest.py")
@@ -77,7 +82,11 @@ impl Workshop {
     }
 
     pub fn files_of(&self, commit: &Value) -> Files {
-        self.trees[&self.commits[&text(commit)]].clone()
+        self.files_at(&text(commit)).clone()
+    }
+
+    pub fn files_at(&self, commit: &str) -> &Files {
+        &self.trees[&self.commits[commit]]
     }
 
     fn tree(&mut self, files: Files) -> String {
@@ -87,9 +96,10 @@ impl Workshop {
         tree
     }
 
-    fn commit(&mut self, files: Files) -> Value {
+    fn commit(&mut self, files: Files, parents: Vec<String>) -> Value {
         let (commit, tree) = (format!("commit-{}", self.commits.len()), self.tree(files));
         self.commits.insert(commit.clone(), tree.clone());
+        self.parents.insert(commit.clone(), parents);
         json!({"commit": commit, "tree": tree})
     }
 
@@ -97,18 +107,20 @@ impl Workshop {
     pub fn commit_on(&mut self, parent: &Value, edits: &[(&str, &str)]) -> Value {
         let mut files = self.files_of(parent);
         apply(&mut files, edits);
-        self.commit(files)
+        self.commit(files, vec![text(parent)])
     }
 
     fn changes(&self, work: &Value) -> Value {
         let (old, new) = (self.files_of(&work["start"]), &self.folders[&text(&work["worktree"])]);
-        let paths: std::collections::BTreeSet<_> = old.keys().chain(new.keys()).collect();
         let change = |path: &String| match (old.get(path), new.get(path)) {
-            (old, new) if old == new => None,
-            (None, _) => Some("added"),
-            (_, new) => Some(if new.is_some() { "modified" } else { "deleted" }),
+            (None, _) => "added",
+            (_, None) => "deleted",
+            _ => "modified",
         };
-        paths.into_iter().filter_map(|path| Some(json!({"path": path, "change": change(path)?}))).collect()
+        changed_paths(&old, new)
+            .into_iter()
+            .map(|path| json!({"path": path, "change": change(path)}))
+            .collect()
     }
 
     fn mixes(&mut self, work: &Value) -> Value {
@@ -129,16 +141,47 @@ impl Workshop {
         apply(&mut files, &hook);
         apply(self.folders.get_mut(&text(&work["worktree"])).unwrap(), &hook);
         self.messages.push(text(&work["message"]));
-        self.outcomes.pop_front().unwrap_or_else(|| json!({"committed": self.commit(files)}))
-    }
-
-    fn merged(&mut self, work: &Value) -> Value {
-        let base = self.trees["tree-main"].clone();
-        let sides = work["commits"].as_array().unwrap().iter().flat_map(|commit| self.files_of(commit));
-        let changed: Files = sides.filter(|(path, text)| base.get(path) != Some(text)).collect();
         self.outcomes
             .pop_front()
-            .unwrap_or_else(|| json!({"committed": self.commit(base.into_iter().chain(changed).collect())}))
+            .unwrap_or_else(|| json!({"committed": self.commit(files, vec![text(&work["start"])])}))
+    }
+
+    /// The commit and all that lead to it.
+    pub fn history(&self, commit: &str) -> BTreeSet<String> {
+        let (mut history, mut open) = (BTreeSet::new(), vec![commit]);
+        while let Some(commit) = open.pop() {
+            if history.insert(commit.to_string()) {
+                open.extend(self.parents.get(commit).into_iter().flatten().map(String::as_str));
+            }
+        }
+        history
+    }
+
+    /// Of each file, the version that no other side has built on. Where there are several, they conflict.
+    fn merged(&mut self, work: &Value) -> Value {
+        if let Some(outcome) = self.outcomes.pop_front() {
+            return outcome;
+        }
+        let sides: Vec<_> = work["commits"].as_array().unwrap().iter().map(text).collect();
+        let (mut files, mut history) = (self.files_at(&sides[0]).clone(), self.history(&sides[0]));
+        let mut conflicts = BTreeSet::new();
+        for side in &sides[1..] {
+            let its_history = self.history(side);
+            let fork = history.intersection(&its_history).max_by_key(|commit| self.history(commit).len());
+            let (old, new) = (self.files_at(fork.unwrap()), self.files_at(side));
+            for path in changed_paths(old, new) {
+                if ![old.get(path), new.get(path)].contains(&files.get(path)) {
+                    conflicts.insert(path);
+                }
+                apply(&mut files, &[(path, new.get(path).map_or("", String::as_str))]);
+            }
+            history.extend(its_history);
+        }
+        if conflicts.is_empty() {
+            json!({"committed": self.commit(files, sides)})
+        } else {
+            json!({"conflicts": conflicts})
+        }
     }
 }
 
@@ -180,29 +223,32 @@ impl Driver {
     }
 
     pub fn waive(&mut self, kind: &str, id: &str) -> Answer {
-        let (reason, machine) = ("It can wait".into(), self.machine.to_string());
-        self.decided(parsed(waiving::waive(
-            &self.disk,
-            &self.call(),
-            kind.into(),
-            id.into(),
-            reason,
-            machine,
-        )))
+        self.decide("waive", |disk, call, machine| {
+            waiving::waive(disk, call, kind.into(), id.into(), "It can wait".into(), machine)
+        })
     }
 
     pub fn prepare_handoff(&self, request: Value) -> Answer {
-        parsed(handoff::prepare(&self.disk, &self.call(), request.to_string(), self.machine.to_string()))
+        self.send("prepare-handoff", |disk, call, machine| {
+            handoff::prepare(disk, call, request.to_string(), machine)
+        })
+    }
+
+    pub fn record_handoff(&mut self, sent: &Value) -> Answer {
+        self.decide("record-handoff", |disk, call, machine| {
+            handoff::record(disk, call, sent.to_string(), machine)
+        })
     }
 
     pub fn hand_off(&mut self, action: &str) -> Answer {
         let order = self.prepare_handoff(json!({"action": action}))?;
-        self.decided(parsed(handoff::record(
-            &self.disk,
-            &self.call(),
-            order.to_string(),
-            self.machine.to_string(),
-        )))
+        self.record_handoff(&order)
+    }
+
+    pub fn record_work(&self, work: &Value, outcome: &Value) -> Answer {
+        self.send("record-work", |disk, call, machine| {
+            outcomes::record_work(disk, call, work.to_string(), outcome.to_string(), machine)
+        })
     }
 
     pub(super) fn arrange_branch(&mut self, work: &Value) {
@@ -258,25 +304,23 @@ impl Driver {
         json!({"ran": with(work["command"].clone(), result)})
     }
 
+    /// Does the work. None for work that the guest learns of from the machine.
     #[track_caller]
-    pub(super) fn build(&mut self, work: &Value) {
-        let machine = self.machine.to_string();
-        let outcome = match work["kind"].as_str().unwrap() {
-            "stages" => {
-                let focus =
-                    std::mem::replace(&mut self.machine["focus"], json!({"stage": work["stages"][0]}));
-                self.go_on();
-                return self.machine["focus"] = focus;
-            }
+    pub fn outcome_of(&mut self, work: &Value) -> Option<Value> {
+        Some(match work["kind"].as_str().unwrap() {
             "stage-worktree" => {
                 let workshop = self.workshop();
                 let restored = work["restore"].as_str().map(|tree| workshop.trees[tree].clone());
                 workshop
                     .folders
                     .insert(text(&work["worktree"]), restored.unwrap_or(workshop.files_of(&work["start"])));
-                return self.further(&work["worktree"])["branch"] = work["branch"].clone();
+                self.further(&work["worktree"])["branch"] = work["branch"].clone();
+                return None;
             }
-            "checkout" => return self.further(&work["worktree"])["tree"] = work["tree"].clone(),
+            "checkout" => {
+                self.further(&work["worktree"])["tree"] = work["tree"].clone();
+                return None;
+            }
             "gate" => self.ran(work),
             "list-changes" => json!({"changes": self.workshop().changes(work)}),
             "snapshot" => json!({"trees": self.workshop().mixes(work)}),
@@ -284,8 +328,22 @@ impl Driver {
             "merge" => self.workshop().merged(work),
             "try-reverts" => json!({"revertible": work["commits"]}),
             other => panic!("no way to do {other}"),
-        };
-        outcomes::record_work(&self.disk, &self.call(), work.to_string(), outcome.to_string(), machine)
-            .unwrap();
+        })
+    }
+
+    #[track_caller]
+    pub(super) fn build(&mut self, work: &Value) {
+        if work["kind"] == "stages" {
+            let focus = std::mem::replace(&mut self.machine["focus"], json!({"stage": work["stages"][0]}));
+            self.go_on();
+            return self.machine["focus"] = focus;
+        }
+        // An outcome is of the machine as it was when the work was given.
+        let given = self.machine.clone();
+        if let Some(outcome) = self.outcome_of(work) {
+            let now = std::mem::replace(&mut self.machine, given);
+            self.record_work(work, &outcome).unwrap();
+            self.machine = now;
+        }
     }
 }

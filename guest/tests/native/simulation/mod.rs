@@ -1,36 +1,22 @@
 //! Random commands with resends and crashes, held against a small model and the promises that matter.
-//! `OKSTRA_SEED=N` runs one seed, and `OKSTRA_SEEDS=N` runs that many.
 
 mod acts;
 mod model;
+pub mod seeds;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-use std::panic;
 
 use okstra_discussion::discussion::publication::replay;
 use serde_json::Value;
 
 use self::model::Model;
+use self::seeds::Random;
 use crate::disk::{Disk, FAULTS};
 use crate::verbs::{Answer, parsed};
 use crate::world::*;
 
 const STEPS: usize = 150;
-const SEEDS: u64 = 6;
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-}
+const SEEDS: [u64; 6] = [0, 1, 2, 3, 4, 5];
 
 struct Simulation {
     disk: Disk,
@@ -114,21 +100,7 @@ fn history(seed: u64) -> BTreeSet<&'static str> {
     simulation.accepted_verbs
 }
 
-fn histories(seeds: Range<u64>) -> BTreeSet<&'static str> {
-    let run = |seed| {
-        panic::catch_unwind(|| history(seed)).unwrap_or_else(|_| panic!("Repeat it with OKSTRA_SEED={seed}"))
-    };
-    seeds.flat_map(run).collect()
-}
-
 #[test]
 fn random_histories_keep_every_promise() {
-    let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    if let Some(seed) = number("OKSTRA_SEED") {
-        histories(seed..seed + 1);
-    } else {
-        let accepted = histories(0..number("OKSTRA_SEEDS").unwrap_or(0).max(SEEDS));
-        let missed: Vec<_> = acts::VERBS.split_whitespace().filter(|verb| !accepted.contains(verb)).collect();
-        assert_eq!(missed, NOTHING, "no history got these through");
-    }
+    seeds::run(&SEEDS, 0, acts::VERBS, history);
 }
