@@ -3,8 +3,8 @@
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::{
-    Amendment, Apply, EndState, Export, ExportKeep, ExportRetirement, ExportTarget, Id, Intent, Kind, Link,
-    LinkEvent, Name, Publication, Retirement, Selector, Step, Target, TaskKey, TypedKey,
+    Amendment, Apply, ApplyResult, EndState, Export, ExportKeep, ExportRetirement, ExportTarget, Id, Intent,
+    Kind, Link, LinkEvent, Name, Publication, Retirement, Selector, Step, Target, TaskKey, TypedKey,
 };
 use crate::store::io::Folder;
 use crate::store::log::{Log, Record};
@@ -114,6 +114,14 @@ impl Links {
             LinkEvent::Amended(amendment) if amendment.revision_id == revision_id => Some(amendment),
             _ => None,
         })
+    }
+
+    /// Whether the follow-up has adopted this revision for its plan, and no record says that it has moved there. Its
+    /// brief is written before that record, so after a crash the brief may be there already.
+    pub fn awaits_amendment(&self, of: &Target, publication: &Publication) -> bool {
+        self.apply(of, publication).is_some_and(|(_, apply)| apply.result == ApplyResult::Routed)
+            && self.amendment(of, &publication.revision_id).is_none()
+            && self.link(of).is_some_and(|(_, link)| link.revision_id != publication.revision_id)
     }
 
     /// A later link takes a follow-up out of retirement.

@@ -184,7 +184,8 @@ pub fn complete_amendment(
     let plans = tracking::planning_runs(session, of)?;
     let (plan_report_seq, plan) = plans::amended_plan(&plans, routed.plan_report_seq, &of.target)?;
     let pinned = tracking::read_pin(session, &last)?.revision_id;
-    if pinned != routed.previous_revision_id && pinned != routed.revision_id {
+    let was_interrupted = linking.links.awaits_amendment(of, linking.publication(Some(&pinned))?);
+    if pinned != routed.previous_revision_id && pinned != routed.revision_id && !was_interrupted {
         return Err(Error::new(
             "pin-mismatch",
             format!("The brief pins {pinned}, which is neither side of the adoption {}.", record.id),

@@ -133,7 +133,7 @@ fn read(standing: &mut Standing, session: &Session, links: &Links, link: &Link) 
     standing.plan_revision_id =
         plans.iter().flatten().rev().find_map(|run| Some(run.pin.as_ref()?.revision_id.clone()));
     standing.amendment_record = links.amendment(&link.of, &pinned.revision_id).map(|(record, _)| record.id);
-    if pinned.sequence == latest.sequence {
+    if pinned.sequence == latest.sequence && !links.awaits_amendment(&link.of, publication) {
         standing.state = LinkState::Current;
         return Ok(());
     }

@@ -111,6 +111,14 @@ impl Linking<'_> {
         if text::digest(brief) == last.brief_digest {
             return Ok(true);
         }
+        let named =
+            validate::validate(brief).pin.and_then(|pin| self.publication(Some(&pin.revision_id)).ok());
+        if let Some(interrupted) = named.filter(|named| self.links.awaits_amendment(of, named)) {
+            let (revision, end_states) =
+                (self.session.revision(interrupted)?, self.end_states(of, interrupted, &[])?);
+            let written = render::render(&revision, &interrupted.content_digest, &of.follow_up, &end_states);
+            return Ok(markdown::says_the_same(brief, &written));
+        }
         let pinned = self
             .publication(Some(&last.revision_id))
             .and_then(|it| self.session.revision(it))

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::driver::*;
-use crate::world::{brief_file, each, outcome};
+use crate::world::{LINKS, brief_file, each, outcome};
 
 fn approved() -> Driver {
     let mut task = Driver::pinned(&["a"]);
@@ -91,6 +91,34 @@ fn an_approved_amendment_that_a_revision_overtook_is_amended_again() {
     adopt(&task, "Allow bursts");
     task.go_on();
     assert_eq!(task.approve(None).unwrap()["work"]["kind"], "complete-amendment");
+    adopt(&task, "Allow admins");
+    assert_amended(&mut task, &["N-0001", "N-0003", "N-0004", "N-0005"]);
+}
+
+/// The brief has moved, and the records that say so are lost.
+fn with_an_interrupted_amendment() -> Driver {
+    let mut task = approved();
+    adopt(&task, "Allow bursts");
+    task.go_on();
+    task.approve(None).unwrap();
+    let links = task.disk.text(LINKS);
+    task.discussion().complete_amendment("api").unwrap();
+    task.disk.put(LINKS, links);
+    task
+}
+
+#[test]
+fn the_next_run_records_an_amendment_that_was_interrupted() {
+    let mut task = with_an_interrupted_amendment();
+    assert_eq!(link_state(&task), "amendment-pending");
+    assert_eq!(stop(&task.go_on()), APPROVED_WITHOUT_GIT);
+    assert_eq!((link_state(&task), task.count("plan")), (json!("current"), 2));
+    assert_eq!(task.discussion().complete_amendment("api").unwrap()["created"], false);
+}
+
+#[test]
+fn an_interrupted_amendment_that_a_revision_overtook_is_amended_again() {
+    let mut task = with_an_interrupted_amendment();
     adopt(&task, "Allow admins");
     assert_amended(&mut task, &["N-0001", "N-0003", "N-0004", "N-0005"]);
 }
