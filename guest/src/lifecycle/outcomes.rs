@@ -4,6 +4,7 @@ use super::building::files::Leftovers;
 use super::building::gates::MOST_CHANGES;
 use super::due::Due;
 use super::session::{OKSTRA, Session, parse};
+use super::state::Lifecycle;
 use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
 use crate::base::{secrets, text};
@@ -69,9 +70,19 @@ pub fn record_work(
     }
     let event = event_of(&session, work, outcome)
         .ok_or_else(|| Error::new("usage", "That is no outcome of this work."))?;
-    session.add(OKSTRA, event);
+    if !is_the_last_run(&session.state, &event) {
+        session.add(OKSTRA, event);
+    }
     session.save()?;
     Ok(session.status())
+}
+
+/// Only the machine says that a set-up has passed, so with the machine of a resend that work is still due.
+fn is_the_last_run(state: &Lifecycle, event: &LifecycleEvent) -> bool {
+    let LifecycleEvent::GateRan(run) = event else { return false };
+    let of_a_build = state.build(&run.owner).map(|build| &build.runs);
+    let runs = of_a_build.or(state.verification(&run.owner).map(|verification| &verification.runs));
+    runs.and_then(|runs| runs.last()).is_some_and(|last| io::compact(last) == io::compact(run))
 }
 
 fn event_of(session: &Session, work: Work, outcome: Outcome) -> Option<LifecycleEvent> {

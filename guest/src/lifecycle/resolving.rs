@@ -17,6 +17,11 @@ impl Lifecycle {
     pub(super) fn was_last_resolved_with(&self, choice: ResolveChoice, text: &Option<String>) -> bool {
         self.last_resolution.as_ref().is_some_and(|last| last.choice == choice && last.text == *text)
     }
+
+    /// Under every plan so far. The count then never repeats, and so tells one block of the stage from any other.
+    pub(super) fn failures_of_stage(&self, id: u32) -> usize {
+        self.builds.iter().filter(|build| build.stage.id == id).map(|build| build.failures.len()).sum()
+    }
 }
 
 impl Build {
@@ -43,7 +48,8 @@ pub fn what_is_built(
         .filter(|build| build.is_blocked)
         .partition(|build| stage.is_none_or(|id| build.stage.id == id));
     let shown_failures = view.machine.and_then(|machine| machine.shown.failures);
-    if blocked.iter().any(|build| shown_failures.is_some_and(|shown| shown != build.failures.len())) {
+    let mut failures = blocked.iter().map(|build| view.state.failures_of_stage(build.stage.id));
+    if shown_failures.is_some_and(|shown| failures.any(|count| count != shown)) {
         return Err(Error::new("stale-decision", "What blocks the task is no longer what was shown.")
             .hint(format!("Look at it again: {}", view.state.task.lifecycle_command("task status", ""))));
     }

@@ -39,7 +39,7 @@ fn stage<'a>(view: View<'a>, slots: &[Slot<'a>], slot: &Slot<'a>) -> StageRow {
         branch: worktree.and_then(|it| it.branch.clone()).or(done.and_then(|done| done.branch.clone())),
         commit: done.map(|done| done.made.commit.clone()),
         failure: unfinished.and_then(|build| build.failures.last()).cloned(),
-        failures: build.map_or(0, |build| build.failures.len()),
+        failures: view.state.failures_of_stage(slot.stage.id),
         can_be_allowed: build.is_some_and(|build| build.can_be_allowed()),
     }
 }

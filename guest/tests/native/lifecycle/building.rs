@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::driver::{APPROVED_WITHOUT_GIT, AT_APPROVAL, Driver, assert_has, base, stop};
 use super::script::{plan, with};
 use super::workshop::{AT_DECISION, AT_HANDOFF, refusal, tested};
+use crate::world::each;
 
 fn states(status: &Value) -> Vec<&str> {
     status["stages"].as_array().unwrap().iter().map(|stage| stage["state"].as_str().unwrap()).collect()
@@ -174,4 +175,31 @@ fn the_user_replaces_the_message_of_a_merge_that_git_refuses() {
     assert_has(&driver.go_on()["otherWaysOn"], "COMMIT MESSAGE");
     driver.resolve("retry", Some("SHOP-1 Merge")).unwrap();
     assert_eq!(driver.proceed().unwrap()["work"]["message"], "SHOP-1 Merge");
+}
+
+#[test]
+fn an_allowance_that_is_pasted_again_does_not_hold_for_the_block_of_a_later_plan() {
+    let mut driver = Driver::of_one_stage(json!({}));
+    let shown = driver.insists_on(&[("notes.md", "mine")]).go_on()["stages"][0]["failures"].take();
+    driver.resolve("replan", None).unwrap();
+    driver.reply("plan", plan(&[tested(1, json!({"steps": ["Otherwise"]}))])).go_on();
+    driver.approve(None).unwrap();
+    let status = driver.insists_on(&[("Makefile", "true")]).go_on();
+    driver.machine["shown"] = json!({"failures": shown});
+    assert_eq!(driver.resolve("allow", None).map(drop).unwrap_err().code, "stale-decision");
+    driver.machine["shown"] = json!({"failures": status["stages"][0]["failures"]});
+    assert_eq!(driver.resolve("allow", None).unwrap()["created"], true);
+}
+
+#[test]
+fn a_set_up_that_is_reported_twice_is_recorded_once() {
+    let mut driver = Driver::before_planning(&["a"]).with_workshop();
+    driver.run(json!({"checks": ["make test"], "setup": "make deps"}));
+    driver.approve(None).unwrap();
+    driver.machine["focus"] = json!({"stage": 1});
+    driver.work(&driver.proceed().unwrap()["work"]);
+    let set_up = driver.proceed().unwrap()["work"].take();
+    let outcome = driver.fork().outcome_of(&set_up).unwrap();
+    driver.record_work(&set_up, &outcome).and(driver.record_work(&set_up, &outcome)).unwrap();
+    assert_eq!(each(&driver.records("gate-command").into(), "role"), ["setup"]);
 }
