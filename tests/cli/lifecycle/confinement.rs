@@ -229,3 +229,17 @@ fn checks_run_side_by_side_where_the_user_says_so() {
         until [ -e $HOME/shared/part_1.py ] && [ -e $HOME/shared/part_2.py ]; do sleep 0.05; done";
     both_stages_pass_at_once(wait_for_the_other, "side-by-side = true");
 }
+
+#[test]
+fn a_sandbox_that_breaks_is_not_taken_for_a_proof_that_fails() {
+    let shop = Shop::approved(&[part(1, &[])]);
+    let (bwrap, mark) = (which::which("bwrap").unwrap(), shop.worker_folder("a").join("break-the-sandbox"));
+    shop.write_program("../bin/bwrap", &format!("[ ! -e {mark:?} ] && exec {bwrap:?} \"$@\""));
+    let proves_nothing = honest_work_and("echo true > tests/test_1.sh; echo > $dir/break-the-sandbox");
+    shop.executes(1, &[&proves_nothing, &gives_up("I have no better test")]);
+    assert_eq!(shop.refused("run limits-api"), "no-sandbox");
+
+    fs::remove_file(mark).unwrap();
+    shop.ok("run limits-api");
+    assert_has(&shop.rounds(1)[1], &["proves nothing"]);
+}
