@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -14,7 +15,7 @@ from timing import Work, milliseconds
 
 GNU_TIME = "/usr/bin/time"
 # No agent is among them, so none can be called by mistake.
-PROGRAMS = ("bwrap", "cat", "cp", "git", "node", "sh", "sleep")
+PROGRAMS = ("bwrap", "cat", "cp", "git", "node", "rm", "sh", "sleep")
 # With a fixed date, the same work gives the same commits in every copy of a project.
 DATE = "2026-01-01T00:00:00Z"
 EVIDENCE = [{"path": "limit.py", "line": 1, "quote": "LIMIT = 100"}]
@@ -28,6 +29,11 @@ class Setting:
     okstra: Path
     native_status: Path
     openspec: Path
+
+    @property
+    def spent(self) -> Path:
+        """Used projects wait here for their group's end, since new files are slow just after a deletion."""
+        return self.folder / "spent"
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,8 @@ class Project:
     def create(self) -> "Project":
         """Replaces whatever an earlier run has left in its place."""
         if self.folder.exists():
-            shutil.rmtree(self.folder)
+            self.setting.spent.mkdir(exist_ok=True)
+            self.folder.rename(tempfile.mkdtemp(dir=self.setting.spent))
         for made in (self.root, self.home, self.folder / "bin"):
             made.mkdir(parents=True)
         for program in filter(None, map(shutil.which, PROGRAMS)):

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,9 @@ def write_script(calls: list[Call], folder: Path) -> Path:
             if is_new and call.had_its_index:
                 git_folder = call.words[call.words.index("--git-dir") + 1]
                 lines.append(shlex.join(["cp", "-p", f"{git_folder}/index", variables[INDEX]]))
+        # okstra deletes a worktree's files itself, which is quicker than leaving them to git.
+        if ("worktree", "remove") in pairwise(call.words):
+            lines.append(shlex.join(["rm", "-rf", call.words[-1]]))
         if call.input:
             source = folder / f"input-{number}"
             source.write_bytes(call.input)

@@ -55,6 +55,7 @@ def main() -> None:
         print("| Measure | Figure | Target | From |\n|---|---|---|---|")
         for name in given.groups or GROUPS:
             GROUPS[name](setting)
+            shutil.rmtree(setting.spent, ignore_errors=True)
 
 
 if __name__ == "__main__":
