@@ -37,15 +37,20 @@ impl Name {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// Whatever its letter case and Unicode form.
+    pub fn is(&self, other: &str) -> bool {
+        if self.0.is_ascii() && other.is_ascii() {
+            self.0.eq_ignore_ascii_case(other)
+        } else {
+            text::fold(&self.0) == text::fold(other)
+        }
+    }
 }
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        if self.0.is_ascii() && other.0.is_ascii() {
-            self.0.eq_ignore_ascii_case(&other.0)
-        } else {
-            text::fold(&self.0) == text::fold(&other.0)
-        }
+        self.is(&other.0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the exports answer about a whole project, and about how its tasks are filed.
 
 use super::lifecycle::ReplayedLifecycle;
-use super::{Name, Replayed, Standing, TaskKey, data, words};
+use super::{CheckReport, Name, Replayed, Standing, TaskKey, data, words};
 
 words!(
     /// In the order in which the tasks are listed.
@@ -73,17 +73,18 @@ data! {
         pub next: String,
     }
 
-    /// What `check` must know of a project, beside each discussion's own report.
-    pub struct CheckScope {
+    /// What `check` finds in one store.
+    pub struct CheckedStore {
         /// Every discussion, less those that are discarded and have no follow-up left.
-        pub discussions: Vec<TaskPlace>,
+        pub discussions: Vec<CheckReport>,
         /// Every task that `run` has begun, less those that are discarded.
-        #[serde(default)]
-        pub lifecycles: Vec<TaskPlace>,
+        pub lifecycles: Vec<CheckReport>,
         /// Briefs that no discussion here vouches for, although one should.
         pub problems: Vec<String>,
         /// Briefs whose discussion is in another project, which is where they are checked.
         pub pinned_elsewhere: Vec<String>,
+        /// The other projects that hold a follow-up. Unless their stores were granted, such a follow-up is `unknown`.
+        pub linked_projects: Vec<String>,
     }
 
     /// What `replay` answers depends on the log that it is given.
@@ -106,5 +107,13 @@ data! {
     pub struct TaskPlace {
         pub key: String,
         pub folder: String,
+    }
+}
+
+impl CheckReport {
+    /// For a task that could not be checked at all, from the error that says why.
+    pub fn unreadable(task: &TaskKey, message: String, hints: Vec<String>) -> Self {
+        let problems = [vec![message], hints].concat();
+        Self { task_key: task.clone(), ok: false, problems, failing: Vec::new(), passing: 0 }
     }
 }

@@ -9,7 +9,7 @@ use super::FollowUp;
 use super::project::Project;
 use crate::base::error::{Error, Result};
 use crate::model::lifecycle::{Machine, Request};
-use crate::model::{CheckScope, ProjectStatus, TaskKey, TaskList, TaskPlace};
+use crate::model::{CheckedStore, ProjectStatus, TaskKey, TaskList, TaskPlace};
 use crate::runtime::bindings::exported::tasks;
 use crate::runtime::bindings::{Call, Discussion};
 use crate::runtime::folder::{Folder, STORE};
@@ -105,19 +105,34 @@ impl Project {
     }
 
     /// Only the answer says which other projects hold a follow-up, so with such projects it is asked for twice.
-    pub fn status(&self) -> Result<ProjectStatus> {
-        let ask = |other_projects| -> Result<ProjectStatus> {
+    fn read_with_linked_projects<Answer: DeserializeOwned>(
+        &self,
+        export: impl Fn(&tasks::Guest, &mut Store, &str) -> Called<String>,
+        linked_projects: fn(&Answer) -> &Vec<String>,
+    ) -> Result<Answer> {
+        let ask = |other_projects| {
             let grants = Grants { other_projects, ..self.grants() };
-            let answer = Runtime::embedded()?
-                .call(grants, |guest, store| guest.tasks().call_project_status(store, &self.name()))?;
-            parse(&answer)
+            parse(
+                &Runtime::embedded()?
+                    .call(grants, |guest, store| export(guest.tasks(), store, &self.name()))?,
+            )
         };
-        let status = ask(Vec::new())?;
-        if status.linked_projects.is_empty() { Ok(status) } else { ask(status.linked_projects) }
+        let answer = ask(Vec::new())?;
+        if linked_projects(&answer).is_empty() { Ok(answer) } else { ask(linked_projects(&answer).clone()) }
     }
 
-    pub fn check_scope(&self) -> Result<CheckScope> {
-        parse(&self.read(|guest, store, name| guest.tasks().call_check_scope(store, name))?)
+    pub fn status(&self) -> Result<ProjectStatus> {
+        self.read_with_linked_projects(
+            |tasks, store, name| tasks.call_project_status(store, name),
+            |status: &ProjectStatus| &status.linked_projects,
+        )
+    }
+
+    pub fn check(&self, local: bool) -> Result<CheckedStore> {
+        self.read_with_linked_projects(
+            |tasks, store, name| tasks.call_check_store(store, name, local),
+            |checked: &CheckedStore| &checked.linked_projects,
+        )
     }
 
     pub fn list_tasks(&self) -> Result<TaskList> {

@@ -21,7 +21,7 @@ use crate::lifecycle::outcomes;
 use crate::lifecycle::{approval, calls, choosing, decisions, proceed, session, start};
 use crate::lifecycle::{handoff, waiving};
 use crate::model::Versioned;
-use crate::project::{audit, check_scope, status, task_list, tidying, verifying};
+use crate::project::{audit, check, status, task_list, tidying, verifying};
 use crate::store::{io, naming};
 use crate::{followup, repair, report};
 
@@ -64,8 +64,8 @@ impl wit::tasks::Guest for Component {
         status::of(&Imports, &project_name).map(json)
     }
 
-    fn check_scope(project_name: String) -> Result<String> {
-        check_scope::of(&Imports, &project_name).map(json)
+    fn check_store(project_name: String, local: bool) -> Result<String> {
+        check::store(&Imports, &project_name, local).map(json)
     }
 
     exports! {
@@ -166,7 +166,7 @@ impl wit::follow_ups::Guest for Component {
         apply(follow_up: FollowUp, choice: String, rewrite: Rewrite) = briefs::apply;
         complete_amendment(follow_up: FollowUp, rewrite: Rewrite) = briefs::complete_amendment;
         retire(follow_up: FollowUp, reason: String) = briefs::retire;
-        check(local: bool) = verifying::check;
+        check(local: bool) = check::task;
         render_export(which: WhichExport, revision: Option<String>, replace: bool) = exports::render;
         record_export(which: WhichExport, revision: String) = exports::record;
         render_export_to(which: WhichExport, revision: Option<String>, replace: bool, folder: Option<String>) = exports::render_to;

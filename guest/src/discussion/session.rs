@@ -1,6 +1,7 @@
 //! A discussion as one call sees it: the call takes the lock, folds the log, decides, and appends.
 
 use std::any::Any;
+use std::cell::RefCell;
 
 use super::outcome::{Batch, Outcome};
 use super::state::Discussion;
@@ -25,6 +26,8 @@ pub struct Session<'a> {
     pub folder: Folder,
     pub state: Discussion,
     pub log: Log,
+    /// The revision that was read last, with its digest, since every follow-up asks for the same one or two.
+    last_revision: RefCell<Option<(String, Revision)>>,
     _lock: Option<Box<dyn Any>>,
 }
 
@@ -64,7 +67,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn of(host: &'a dyn Host, call: &'a Call, folder: Folder, state: Discussion, log: Log) -> Self {
-        Self { host, call, folder, state, log, _lock: None }
+        Self { host, call, folder, state, log, last_revision: RefCell::default(), _lock: None }
     }
 
     /// Work on a discarded discussion is refused, because nobody would see it.
@@ -193,7 +196,14 @@ impl<'a> Session<'a> {
     }
 
     pub fn revision(&self, publication: &Publication) -> Result<Revision> {
-        serde_json::from_str(&self.revision_text(publication)?)
-            .map_err(|cause| Error::damaged(format!("{} is not a revision: {cause}.", publication.path)))
+        if let Some((digest, revision)) = &*self.last_revision.borrow()
+            && *digest == publication.content_digest
+        {
+            return Ok(revision.clone());
+        }
+        let revision: Revision = serde_json::from_str(&self.revision_text(publication)?)
+            .map_err(|cause| Error::damaged(format!("{} is not a revision: {cause}.", publication.path)))?;
+        self.last_revision.replace(Some((publication.content_digest.clone(), revision.clone())));
+        Ok(revision)
     }
 }

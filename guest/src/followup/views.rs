@@ -7,9 +7,8 @@ use super::{brief, export};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::base::wit::Call;
-use crate::discussion::publication::replay::verified;
 use crate::discussion::session::Session;
-use crate::model::{CheckReport, Impact, LinkList, Name, Standing};
+use crate::model::{Impact, LinkList, Name, Standing};
 use crate::store::io::Host;
 use crate::store::tasks::task_folder;
 
@@ -79,17 +78,4 @@ pub fn impact(
         ));
     }
     Ok(Impact::between(state, &from, &to, label.as_ref()))
-}
-
-pub fn check(host: &dyn Host, call: &Call, local: bool) -> Result<CheckReport> {
-    let (session, problems) = verified(host, call)?;
-    let (failing, passing): (Vec<_>, Vec<_>) =
-        of_briefs_and_exports(&session, local)?.into_iter().partition(Standing::fails_check);
-    Ok(CheckReport {
-        task_key: session.state.task.clone(),
-        ok: problems.is_empty() && failing.is_empty(),
-        problems,
-        failing,
-        passing: passing.len(),
-    })
 }

@@ -14,8 +14,9 @@ use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
 use crate::model::lifecycle::{LifecycleEvent, ReplayedLifecycle, ResolveChoice};
 use crate::model::{RecordId, TaskKey, TaskType, USER};
-use crate::store::io::Host;
+use crate::store::io::{Folder, Host};
 use crate::store::log::{Line, Log, Record};
+use crate::store::tasks::task_folder;
 
 /// Why okstra would not have written this record after those before it.
 fn fault(state: &Lifecycle, Record { event, origin, .. }: &Record<LifecycleEvent>) -> Option<String> {
@@ -78,7 +79,18 @@ fn take(state: &mut Lifecycle, record: Record<LifecycleEvent>, problems: &mut Ve
 
 /// How many records the lifecycle has, and the problems of those and of the current plan's files.
 pub fn verified(host: &dyn Host, call: &Call) -> Result<(u32, Vec<String>)> {
-    let session = Session::as_logged(host, call, None)?;
+    let (task, folder) = task_folder(host, call)?;
+    verified_in(host, call, &task, folder)
+}
+
+/// For a task whose folder is at hand.
+pub fn verified_in(
+    host: &dyn Host,
+    call: &Call,
+    task: &TaskKey,
+    folder: Folder,
+) -> Result<(u32, Vec<String>)> {
+    let session = Session::as_logged_in(host, call, task, folder, None)?;
     let (mut state, mut problems) = (Lifecycle::new(&session.state.task), Vec::new());
     Log::read(&session.folder, &session.state.task, &mut |record, _| {
         take(&mut state, record, &mut problems)

@@ -78,7 +78,7 @@ pub fn task_status(host: &dyn Host, call: &Call, machine: String) -> Result<Task
 }
 
 impl<'a> Session<'a> {
-    fn as_logged_in(
+    pub(super) fn as_logged_in(
         host: &'a dyn Host,
         call: &'a Call,
         task: &TaskKey,

@@ -2,7 +2,7 @@
 
 pub mod audit;
 mod briefs;
-pub mod check_scope;
+pub mod check;
 mod damage;
 pub mod status;
 pub mod task_list;

@@ -1,11 +1,10 @@
-//! `verify`, `check` and `replay` for a task of either kind: a discussion, or one that `run` has begun.
+//! `verify` and `replay` for a task of either kind: a discussion, or one that `run` has begun.
 
 use crate::base::error::Result;
 use crate::base::wit::Call;
 use crate::discussion::publication::replay as discussion;
-use crate::followup::views;
 use crate::lifecycle::replay as lifecycle;
-use crate::model::{AnyReplayed, CheckReport, Verification};
+use crate::model::{AnyReplayed, Verification};
 use crate::store::io::Host;
 
 pub fn verify(host: &dyn Host, call: &Call) -> Result<Verification> {
@@ -20,13 +19,6 @@ pub fn verify(host: &dyn Host, call: &Call) -> Result<Verification> {
 pub fn restore(host: &dyn Host, call: &Call) -> Result<Verification> {
     let restored = discussion::restore(host, call)?.restored;
     Ok(Verification { restored, ..verify(host, call)? })
-}
-
-pub fn check(host: &dyn Host, call: &Call, local: bool) -> Result<CheckReport> {
-    let (mut report, (_, problems)) = (views::check(host, call, local)?, lifecycle::verified(host, call)?);
-    report.ok &= problems.is_empty();
-    report.problems.extend(problems);
-    Ok(report)
 }
 
 pub fn replay(records: &str, until: Option<String>) -> Result<AnyReplayed> {

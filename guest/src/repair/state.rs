@@ -9,7 +9,7 @@ use crate::discussion::state::Discussion;
 use crate::followup::views;
 use crate::model::lifecycle::LifecycleEvent;
 use crate::model::{CarryOutcome, Event, LinkEvent, LogEnd, RepairedState, TaskKey};
-use crate::project::verifying;
+use crate::project::check;
 use crate::store::io::Folder;
 use crate::store::log::{Log, Record};
 use crate::store::merge::rows::Mergeable;
@@ -22,7 +22,7 @@ pub fn after(preview: &Preview, call: &Call, discussion: &Discussion) -> Result<
         log_end::<LinkEvent>(&folder, &task)?,
         log_end::<LifecycleEvent>(&folder, &task)?,
     ];
-    let check = verifying::check(preview, call, false)?;
+    let check = check::task(preview, call, false)?;
     Ok(RepairedState {
         phase: discussion.phase(),
         missing_run_files: missing_run_files(&folder, discussion)?,

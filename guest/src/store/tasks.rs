@@ -68,11 +68,15 @@ pub fn recorded_key(folder: &Folder) -> Result<Option<TaskKey>> {
     Ok(key_in(&String::from_utf8_lossy(&start)))
 }
 
+/// This runs once for each follow-up of a store, so it only compares the names and parses none.
 pub fn find_folder(store: &Folder, key: &TaskKey) -> Result<Option<Folder>> {
-    Ok(all(store, &key.project)?
-        .iter()
-        .find(|(found, _)| found == key)
-        .map(|(_, folder)| store.below(folder)))
+    for group in store.entries("tasks")?.iter().filter(|entry| key.group.is(entry)) {
+        if let Some(task) = store.entries(&format!("tasks/{group}"))?.iter().find(|entry| key.task.is(entry))
+        {
+            return Ok(Some(store.below(&format!("tasks/{group}/{task}"))));
+        }
+    }
+    Ok(None)
 }
 
 fn located((key, folder): (TaskKey, String)) -> Task {

@@ -7,7 +7,7 @@ use crate::discussion::readiness;
 use crate::discussion::session::Session;
 use crate::discussion::state::Discussion;
 use crate::model::{Draft, Event, LinkEvent, RecordId, Replayed, Revision, TaskKey, Verification};
-use crate::store::io::{Host, STORED_LIMIT};
+use crate::store::io::{Folder, Host, STORED_LIMIT};
 use crate::store::log::{Line, Log, Record};
 use crate::store::tasks::task_folder;
 
@@ -50,10 +50,14 @@ impl Replay {
 }
 
 /// The problems of a discussion's records and revision files, and the session that they were found in.
-pub fn verified<'a>(host: &'a dyn Host, call: &'a Call) -> Result<(Session<'a>, Vec<String>)> {
-    let (task, folder) = task_folder(host, call)?;
-    let mut replay = Replay::new(&task);
-    let log = Log::read(&folder, &task, &mut |record, before| drop(replay.take(record, before)))?;
+pub fn verified_in<'a>(
+    host: &'a dyn Host,
+    call: &'a Call,
+    task: &TaskKey,
+    folder: Folder,
+) -> Result<(Session<'a>, Vec<String>)> {
+    let mut replay = Replay::new(task);
+    let log = Log::read(&folder, task, &mut |record, before| drop(replay.take(record, before)))?;
     let (session, mut problems) =
         (Session::of(host, call, folder, replay.state, log).with_checked_run()?, replay.problems);
     let publications = &session.state.publications;
@@ -67,7 +71,8 @@ pub fn verified<'a>(host: &'a dyn Host, call: &'a Call) -> Result<(Session<'a>, 
 }
 
 pub fn verify(host: &dyn Host, call: &Call) -> Result<Verification> {
-    let (session, problems) = verified(host, call)?;
+    let (task, folder) = task_folder(host, call)?;
+    let (session, problems) = verified_in(host, call, &task, folder)?;
     Log::read::<LinkEvent>(&session.folder, &session.state.task, &mut |_, _| {})?;
     Ok(Verification {
         task_key: session.state.task.clone(),

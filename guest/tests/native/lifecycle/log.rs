@@ -1,6 +1,6 @@
 //! What `verify`, `check` and `replay` make of a log, also after somebody has changed it.
 
-use okstra_discussion::project::verifying;
+use okstra_discussion::project::{check, verifying};
 use serde_json::json;
 
 use super::driver::*;
@@ -16,7 +16,7 @@ fn approved() -> Driver {
 #[track_caller]
 fn assert_found(task: &Driver, problem: &str) {
     assert_has(task.problems().concat(), problem);
-    let checked = verifying::check(&task.disk, &task.call(), false).unwrap();
+    let checked = check::task(&task.disk, &task.call(), false).unwrap();
     assert!(!checked.ok);
     assert_has(checked.problems.concat(), problem);
 }

@@ -7,10 +7,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::links::standing;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text;
 use crate::client::project::Project;
-use crate::client::task::Task;
 use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::output::Output;
 use crate::model::{CheckReport, Versioned};
@@ -51,37 +50,16 @@ struct Findings {
     store_above: Option<PathBuf>,
 }
 
-fn sentences(error: Error) -> Vec<String> {
-    [vec![error.message], error.hints].concat()
-}
-
-impl Checked {
-    /// A task that cannot be read fails the gate, and the others are still checked.
-    fn of(task: &Task, local: bool, folder: Option<&str>) -> Self {
-        let report = task.check(local).unwrap_or_else(|error| CheckReport {
-            task_key: task.key.clone(),
-            ok: false,
-            problems: sentences(error),
-            failing: Vec::new(),
-            passing: 0,
-        });
-        Self { report, project_root: folder.map(String::from) }
-    }
-}
-
 impl Findings {
     fn check_store(&mut self, project: &Project, local: bool, folder: Option<&str>) -> Result<()> {
-        let scope = project.check_scope()?;
-        for place in scope.discussions {
-            self.discussions.push(Checked::of(&project.task_at(place)?, local, folder));
-        }
-        for place in scope.lifecycles {
-            self.lifecycles.push(Checked::of(&project.task_at(place)?, local, folder));
-        }
+        let found = project.check(local)?;
+        let placed = |report| Checked { report, project_root: folder.map(String::from) };
+        self.discussions.extend(found.discussions.into_iter().map(placed));
+        self.lifecycles.extend(found.lifecycles.into_iter().map(placed));
         // Each of these begins with a path from the store's own project.
         let from_top = |told: String| folder.map_or(told.clone(), |folder| format!("{folder}/{told}"));
-        self.problems.extend(scope.problems.into_iter().map(from_top));
-        self.pinned_elsewhere.extend(scope.pinned_elsewhere.into_iter().map(from_top));
+        self.problems.extend(found.problems.into_iter().map(from_top));
+        self.pinned_elsewhere.extend(found.pinned_elsewhere.into_iter().map(from_top));
         Ok(())
     }
 
@@ -89,7 +67,8 @@ impl Findings {
         for project in top.nested() {
             let folder = project.root.strip_prefix(&top.root).unwrap_or(&project.root).display().to_string();
             if let Err(error) = self.check_store(&project, local, Some(&folder)) {
-                self.problems.push(format!("In {folder}: {}", sentences(error).join(" ")));
+                let sentences = [vec![error.message], error.hints].concat();
+                self.problems.push(format!("In {folder}: {}", sentences.join(" ")));
             }
             self.nested_stores.push(folder);
         }
@@ -153,7 +132,10 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Output> {
         let mut findings = Findings::default();
         if context.asks_for_one_task(&self.task) {
-            findings.discussions.push(Checked::of(&context.task(&self.task)?, self.local, None));
+            let task = context.task(&self.task)?;
+            let report = (task.check(self.local))
+                .unwrap_or_else(|error| CheckReport::unreadable(&task.key, error.message, error.hints));
+            findings.discussions.push(Checked { report, project_root: None });
         } else {
             let project = context.project()?;
             findings.check_store(&project, self.local, None)?;
