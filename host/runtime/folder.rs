@@ -63,14 +63,29 @@ impl Folder {
         }
     }
 
-    /// Opens the folder at `path` one name at a time, so that a symlink is refused at every level.
+    /// Opens the folder at `path`, and refuses a symlink at every level.
     fn enter(&self, path: &str, create: bool) -> io::Result<Dir> {
         if path.starts_with('/') {
             return Err(escape_error());
         }
+        let names: Vec<_> =
+            self.base.split('/').chain(path.split('/')).filter(|name| !name.is_empty()).collect();
+        names.iter().copied().try_for_each(check_name)?;
+        // Linux can refuse every symlink in one call, and a command over a whole store spends most of its time here.
+        // Only the walk below creates folders, and names the symlink that it meets.
+        #[cfg(target_os = "linux")]
+        if !names.is_empty() {
+            use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
+            let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+            match openat2(&self.root, names.join("/"), flags, Mode::empty(), resolve) {
+                Ok(folder) => return Ok(Dir::from(folder)),
+                Err(Errno::NOENT) if !create => return Err(Errno::NOENT.into()),
+                Err(_) => {}
+            }
+        }
         let mut folder = self.root.try_clone()?;
-        for name in self.base.split('/').chain(path.split('/')).filter(|name| !name.is_empty()) {
-            check_name(name)?;
+        for name in names {
             folder = match folder.open_dir_nofollow(name) {
                 Err(absent) if create && absent.kind() == ErrorKind::NotFound => {
                     folder

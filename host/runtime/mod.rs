@@ -80,6 +80,12 @@ impl Runtime {
 
     fn run<T>(&self, grants: Grants, export: impl FnOnce(&Instance, &mut Store) -> Called<T>) -> Result<T> {
         let stderr = MemoryOutputPipe::new(PANIC_MESSAGE_LIMIT);
+        let called =
+            self.instantiate(grants, &stderr).and_then(|(guest, mut store)| export(&guest, &mut store));
+        Ok(called.map_err(|trap| self.stopped(&trap, &stderr.contents()))??)
+    }
+
+    fn instantiate(&self, grants: Grants, stderr: &MemoryOutputPipe) -> wasmtime::Result<(Instance, Store)> {
         let state = State {
             grants,
             holds_lock: false,
@@ -90,8 +96,7 @@ impl Runtime {
         };
         let mut store = Store::new(self.component.engine(), state);
         limits::impose(&mut store, self.deadline);
-        let called = self.component.instantiate(&mut store).and_then(|guest| export(&guest, &mut store));
-        Ok(called.map_err(|trap| self.stopped(&trap, &stderr.contents()))??)
+        Ok((self.component.instantiate(&mut store)?, store))
     }
 
     fn stopped(&self, trap: &wasmtime::Error, stderr: &[u8]) -> Error {

@@ -199,7 +199,9 @@ fn point_to_verb(mut misuse: clap::Error) -> clap::Error {
 
 /// The `okstra` binary.
 pub fn main() -> ExitCode {
-    let matches = help::arranged(team::with_panes_flag(Cli::command())).try_get_matches();
+    let commands = || team::with_panes_flag(Cli::command());
+    // Laying out the help takes time, so it waits until clap has something to print.
+    let matches = commands().try_get_matches().or_else(|_| help::arranged(commands()).try_get_matches());
     let matches = matches.map_err(point_to_verb).inspect(team::take_panes_flag);
     let (as_json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => (cli.context.json, run(cli)),
