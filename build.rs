@@ -15,26 +15,44 @@ const PACKED_GUEST: &str = "packaging/guest";
 const COMPRESSION_LEVEL: u8 = 6;
 
 fn main() -> Result<()> {
+    // The host's tests run this program with two files, so that they need no Cranelift of their own.
+    if let [_, component, to] = &env::args_os().collect::<Vec<_>>()[..] {
+        return Ok(fs::write(to, precompile(&fs::read(component)?)?)?);
+    }
+    println!("cargo::rustc-env=OKSTRA_PRECOMPILER={}", env::current_exe()?.display());
+    println!("cargo::rustc-env=OKSTRA_TARGET={}", env::var("TARGET")?);
+
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    // Clippy makes no binary, and has an `OUT_DIR` of its own, so it need not wait for the component.
+    let (packed, precompiled) = if cfg!(clippy) {
+        println!("cargo::rerun-if-changed=wit");
+        Default::default()
+    } else {
+        let component = build_component(&out)?;
+        // Only `component export` needs this copy, so it can take the time to unpack it.
+        (miniz_oxide::deflate::compress_to_vec(&component, COMPRESSION_LEVEL), precompile(&component)?)
+    };
+    fs::write(out.join("okstra-discussion.wasm.deflate"), packed)?;
+    fs::write(out.join("okstra-discussion.cwasm"), precompiled)?;
+    embed_wit(&out)
+}
+
+fn build_component(out: &Path) -> Result<Vec<u8>> {
     require_guest_target()?;
     let is_checkout = Path::new("guest/Cargo.toml").exists();
     let guest: &[&str] = if is_checkout { &["guest/src", "guest/Cargo.toml"] } else { &[PACKED_GUEST] };
     for input in guest.iter().chain(&["model", "wit", "Cargo.toml", "Cargo.lock"]) {
         println!("cargo::rerun-if-changed={input}");
     }
-    let workspace = if is_checkout { PathBuf::from(".") } else { unpack_guest(&out)? };
-    let component = fs::read(build_guest(&workspace, &out)?)?;
+    let workspace = if is_checkout { PathBuf::from(".") } else { unpack_guest(out)? };
+    Ok(fs::read(build_guest(&workspace, out)?)?)
+}
 
-    let mut config = settings::engine_config();
+fn precompile(component: &[u8]) -> Result<Vec<u8>> {
     // Naming the target keeps this machine's CPU features out of a binary that may run on another.
-    let precompiled = (config.target(&env::var("TARGET")?))
-        .and_then(|config| wasmtime::Engine::new(config)?.precompile_component(&component))
-        .map_err(|cause| anyhow!("the component did not compile: {cause:?}"))?;
-    // Only `component export` needs this copy, so it can take the time to unpack it.
-    let packed = miniz_oxide::deflate::compress_to_vec(&component, COMPRESSION_LEVEL);
-    fs::write(out.join("okstra-discussion.wasm.deflate"), packed)?;
-    fs::write(out.join("okstra-discussion.cwasm"), precompiled)?;
-    embed_wit(&out)
+    (settings::engine_config().target(&env::var("TARGET")?))
+        .and_then(|config| wasmtime::Engine::new(config)?.precompile_component(component))
+        .map_err(|cause| anyhow!("the component did not compile: {cause:?}"))
 }
 
 fn ask_rustc(arguments: &[&str]) -> Result<String> {

@@ -22,10 +22,10 @@ use crate::base::error::Result;
 
 const TASK: &str = "shop/.okstra/tasks/main/limits";
 
-static GUEST: LazyLock<Component> = LazyLock::new(|| {
+static GUESTS: LazyLock<PathBuf> = LazyLock::new(|| {
     let cache = Path::new(env!("OUT_DIR")).join("misbehaving-guest");
     let built = Command::new(env!("CARGO"))
-        .args(["build", "--locked", "--release", "--target", "wasm32-wasip2"])
+        .args(["build", "--locked", "--release", "--target", "wasm32-wasip2", "--lib", "--examples"])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/misbehaving-guest"))
         .env("CARGO_TARGET_DIR", &cache)
         .env("CARGO_BUILD_BUILD_DIR", &cache)
@@ -33,13 +33,35 @@ static GUEST: LazyLock<Component> = LazyLock::new(|| {
         .output()
         .unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-    compile(&fs::read(cache.join("wasm32-wasip2/release/misbehaving_guest.wasm")).unwrap())
+    cache.join("wasm32-wasip2/release")
 });
+
+static GUEST: LazyLock<Component> = LazyLock::new(|| guest("misbehaving_guest.wasm"));
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::link(&GUEST, super::limits::DEADLINE).unwrap());
 
+fn guest(file: &str) -> Component {
+    compile(&fs::read(GUESTS.join(file)).unwrap())
+}
+
+/// The host's wasmtime has no compiler, so the program of `build.rs` does this.
+#[allow(unsafe_code)]
 fn compile(component: &[u8]) -> Component {
-    Component::new(&Engine::new(&settings::engine_config()).unwrap(), component).unwrap()
+    let folder = TempDir::new().unwrap();
+    let (source, compiled) = (folder.path().join("guest.wasm"), folder.path().join("guest.cwasm"));
+    fs::write(&source, component).unwrap();
+    let mut precompiler = Command::new(env!("OKSTRA_PRECOMPILER"));
+    assert!(
+        precompiler
+            .args([&source, &compiled])
+            .env("TARGET", env!("OKSTRA_TARGET"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let engine = Engine::new(&settings::engine_config()).unwrap();
+    // SAFETY: our own build has just written these bytes, for the same engine settings.
+    unsafe { Component::deserialize(&engine, fs::read(compiled).unwrap()) }.unwrap()
 }
 
 fn act_in(runtime: &Runtime, grants: Grants, name: &str, scope: &Scope, argument: &str) -> Result<String> {

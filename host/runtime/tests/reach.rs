@@ -1,7 +1,5 @@
 //! What a call can reach besides files: handles, the lock, tools and WASI.
 
-use std::net::TcpListener;
-
 use super::*;
 
 fn with_echo_as_tool(scene: &Scene) -> Grants {
@@ -62,20 +60,21 @@ fn no_shell_reads_the_values_for_a_tool() {
     );
 }
 
+fn why_it_does_not_load(example: &str) -> String {
+    let component = guest(&format!("examples/{example}.wasm"));
+    format!("{:#}", Runtime::link(&component, crate::runtime::limits::DEADLINE).err().expect("it is refused"))
+}
+
 #[test]
 fn wasi_has_no_files() {
-    let scene = Scene::new();
-    let path = scene.at("shop/src/limit.py");
-    let wrote =
-        scene.assert_unharmed(|| act(scene.writer(), "wasi-write", &Scope::Task, path.to_str().unwrap()));
-    assert_eq!(wrote.unwrap(), "false");
+    let refusal = why_it_does_not_load("files");
+    assert!(refusal.contains("wasi:filesystem/"), "{refusal}");
 }
 
 #[test]
 fn wasi_has_no_network() {
-    let own_listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = own_listener.local_addr().unwrap().to_string();
-    assert_eq!(act(Grants::default(), "wasi-connect", &Scope::Task, &address).unwrap(), "false");
+    let refusal = why_it_does_not_load("sockets");
+    assert!(refusal.contains("wasi:sockets/"), "{refusal}");
 }
 
 #[test]

@@ -59,11 +59,6 @@ impl Guest for Misbehaving {
             "recurse" => Ok(recurse(0).to_string()),
             "panic" => panic!("{argument}"),
             "exit" => std::process::exit(0),
-            "wasi-write" => Ok(std::fs::write(argument, "spoilt").is_ok().to_string()),
-            "wasi-connect" => {
-                let address: std::net::SocketAddr = argument.parse().unwrap();
-                Ok(std::net::TcpStream::connect(address).is_ok().to_string())
-            }
             "wasi-environment" => Ok((std::env::vars_os().count() + std::env::args_os().count()).to_string()),
             operation => on_file(operation, &files::open(&scope)?, &argument),
         }
