@@ -88,8 +88,16 @@ pub fn amended_plan<'a>(
     })
 }
 
+/// The digest is of the text as its file will give it back, which is without a BOM and with plain line ends.
+fn as_read_back(plan: &str) -> Result<String> {
+    if plan.contains('\0') {
+        return Err(Error::new("not-text", "The plan has a NUL character."));
+    }
+    text::accept("plan", plan.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
 pub fn add_plan(host: &dyn Host, call: &Call, plan: String) -> Result<RecordedPlan> {
-    let ((task, folder), plan) = (task_folder(host, call)?, text::accept("plan", plan)?);
+    let ((task, folder), plan) = (task_folder(host, call)?, as_read_back(&plan)?);
     let _lock = host.lock()?;
     let mut run = Manifest::next(&folder, &task, TaskType::Planning, &call.now)?;
     run.plan = Some(Plan::store(&folder, &task, run.sequence, &plan)?);

@@ -93,3 +93,12 @@ fn a_prose_plan_takes_the_place_of_an_open_planning_run() {
     assert_eq!(stop(&task.go_on()), AT_APPROVAL);
     assert_eq!(task.calls, ["plan a", "plan a", "verify-plan b"]);
 }
+
+#[test]
+fn a_prose_plan_is_stored_as_it_will_be_read_back_or_not_at_all() {
+    let mut task = Driver::before_planning(&["a"]);
+    assert_eq!(outcome(task.disk.add_plan("Count\0them.")), "not-text");
+    task.disk.add_plan("\u{feff}Count\r\nthem\rin Redis.").unwrap();
+    assert_eq!(task.shown_plan().unwrap()["text"], "Count\nthem\nin Redis.");
+    task.approve(None).unwrap();
+}
