@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::base::text;
+use crate::base::{secrets, text};
 use crate::engine::citation::Source;
 use crate::engine::reply::{self, List, Unusable, Words, stored_text, stored_texts};
 use crate::lifecycle::plan::validity;
@@ -135,7 +135,8 @@ fn stage(raw: RawStage, root: &str) -> Result<Stage, Unusable> {
         // `.` is no way to write nothing: it is the whole project, which is refused.
         let real = written.into_iter().filter(|path| path.contains('.') || !super::is_nothing(path));
         let tidied = real.map(|path| validity::tidy_path(&text::without_folder(&path, root)));
-        tidied.filter(|path| seen.insert(path.clone())).collect()
+        let masked = tidied.map(|path| secrets::mask(&path).into_owned());
+        masked.filter(|path| seen.insert(path.clone())).collect()
     };
     let proof = proof(raw.proof, root)?;
     Ok(Stage {

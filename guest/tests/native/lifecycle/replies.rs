@@ -74,6 +74,7 @@ fn a_stage_is_read_in_each_shape_whose_meaning_is_plain() {
         ("dependsOn", json!("2, 3"), json!([2, 3])),
         ("files", json!("./a.py"), json!(["a.py"])),
         ("files", json!(["/shop/a.py", "a.py", "docs//"]), json!(["a.py", "docs/"])),
+        ("files", json!(["Bearer 9fQ2xZ7kLm4Rt8Vb"]), json!(["Bearer [secret: authorization-header]"])),
         ("tests", json!(null), json!([])),
         ("tests", json!(""), json!([])),
         ("tests", json!(["N/A"]), json!([])),
