@@ -160,17 +160,3 @@ impl<'a> Leftovers<'a> {
         changed.iter().filter(is_work).cloned().collect()
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::has_a_tests_name;
-
-    #[test]
-    fn a_test_is_known_by_its_usual_name_or_folder() {
-        let tests = "tests/data.json a/test_b.py b_test.go src/c.spec.ts conftest.py test.js src/FooTest.java src/tests.rs";
-        assert_eq!(tests.split(' ').find(|path| !has_a_tests_name(path)), None);
-        let others =
-            "src/latest.py contest.rs Latest.java .github/workflows/test.yml tests/README.md docs/testing.md";
-        assert_eq!(others.split(' ').find(|path| has_a_tests_name(path)), None);
-    }
-}

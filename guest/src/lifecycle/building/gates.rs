@@ -23,9 +23,10 @@ pub enum Step {
     Finish(StageEnd),
 }
 
-type Passage<T = ()> = Result<T, Box<Step>>;
+/// The error is what is due at a gate that is not passed. Only under this name does cargo-mutants try an open gate.
+type Result<T, E = Box<Step>> = std::result::Result<T, E>;
 
-fn halt<T>(step: Step) -> Passage<T> {
+fn halt<T>(step: Step) -> Result<T> {
     Err(Box::new(step))
 }
 
@@ -109,12 +110,12 @@ impl<'a> Gates<'a> {
     }
 
     /// The executor can do nothing about a set-up that fails without any change of its own.
-    fn failed_setup<T>(&self, run: &CommandRun) -> Passage<T> {
+    fn failed_setup<T>(&self, run: &CommandRun) -> Result<T> {
         halt(Step::Fail(GateFailure { blocks: true, ..self.failure_of(Gate::Checks, run, "as the set-up") }))
     }
 
     /// The worktree, the executor's reply, and then what it has really done.
-    fn work_of_the_executor(&self) -> Passage<(&'a [ChangedFile], &'a Mixes<String>)> {
+    fn work_of_the_executor(&self) -> Result<(&'a [ChangedFile], &'a Mixes<String>)> {
         let (build, begun) = (self.build, &self.build.begun);
         let worktree = self.view.machine.map(|machine| machine.further_worktree(&begun.worktree));
         let linked = self.view.linked_folders();
@@ -162,7 +163,7 @@ impl<'a> Gates<'a> {
     }
 
     /// The executor can then run the tests itself, and a hook finds its tools.
-    fn set_up_for_the_executor(&self, setup: &str) -> Passage {
+    fn set_up_for_the_executor(&self, setup: &str) -> Result<()> {
         let command = self.bench.command(CommandRole::Setup, setup, &self.build.begun.start.tree);
         match self.bench.recorded(&command).filter(|run| !run.result.passed) {
             // In a worktree that has been worked in, the gates will tell whose fault that is.
@@ -178,14 +179,14 @@ impl<'a> Gates<'a> {
         }
     }
 
-    fn executor(&self) -> Passage {
+    fn executor(&self) -> Result<()> {
         let Some(reply) = self.build.reply.as_ref().filter(|reply| reply.is_blocked) else { return Ok(()) };
         let reason =
             format!("The executor stopped: {}", one_line(reply.reason.as_ref().unwrap_or(&reply.summary)));
         halt(Step::Fail(GateFailure { blocks: true, ..self.failure(Gate::Executor, reason) }))
     }
 
-    fn no_change(&self, trees: &Mixes<String>) -> Passage {
+    fn no_change(&self, trees: &Mixes<String>) -> Result<()> {
         if trees.new != self.build.begun.start.tree {
             return Ok(());
         }
@@ -198,7 +199,7 @@ impl<'a> Gates<'a> {
         self.build.allowed_at(gate).any(|it| it.failure.items.contains(path))
     }
 
-    fn out_of_plan(&self, files: &[ChangedFile]) -> Passage {
+    fn out_of_plan(&self, files: &[ChangedFile]) -> Result<()> {
         let paths = files.iter().map(|file| file.path.clone());
         let is_stray = |path: &String| {
             !self.build.stage.plans(path, files)
@@ -226,7 +227,7 @@ impl<'a> Gates<'a> {
 
     /// The result of a command, or of a set-up that fails on its tree. A set-up may build or copy the code, so a command
     /// that goes the wrong way counts only after a set-up on its own tree.
-    fn result_of(&self, command: Command, is_to_pass: bool) -> Passage<&'a CommandRun> {
+    fn result_of(&self, command: Command, is_to_pass: bool) -> Result<&'a CommandRun> {
         let (tree, start) = (command.tree.clone(), &self.build.begun.start.tree);
         let is_in_doubt = |run: &GateRun| {
             run.result.passed != is_to_pass && run.set_up_on.as_ref().is_some_and(|other| *other != tree)
@@ -249,13 +250,13 @@ impl<'a> Gates<'a> {
     }
 
     /// None for a stage without one.
-    fn proof(&self, tree: &str, is_to_pass: bool) -> Passage<Option<&'a CommandRun>> {
+    fn proof(&self, tree: &str, is_to_pass: bool) -> Result<Option<&'a CommandRun>> {
         let command =
             self.build.stage.proof.as_ref().map(|proof| self.bench.command(CommandRole::Proof, proof, tree));
         command.map(|command| self.result_of(command, is_to_pass)).transpose()
     }
 
-    fn proof_before(&self, trees: &Mixes<String>) -> Passage {
+    fn proof_before(&self, trees: &Mixes<String>) -> Result<()> {
         let Some(run) = self.proof(&trees.old_code_new_tests, false)?.filter(|run| run.passed) else {
             return Ok(());
         };
@@ -272,7 +273,7 @@ impl<'a> Gates<'a> {
         }))
     }
 
-    fn proof_after(&self, trees: &Mixes<String>) -> Passage {
+    fn proof_after(&self, trees: &Mixes<String>) -> Result<()> {
         match self.proof(&trees.new, true)?.filter(|run| !run.passed) {
             Some(run) => halt(Step::Fail(self.failure_of(Gate::ProofAfter, run, "on the new code"))),
             None => Ok(()),
@@ -280,7 +281,7 @@ impl<'a> Gates<'a> {
     }
 
     /// None where it passes on this tree.
-    fn failing(&self, role: CommandRole, command: &str, tree: &str) -> Passage<Option<&'a CommandRun>> {
+    fn failing(&self, role: CommandRole, command: &str, tree: &str) -> Result<Option<&'a CommandRun>> {
         let command = self.bench.command(role, command, tree);
         if self.bench.recorded(&command).is_none() && self.view.state.has_passed(&command) {
             return Ok(None);
@@ -288,7 +289,7 @@ impl<'a> Gates<'a> {
         Ok(Some(self.result_of(command, true)?).filter(|run| !run.passed))
     }
 
-    fn checks(&self, trees: &Mixes<String>) -> Passage {
+    fn checks(&self, trees: &Mixes<String>) -> Result<()> {
         let must_pass = |(role, command): &(_, &String)| {
             *role != CommandRole::Setup && !self.view.state.may_fail(command)
         };
@@ -300,7 +301,7 @@ impl<'a> Gates<'a> {
         Ok(())
     }
 
-    fn old_tests(&self, files: &[ChangedFile], trees: &Mixes<String>) -> Passage {
+    fn old_tests(&self, files: &[ChangedFile], trees: &Mixes<String>) -> Result<()> {
         let stage = &self.build.stage;
         let items: Vec<_> = files
             .iter()
@@ -326,7 +327,7 @@ impl<'a> Gates<'a> {
         Ok(())
     }
 
-    fn review(&self, trees: &Mixes<String>) -> Passage {
+    fn review(&self, trees: &Mixes<String>) -> Result<()> {
         // What a hook has made of the reviewed files goes only through the commands again, and a further file is reviewed.
         let first_attempt = self.build.commit_attempts.first().filter(|_| self.build.hook_paths.is_empty());
         let reviewed = first_attempt.map_or(&trees.new, |attempt| &attempt.asked);
@@ -341,7 +342,7 @@ impl<'a> Gates<'a> {
         halt(Step::Fail(GateFailure { items, ..self.failure(Gate::Review, reason) }))
     }
 
-    fn commit(&self, trees: &Mixes<String>) -> Passage<StageEnd> {
+    fn commit(&self, trees: &Mixes<String>) -> Result<StageEnd> {
         let (build, begun) = (self.build, &self.build.begun);
         let made = build.commit_attempts.iter().filter_map(|attempt| attempt.made.as_ref()).next_back();
         if let Some(made) = made.filter(|made| made.tree == trees.new) {

@@ -22,7 +22,7 @@ pub fn plan(state: &Lifecycle) -> Option<Plan> {
         !tests.iter().any(|test| file == test || (test.ends_with('/') && file.starts_with(test)))
     });
     let mending = Stage {
-        id: stages.iter().map(|stage| stage.id).max()? + 1,
+        id: stages.iter().map(|stage| stage.id).max()?.checked_add(1)?,
         title: "Mend what final verification found".into(),
         depends_on: stages.iter().map(|stage| stage.id).collect(),
         files: files.into_iter().collect(),

@@ -1,5 +1,8 @@
 //! For each gate, an executor that only that gate stops; and honest work that no gate may stop.
 
+mod files;
+mod steps;
+
 use serde_json::{Value, json};
 
 use super::driver::{Driver, assert_has, stop};

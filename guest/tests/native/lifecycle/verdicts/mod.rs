@@ -1,5 +1,7 @@
 //! Final verification, the review of somebody's branch, waivers, the hand-off and fix cycles.
 
+mod evidence;
+
 use serde_json::{Value, json};
 
 use super::driver::{AT_APPROVAL, Driver, assert_has, stop};
@@ -63,6 +65,14 @@ fn a_retry_adds_a_stage_that_mends_a_defect_for_approval_and_without_a_call() {
     let status = driver.go_on();
     assert_eq!((stop(&status).as_str(), &status["head"]), (AT_HANDOFF, &status["stages"][1]["commit"]));
     assert_eq!(driver.problems(), [""; 0]);
+}
+
+#[test]
+fn the_planner_mends_a_plan_that_leaves_no_number_for_a_further_stage() {
+    let mut driver = Driver::approved(&[tested(u32::MAX, json!({}))]);
+    driver.reply("review a", review_with_a_defect(evidence())).go_on();
+    driver.resolve("retry", None).unwrap();
+    assert_eq!((stop(&driver.go_on()).as_str(), driver.count("plan")), (AT_APPROVAL, 1));
 }
 
 #[test]
@@ -130,6 +140,21 @@ fn a_group_is_verified_with_its_dependencies_and_handed_off_on_a_branch_of_its_o
     assert_eq!(stop(&driver.go_on()), AT_HANDOFF);
     let whole = driver.prepare_handoff(json!({"action": "pr"})).unwrap();
     assert!(!whole["body"].to_string().contains("outside okstra"), "{whole}");
+}
+
+#[test]
+fn what_may_fail_on_the_base_holds_up_no_stage_and_no_group_and_must_pass_in_the_end() {
+    let mut driver = Driver::approved(&[tested(1, json!({})), tested(2, json!({}))]);
+    driver.failing = vec!["old test", "old lint"];
+    driver.run(json!({"checks": ["make test", "old test"], "lints": ["make lint", "old lint"]}));
+    driver.resolve("allow", None).unwrap();
+    driver.forget_what_it_did();
+    driver.machine["focus"] = json!({"group": [1]});
+    assert_eq!(driver.go_on()["verdict"], "accepted");
+    assert_eq!(driver.commands[4..], ["make test", "make lint", "prove 1"]);
+    driver.machine["focus"] = Value::Null;
+    let status = driver.go_on();
+    assert_eq!([&status["stages"][1]["state"], &status["verdict"]], ["done", "rejected"]);
 }
 
 #[test]
