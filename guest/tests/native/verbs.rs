@@ -15,7 +15,7 @@ use okstra_discussion::followup::brief::{commands as briefs, intent};
 use okstra_discussion::followup::export::commands as exports;
 use okstra_discussion::followup::views as links;
 use okstra_discussion::followup::{self, plans};
-use okstra_discussion::project::tidying;
+use okstra_discussion::project::{check, tidying};
 use okstra_discussion::repair;
 use okstra_discussion::report::assembly;
 use okstra_discussion::report::progress;
@@ -119,7 +119,7 @@ impl Disk {
         retire(label: &str) = briefs::retire(follow_up(label), "Done".into());
         links() = links::links();
         impact(from: Option<&str>, label: Option<&str>) = links::impact(own(from), None, own(label));
-        check() = links::check(false);
+        check() = check::task(false);
 
         keep_export(format: &str) = exports::apply(whole(format), "keep".into());
         retire_export(format: &str) = exports::retire(whole(format), "Done".into());
