@@ -94,6 +94,14 @@ impl Purpose {
         }
     }
 
+    pub fn stage(&self) -> Option<u32> {
+        match self {
+            Self::Task => None,
+            Self::Stage { stage, .. } => Some(*stage),
+            Self::Disposable { stage, .. } => *stage,
+        }
+    }
+
     pub fn is_disposable(&self) -> bool {
         matches!(self, Self::Disposable { .. })
     }

@@ -1,6 +1,9 @@
 //! `task clean`: removes a task's worktrees, unless that would lose somebody's work.
 
+use std::sync::atomic::AtomicBool;
+
 use super::Lifecycle;
+use crate::app::worktree::aftermath::Patience;
 use crate::base::error::{Error, Result};
 use crate::base::text::shell_word;
 use crate::home::checkouts::KnownWorktree;
@@ -23,6 +26,8 @@ impl Lifecycle<'_> {
                 .hint("Run this again when it has ended.")
         })?;
         let (worktrees, known) = (self.worktrees()?, self.file.read()?);
+        let patience = Patience { deadline: &|| self.check_timeout(), cancelled: &AtomicBool::new(false) };
+        known.worktrees_of(&self.task.key).try_for_each(|it| worktrees.recover_one(it, &patience))?;
         let (unknown, all): (Vec<_>, Vec<_>) =
             known.worktrees_of(&self.task.key).partition(|it| is_unknown_to_git(it));
         let worked_in: Vec<_> =

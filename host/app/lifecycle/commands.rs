@@ -39,6 +39,7 @@ impl Lifecycle<'_> {
     pub(super) fn run_on_the_base(&self, command: &Command, shell: &Shell, machine: &Machine) -> Result<()> {
         let (mut worktree, is_setup) = (self.untouched_worktree()?, command.role == CommandRole::Setup);
         let (stem, before) = (log_stem(None, &command.role.to_string()), worktree.changes()?);
+        let at_first = worktree.begin_command(&before)?;
         worktree.has_open_command = true;
         if is_setup {
             worktree.setup = None;
@@ -48,7 +49,7 @@ impl Lifecycle<'_> {
         let run = || self.run_shell(&worktree, command.role, &command.command, shell);
         let ran = self.worktrees()?.with_build_cache(&worktree, run)?;
         let after = worktree.changes()?;
-        let leftovers = worktree.leftovers(&before, &after)?;
+        let leftovers = worktree.leftovers(&at_first, &after)?;
         // What a failed check has left must not make it pass the next time. What a passing one has, the next may need.
         if !ran.passed && !is_setup {
             worktree.remove_untracked(after.untracked.difference(&before.untracked));
@@ -69,6 +70,7 @@ impl Lifecycle<'_> {
         let run = self.run_of(command, ran, &leftovers, &stem, shell.observer)?;
         let recorded = self.task.record_command(&run, machine);
         self.file.put(&worktree)?;
+        worktree.end_command()?;
         match recorded {
             // The user has named other checks meanwhile.
             Err(error) if error.code == "not-owed" => Ok(()),
@@ -98,6 +100,7 @@ impl Lifecycle<'_> {
         // What a set-up leaves is taken out of an executor's work, so there each file is looked at.
         let before =
             if is_disposable && !is_setup { worktree.changes_since_its_reset() } else { worktree.changes() }?;
+        let before = worktree.begin_command(&before)?;
 
         let run = || self.run_shell(&worktree, command.role, &command.command, shell);
         let ran = if uses_build_cache { worktrees.with_build_cache(&worktree, run) } else { run() }?;
@@ -122,6 +125,7 @@ impl Lifecycle<'_> {
         }
         worktree.tree = tree.filter(|_| ran.passed);
         self.file.put(&worktree)?;
+        worktree.end_command()?;
         self.run_of(
             command,
             ran,

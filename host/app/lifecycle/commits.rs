@@ -1,6 +1,7 @@
 //! A stage's commit and the merge of stages, in which git acts as the user and so may refuse.
 
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use super::Lifecycle;
 use super::commands::{Shell, log_stem};
@@ -49,8 +50,12 @@ impl Lifecycle<'_> {
     }
 
     fn committer<'a>(&self, hooks_of: &'a str, cancelled: &'a AtomicBool) -> Result<Committer<'a>> {
-        let deadline = Workers::load(&self.home, &self.task.project.root)?.check_timeout();
-        Ok(Committer { hooks_of, deadline, cancelled })
+        Ok(Committer { hooks_of, deadline: self.check_timeout()?, cancelled })
+    }
+
+    /// A hook often runs the project's tests, so git has as long as a check.
+    pub(super) fn check_timeout(&self) -> Result<Duration> {
+        Ok(Workers::load(&self.home, &self.task.project.root)?.check_timeout())
     }
 
     fn with_log(&self, outcome: Outcome, stem: &str, observer: &dyn Observer) -> Outcome {

@@ -117,7 +117,7 @@ fn build(
     let lane = Lifecycle { shared: shared.clone(), ..Lifecycle::of(task.clone(), &warn)? }
         .focused(Focus::Stage(stage));
     let (mut row, mut repeats) = (None, Repeats::default());
-    let built = lane.tidily(Some(stage), || {
+    let built = lane.tidily(Some(stage), cancelled, || {
         loop {
             refuse_if_cancelled(cancelled)?;
             let machine = lane.machine()?;

@@ -10,6 +10,7 @@ use super::repeats::Repeats;
 use super::{Flags, Lifecycle};
 use crate::app::dispatch::Observer;
 use crate::app::dispatch::attempts::refuse_if_cancelled;
+use crate::app::worktree::aftermath::Patience;
 use crate::app::worktree::committing::WantedCommit;
 use crate::app::worktree::own::Wanted;
 use crate::app::worktree::stages::WantedStage;
@@ -66,10 +67,12 @@ impl Lifecycle<'_> {
         let (mut going, mut repeats) = (*going, Repeats::default());
         loop {
             let turn = self.wait_for_the_task(observer, cancelled)?;
-            let Proceeding { work, status } =
-                self.tidily(None, || self.work_up_to_stages(&mut going, &mut repeats, observer, cancelled))?;
+            let Proceeding { work, status } = self.tidily(None, cancelled, || {
+                self.work_up_to_stages(&mut going, &mut repeats, observer, cancelled)
+            })?;
             // Each stage has a lock of its own, so that another command can build the next.
             drop(turn);
+            self.tidy_after_done_stages(&status, cancelled)?;
             let stages = if let Some(Work::Stages { stages }) = work { stages } else { Vec::new() };
             let built = match going.stage {
                 Some(StageChoice::Id(id)) if !status.stages.is_empty() => {
@@ -122,14 +125,41 @@ impl Lifecycle<'_> {
 
     /// Removes the disposable worktrees of a stage, or those of none, afterwards. It does so first too, since a killed
     /// command may have left them in any state.
-    pub(super) fn tidily<T>(&self, stage: Option<u32>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn tidily<T>(
+        &self,
+        stage: Option<u32>,
+        cancelled: &AtomicBool,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let Ok(worktrees) = self.worktrees() else { return work() };
+        worktrees.recover(stage, &Patience { deadline: &|| self.check_timeout(), cancelled })?;
         worktrees.discard_disposable(stage)?;
         let result = work();
         if let Err(error) = worktrees.discard_disposable(stage) {
-            (self.warn)(&format!("A worktree that is no longer needed stays for now. {error}"));
+            self.warn_of_what_stays(&error);
         }
         result
+    }
+
+    /// A kill may have come between a stage's last record and its tidying, and no lane takes up a stage that is done.
+    fn tidy_after_done_stages(&self, status: &TaskStatus, cancelled: &AtomicBool) -> Result<()> {
+        let known = self.file.read()?;
+        let disposable = known.worktrees_of(&self.task.key).filter(|it| it.purpose.is_disposable());
+        let is_done =
+            |id: &u32| status.stages.iter().any(|row| row.id == *id && row.state == StageState::Done);
+        for stage in disposable.filter_map(|it| it.purpose.stage()).filter(is_done) {
+            if let Some(_lock) = self.take_stage(stage)?
+                && let Err(error) = self.tidily(Some(stage), cancelled, || Ok(()))
+            {
+                refuse_if_cancelled(cancelled)?;
+                self.warn_of_what_stays(&error);
+            }
+        }
+        Ok(())
+    }
+
+    fn warn_of_what_stays(&self, error: &Error) {
+        (self.warn)(&format!("A worktree that is no longer needed stays for now. {error}"));
     }
 
     pub(super) fn perform(

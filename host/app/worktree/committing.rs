@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::Worktrees;
+use super::aftermath::Mark;
 use super::attended::{self, Ended};
 use super::git::Git;
 use super::hooks::Hooks;
@@ -57,9 +57,10 @@ pub(super) fn missing_identity(git: &Git) -> Option<CommitRefusal> {
 }
 
 impl Committer<'_> {
-    /// Runs a verb of git that makes a commit. `git_folder` is that of its worktree.
-    pub(super) fn run(&self, command: &mut Command, git_folder: &Path) -> Result<Ended> {
-        let message_file = git_folder.join(MESSAGE_FILE);
+    /// Runs a verb of git that makes a commit.
+    pub(super) fn run(&self, command: &mut Command, worktree: &KnownWorktree) -> Result<Ended> {
+        let _mark = Mark::on(command, &worktree.mark())?;
+        let message_file = worktree.require_git_folder()?.join(MESSAGE_FILE);
         let _ = fs::remove_file(&message_file);
         let (started, past_the_files) = (Instant::now(), OnceCell::new());
         let deadline = || {
@@ -135,7 +136,7 @@ impl Worktrees<'_> {
         command
             .args(wanted.amends(&head).then_some("--amend"))
             .env("GIT_REFLOG_ACTION", wanted.reflog_action());
-        let ended = committer.run(&mut command, &git_folder)?;
+        let ended = committer.run(&mut command, &worktree)?;
         // A `post-commit` hook that hangs has not undone the commit.
         if let Some(made) = git.commit_at("HEAD").filter(|now| *now != head) {
             return finish(made);

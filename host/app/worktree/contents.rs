@@ -102,7 +102,7 @@ impl KnownWorktree {
     }
 
     pub(super) fn require_git(&self) -> Result<Git> {
-        Ok(Git::of_worktree(&self.folder, self.require_git_folder()?))
+        Ok(Git::of_worktree(&self.folder, self.require_git_folder()?).marked(self.mark()))
     }
 
     /// okstra never reads the `.git` file, but a hook or the user who looks into the worktree does.
@@ -176,7 +176,7 @@ impl KnownWorktree {
 
     /// Puts the tracked files back as the commit has them.
     pub fn restore(&self) -> Result<()> {
-        self.require_git()?.bytes(&[&"reset", &"--quiet", &"--hard"]).map(drop)
+        self.require_git()?.run(&[&"reset", &"--quiet", &"--hard"])
     }
 
     /// A file that cannot be removed stays, as it would have without this.

@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::aftermath::Mark;
 use crate::base::error::{Error, Result};
 use crate::model::lifecycle::Commit;
 
@@ -20,12 +21,13 @@ pub struct Git {
     folder: PathBuf,
     git_folder: Option<PathBuf>,
     index: Option<PathBuf>,
+    mark: Option<PathBuf>,
 }
 
 impl Git {
     /// For a folder that only the user has written.
     pub fn trusting(folder: &Path) -> Self {
-        Self { folder: folder.into(), git_folder: None, index: None }
+        Self { folder: folder.into(), git_folder: None, index: None, mark: None }
     }
 
     /// For a worktree. A command that ran in it may have rewritten its `.git` file, so that is never read.
@@ -34,7 +36,12 @@ impl Git {
     }
 
     pub(super) fn with_index(&self, index: PathBuf) -> Self {
-        Self { index: Some(index), ..self.clone() }
+        Self { index: Some(index), mark: None, ..self.clone() }
+    }
+
+    /// [`Self::run`] then sets this [`Mark`].
+    pub(super) fn marked(&self, mark: PathBuf) -> Self {
+        Self { mark: Some(mark), ..self.clone() }
     }
 
     fn command(&self) -> Command {
@@ -66,11 +73,10 @@ impl Git {
         output.status.success().then(|| OsStr::from_bytes(output.stdout.trim_ascii_end()).into())
     }
 
-    fn output(&self, arguments: Arguments, input: Stdio) -> Result<Vec<u8>> {
-        let mut command = self.command();
+    fn output(&self, command: &mut Command, arguments: Arguments) -> Result<Vec<u8>> {
         // Without optional locks, `status` does not rewrite the user's index.
         command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
-        command.args(["-c", "core.hooksPath=/dev/null"]).args(arguments).stdin(input);
+        command.args(["-c", "core.hooksPath=/dev/null"]).args(arguments);
         let output = command.output().map_err(|cause| {
             Error::new("no-git", format!("git cannot be run: {cause}."))
                 .hint("Install git, and put it on the PATH.")
@@ -83,11 +89,14 @@ impl Git {
     }
 
     pub fn bytes(&self, arguments: Arguments) -> Result<Vec<u8>> {
-        self.output(arguments, Stdio::null())
+        self.output(&mut self.command(), arguments)
     }
 
+    /// Whatever changes a worktree or a branch is run this way.
     pub fn run(&self, arguments: Arguments) -> Result<()> {
-        self.bytes(arguments).map(drop)
+        let mut command = self.command();
+        let _mark = self.mark.as_ref().map(|mark| Mark::on(&mut command, mark)).transpose()?;
+        self.output(&mut command, arguments).map(drop)
     }
 
     /// The input goes through a file, so that neither side can block on a full pipe.
@@ -97,7 +106,8 @@ impl Git {
             file.write_all(input)?;
             file.rewind().map(|()| file)
         };
-        self.output(arguments, stored().map_err(Error::io("write to", &std::env::temp_dir()))?.into())
+        let input = stored().map_err(Error::io("write to", &std::env::temp_dir()))?;
+        self.output(self.command().stdin(input), arguments)
     }
 
     /// What it prints, without the last line end.

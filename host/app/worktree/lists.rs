@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use super::contents::Changes;
 use super::git::{join_paths, split_paths};
 use crate::base::error::{Error, Result};
 use crate::home::checkouts::KnownWorktree;
@@ -15,6 +16,8 @@ pub enum List {
     MadeBySetup,
     /// By the commands that ran on the base.
     LeftOnTheBase,
+    /// Untracked when a command began that has not been seen to end.
+    BeforeTheCommand,
 }
 
 impl KnownWorktree {
@@ -23,6 +26,7 @@ impl KnownWorktree {
             List::Copied => "okstra-copied",
             List::MadeBySetup => "okstra-made-by-setup",
             List::LeftOnTheBase => "okstra-left-on-the-base",
+            List::BeforeTheCommand => "okstra-before-the-command",
         }))
     }
 
@@ -34,6 +38,21 @@ impl KnownWorktree {
     pub(super) fn store(&self, list: List, paths: &[PathBuf]) -> Result<()> {
         let file = self.file_of(list)?;
         fs::write(&file, join_paths(paths)).map_err(Error::io("write", &file))
+    }
+
+    /// Returns what to hold the command's leftovers against. After an interrupted one, that is what was there before
+    /// it, since its files would otherwise never be known for a command's.
+    pub fn begin_command(&self, now: &Changes) -> Result<Changes> {
+        if !self.file_of(List::BeforeTheCommand)?.exists() {
+            self.store(List::BeforeTheCommand, &Vec::from_iter(now.untracked.iter().cloned()))?;
+        }
+        let untracked = self.stored(List::BeforeTheCommand).into_iter().collect();
+        Ok(Changes { tracked: now.tracked.clone(), untracked })
+    }
+
+    pub fn end_command(&self) -> Result<()> {
+        let file = self.file_of(List::BeforeTheCommand)?;
+        fs::remove_file(&file).map_err(Error::io("remove", &file))
     }
 
     pub fn note_leftovers_of_the_base(&self, leftovers: &[PathBuf]) -> Result<()> {

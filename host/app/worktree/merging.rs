@@ -99,9 +99,7 @@ impl Merging<'_> {
             self.worktrees.reset(self.worktree, "HEAD")?;
             command.args(["merge", "--quiet", "--no-ff", "--no-edit", "--no-log", commit]);
         }
-        let ended = self
-            .committer
-            .run(command.args(["--message", &self.order.message]), self.worktree.require_git_folder()?)?;
+        let ended = self.committer.run(command.args(["--message", &self.order.message]), self.worktree)?;
         Ok((git.object("HEAD") == before).then(|| Outcome::Refused(ended.into())))
     }
 

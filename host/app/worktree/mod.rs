@@ -2,6 +2,7 @@
 //!
 //! A task has its own worktree, one for each stage, and disposable ones in which commands judge a tree.
 
+pub mod aftermath;
 pub mod attended;
 mod build_cache;
 pub mod committing;
@@ -19,7 +20,6 @@ pub mod stages;
 mod trees;
 
 use std::fs::{self, File};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use self::git::Git;
@@ -62,8 +62,7 @@ impl Worktrees<'_> {
         lock.lock().map_err(Error::io("lock", &path)).map(|()| lock)
     }
 
-    /// Making the folder claims it, against every other checkout's tasks too.
-    fn claim_folder(&self, name: Option<&str>) -> Result<PathBuf> {
+    fn free_folder(&self, name: Option<&str>) -> Result<PathBuf> {
         let task = self.task;
         let group = self.home.join(FOLDER).join(task.project.as_str()).join(task.group.as_str());
         let group = fs::create_dir_all(&group)
@@ -72,15 +71,8 @@ impl Worktrees<'_> {
         // A folder that the user has deleted is still its task's, which may make it anew.
         let reserved = self.file.folders_of_others(task, name)?;
         let stem = name.map_or(task.task.to_string(), |name| format!("{}-{name}", task.task));
-        let mut folders =
-            with_suffixes(&stem).map(|name| group.join(name)).filter(|it| !reserved.contains(it));
-        loop {
-            let folder = folders.next().unwrap_or_default();
-            match fs::create_dir(&folder) {
-                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
-                made => return made.map_err(Error::io("make", &folder)).map(|()| folder),
-            }
-        }
+        let is_free = |folder: &PathBuf| !reserved.contains(folder) && folder.symlink_metadata().is_err();
+        Ok(with_suffixes(&stem).map(|name| group.join(name)).find(is_free).unwrap_or_default())
     }
 
     /// A detached worktree at `commit`. It takes over the branch of an earlier one, and `prepare` runs before it
@@ -97,10 +89,12 @@ impl Worktrees<'_> {
         if let Some(unfinished) = earlier.as_ref().filter(|it| it.git_folder.is_none()) {
             removal::remove_folder(&unfinished.folder)?;
         }
+        // The folder is entered before it is made, so no task of another checkout may choose one in between.
+        let choosing = disk::lock(&self.home.join(FOLDER).with_extension("lock"))?;
         let mut worktree = KnownWorktree {
             task: self.task.clone(),
             id: random::random_hex()?,
-            folder: self.claim_folder(purpose.name())?,
+            folder: self.free_folder(purpose.name())?,
             purpose,
             git_folder: None,
             base: commit.into(),
@@ -116,10 +110,12 @@ impl Worktrees<'_> {
             has_open_command: false,
         };
         self.file.put(&worktree)?;
+        fs::create_dir(&worktree.folder).map_err(Error::io("make", &worktree.folder))?;
+        drop(choosing);
         // git may still list a worktree in this folder, which was deleted or never completed. Forcing twice replaces that
         // one entry, where `git worktree prune` would also drop those of the user's own missing worktrees.
         let folder = worktree.folder.clone();
-        repository.git.run(&[
+        repository.git.marked(worktree.mark()).run(&[
             &"worktree",
             &"add",
             &"--quiet",
@@ -130,7 +126,8 @@ impl Worktrees<'_> {
             &commit,
         ])?;
         let git_folder = PathBuf::from(Git::trusting(&folder).text(&[&"rev-parse", &"--absolute-git-dir"])?);
-        prepare(&mut worktree, &Git::of_worktree(&folder, &git_folder))?;
+        let git = Git::of_worktree(&folder, &git_folder).marked(worktree.mark());
+        prepare(&mut worktree, &git)?;
         worktree.git_folder = Some(git_folder);
         self.check_out_submodules(&worktree)?;
         worktree.store(List::Copied, &furnishing::copy_included(repository, &folder)?)?;

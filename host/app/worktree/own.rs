@@ -1,7 +1,10 @@
 //! The task's own worktree and branch: at the base until the stages are built, and then at their merge.
 
+use std::collections::BTreeSet;
+
 use super::lists::List;
-use super::{Worktrees, furnishing};
+use super::trees::{self, Scratch};
+use super::{Worktrees, contents, furnishing};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::home::checkouts::{KnownWorktree, Purpose};
@@ -189,6 +192,24 @@ impl Worktrees<'_> {
         let in_the_way =
             added.iter().filter(|it| untracked.contains(*it) && left.iter().any(|left| it.starts_with(left)));
         worktree.remove_untracked(in_the_way);
-        git.run(&[&"checkout", &"--quiet", &"--detach", &commit]).map_err(|error| refusal(&error.message))
+        let check_out = || git.run(&[&"checkout", &"--quiet", &"--detach", &commit]);
+        check_out().or_else(|error| {
+            stage_files_already_at(worktree, commit)
+                .and_then(|()| check_out())
+                .map_err(|_| refusal(&error.message))
+        })
     }
+}
+
+/// A checkout that was killed has written files and not yet the index, so git takes them for somebody's work. A file
+/// that is as `commit` has it can lose nothing.
+fn stage_files_already_at(worktree: &KnownWorktree, commit: &str) -> Result<()> {
+    let git = worktree.require_git()?;
+    let differing = contents::differences(&Scratch::in_worktree(worktree, commit)?.git)?;
+    let differing: BTreeSet<_> =
+        differing.iter().filter(|it| it.unstaged.is_some()).map(|it| &it.path).collect();
+    let edits = trees::edits(&git, "HEAD", commit)?;
+    let written = trees::edited(&git, "HEAD", edits.iter().filter(|it| !differing.contains(&it.path)))?;
+    git.run(&[&"read-tree", &"-m", &"-i", &"HEAD", &written])?;
+    git.run(&[&"update-index", &"-q", &"--refresh"])
 }

@@ -58,7 +58,13 @@ impl Worktrees<'_> {
         remove_folder(&worktree.folder)?;
         let _turn = self.one_at_a_time()?;
         // This fails where git no longer lists it.
-        let _ = self.repository.git.run(&[&"worktree", &"remove", &"--force", &"--force", &worktree.folder]);
+        let _ = self.repository.git.marked(worktree.mark()).run(&[
+            &"worktree",
+            &"remove",
+            &"--force",
+            &"--force",
+            &worktree.folder,
+        ]);
         // The task still knows which branch is its own.
         if worktree.purpose.is_disposable() { self.file.forget(worktree) } else { self.file.put(worktree) }
     }

@@ -22,7 +22,6 @@ use crate::base::disk;
 use crate::base::error::{Error, Result};
 use crate::base::text::{count, join, shell_word, short_commit};
 use crate::model::lifecycle::{Decided, Handoff, HandoffAction, HandoffOrder, HandoffRequest};
-use crate::workers::Workers;
 
 const FOLDER: &str = "lifecycle/handoff";
 const LOCK_FILE: &str = "lifecycle/locks/handoff";
@@ -59,7 +58,7 @@ impl Lifecycle<'_> {
         if order.action == HandoffAction::Pr {
             let base = order.base.as_deref().unwrap_or("the default branch");
             sentences.push(
-                match Forge::of(repository, &remote, self.handoff_deadline()?, &AtomicBool::new(false)) {
+                match Forge::of(repository, &remote, self.check_timeout()?, &AtomicBool::new(false)) {
                     Ok(forge) => format!("The pull request goes into {base} of {}.", forge.target),
                     Err(lack) => {
                         format!("{lack} So no pull request is opened, and its body is left in a file.")
@@ -97,7 +96,7 @@ impl Lifecycle<'_> {
         body_path: Option<String>,
         cancelled: &AtomicBool,
     ) -> Result<Decided> {
-        let (repository, deadline) = (self.repository()?, self.handoff_deadline()?);
+        let (repository, deadline) = (self.repository()?, self.check_timeout()?);
         let remote = Remote::for_pushing(repository)?;
         let remote_said = self.push(order, &remote, deadline, cancelled)?;
         // The commit has left the machine, whatever becomes of the pull request.
@@ -171,11 +170,6 @@ impl Lifecycle<'_> {
             }
         }
         Ok(lock)
-    }
-
-    /// A `pre-push` hook often runs the project's tests, so a push has as long as a check.
-    fn handoff_deadline(&self) -> Result<Duration> {
-        Ok(Workers::load(&self.home, &self.task.project.root)?.check_timeout())
     }
 
     fn record(&self, handoff: Handoff, warnings: Vec<String>) -> Result<Decided> {

@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::FOLDER;
 use super::remote::Remote;
 use crate::app::lifecycle::Lifecycle;
+use crate::app::worktree::aftermath::{Mark, Patience};
 use crate::app::worktree::attended::{self, Ended};
 use crate::app::worktree::git::Git;
 use crate::app::worktree::hooks::Hooks;
@@ -55,6 +56,12 @@ impl Lifecycle<'_> {
         if !std::io::stdin().is_terminal() {
             forbid_prompts(&mut command);
         }
+        let (worktrees, key) = (self.worktrees()?, &self.task.key);
+        let mark = self.file.beside("pushes").join(key.group.as_str()).join(key.task.as_str());
+        let tracking =
+            || Ok(vec![worktrees.lock_of(&format!("refs/remotes/{}/{}", remote.name, order.branch))?]);
+        worktrees.recover_from(&mark, &Patience { deadline: &|| Ok(deadline), cancelled }, tracking)?;
+        let _mark = Mark::on(&mut command, &mark)?;
         let ended = attended::run(&mut command, &|| deadline, cancelled)?;
         let output = without_colours(&ended.output).replace('\r', "\n");
         if !ended.succeeded {
