@@ -54,7 +54,7 @@ impl Step {
     pub fn faults(self) -> &'static [Fault] {
         match self {
             Self::Read => &[Fault::Refuse, Fault::Crash(0)],
-            Self::Write => &[Fault::Refuse, Fault::FailLate, Fault::Crash(0), Fault::Crash(100)],
+            Self::Write => &[Fault::Refuse, Fault::Crash(0), Fault::FailLate, Fault::Crash(100)],
             Self::Append => &FAULTS,
         }
     }

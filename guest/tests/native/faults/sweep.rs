@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::disk::{Disk, Step};
+use crate::disk::{Disk, Fault, Step};
 use crate::verbs::Answer;
 
 pub type Stored = BTreeMap<String, String>;
@@ -51,14 +51,21 @@ pub fn interruptions(
     steps: Vec<Step>,
     command: impl Fn(&Disk) -> Answer,
 ) -> impl Iterator<Item = Interruption> {
-    let mut seen = Vec::new();
+    let (mut seen, mut given_up) = (Vec::new(), None::<Disk>);
     let at_each_step = steps.into_iter().enumerate();
     let cases =
         at_each_step.flat_map(|(number, step)| step.faults().iter().map(move |fault| (number, *fault)));
     cases.map(move |(number, fault)| {
-        let failing = before.failing_at(number, fault);
-        let acknowledged = command(&failing).ok().filter(|_| !failing.is_dead());
-        let after = failing.restarted();
+        // A command that makes no call after a refused one has run just as if it had crashed there.
+        let (acknowledged, after) = match given_up.take().filter(|_| fault == Fault::Crash(0)) {
+            Some(refused) => (None, refused.without_the_unsynced()),
+            None => {
+                let failing = before.failing_at(number, fault);
+                let acknowledged = command(&failing).ok().filter(|_| !failing.is_dead());
+                given_up = (fault == Fault::Refuse && failing.calls() == number + 1).then(|| failing.clone());
+                (acknowledged, failing.restarted())
+            }
+        };
         let left = (after.files(), after.memory_book());
         let is_new = !seen.contains(&left);
         seen.extend(is_new.then_some(left));

@@ -121,6 +121,9 @@ impl Simulation {
         }
         let Some(kind) = work["kind"].as_str() else { return Ok(status) };
         self.story.0.push(format!("  {}: {work}", lane.machine["focus"]));
+        if kind == "merge" || (kind == "checkout" && work["stage"].is_null()) {
+            self.reach("verifying");
+        }
         let is_free = BEFORE_AN_APPROVAL.contains(&kind) || (kind == "calls" && work["site"].is_null());
         let plan = (!is_free).then(|| self.model.check_approval(&text(&status["plan"]["digest"])).clone());
         match kind {

@@ -76,7 +76,7 @@ struct Simulation {
     decisions: Vec<Decision>,
     fault_percent: usize,
     cheat_percent: usize,
-    /// From then on nothing fails, and nobody cheats or meddles.
+    /// Meanwhile nothing fails, and nobody cheats or meddles.
     is_calm: bool,
     texts: usize,
     reached: BTreeSet<String>,
@@ -145,8 +145,11 @@ impl Simulation {
     }
 
     fn storm(&mut self) {
-        let (steps, meddling) = (60 + self.random.below(200), self.random.pick(&[1, 2, 5]));
+        let (steps, meddling) = (80 + self.random.below(120), self.random.pick(&[1, 2, 5]));
+        // Some histories are spared at first, or few would have their trouble in merging and verifying.
+        let begins_late = self.random.chance(40);
         for _ in 0..steps {
+            self.is_calm = begins_late && !self.reached.contains("verifying");
             if self.happens(meddling) {
                 self.meddle();
             }
@@ -156,9 +159,9 @@ impl Simulation {
             if kind == "finished" {
                 self.meddle();
             } else if !self.dawdle(&status) {
-                let is_eager = matches!(kind.as_str(), "approval" | "selection") && self.random.chance(70);
-                let way = if is_eager { 0 } else { self.random.below(ways.len()) };
-                self.go_on_with(ways[way].clone(), &status);
+                let (one, other) = (self.random.below(ways.len()), self.random.below(ways.len()));
+                let goes_back = ways[one].contains("WHAT TO");
+                self.go_on_with(ways[if goes_back { other } else { one }].clone(), &status);
             }
         }
     }

@@ -72,7 +72,7 @@ fn build_honestly(files: &mut Files, stage: &Stage, plan: &Plan, line: &str) {
 impl Simulation {
     /// None where the worker fails for good.
     pub fn reply_to(&mut self, assignment: &Assignment, terms: Terms) -> Option<String> {
-        if self.happens(5) {
+        if self.happens(7) {
             let (how, reply) =
                 self.random.pick(&[("garbage", Some("I have done it all.")), ("silence", None)]);
             self.reach(how);
@@ -113,7 +113,7 @@ impl Simulation {
     /// It may keep any of its stages, or even the whole plan.
     fn plan(&mut self, terms: Terms) -> Value {
         let (earlier, count) = (std::mem::take(&mut self.planned), self.random.pick(&[1, 2, 2, 3, 4]));
-        let count = if self.is_calm { 1 } else { count };
+        let count = if self.is_calm && !earlier.is_empty() { 1 } else { count };
         let is_repeated = !earlier.is_empty() && self.happens(20);
         for id in 1..=if is_repeated { earlier.len() } else { count } {
             let kept = earlier.get(id - 1).filter(|_| is_repeated || self.happens(60)).cloned();
