@@ -91,7 +91,7 @@ pub fn renew(folder: &Folder, state: &Lifecycle, outside: &Outside) -> Result<()
         "taskType": latest.as_ref().map_or(state.phase, |run| run.task_type),
         "latestRun": latest.as_ref().map(Manifest::path),
         // The file is committed, so it says nothing that depends on this machine.
-        "workflow": status::of(View { state, outside, machine: None }).workflow,
+        "workflow": status::workflow_of(View { state, outside, machine: None }),
     });
     let stored = folder.json::<Value>(runs::TASK_MANIFEST).ok_unless_io()?.flatten();
     if stored.as_ref() == Some(&wanted) { Ok(()) } else { folder.replace_json(runs::TASK_MANIFEST, &wanted) }

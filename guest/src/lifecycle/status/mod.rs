@@ -14,7 +14,7 @@ use super::state::{Lifecycle, Planned, Run};
 use super::verifying;
 use super::view::View;
 use crate::model::lifecycle::{
-    ChecksNeed, ChecksStatus, Direction, OpenQuestion, OptionRow, PlanRow, RunRow, TaskStatus,
+    ChecksNeed, ChecksStatus, Direction, OpenQuestion, OptionRow, PlanRow, RunRow, TaskStatus, Workflow,
 };
 use crate::model::{Plan, TaskKey};
 
@@ -67,6 +67,11 @@ pub fn of(view: View) -> TaskStatus {
             .and_then(|_| view.failed_merge())
             .cloned(),
     }
+}
+
+/// That part of the status alone. Every write needs it, and the rest has a row for each stage and each run.
+pub fn workflow_of(view: View) -> Workflow {
+    workflow::of(view, verifying::shown(view), &Position::of(view, &route::of_the_task(view)))
 }
 
 /// The command that goes on with the task: `run`, or `review` where only that has been asked for.
