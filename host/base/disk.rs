@@ -59,11 +59,15 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let write = || {
         let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
+        // The way to a file is made to last before the file first appears, so later writes need only sync its own folder.
+        if !path.exists() {
+            sync_folders_above(path)?;
+        }
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         file.write_all(content)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
-        sync_folders_above(path)
+        File::open(folder).iter().try_for_each(File::sync_all)
     };
     write().map_err(Error::io("write", path))
 }
