@@ -81,7 +81,7 @@ impl Lifecycle<'_> {
                             let _lock = lock;
                             build(task, shared, stage, observer, cancelled)
                         };
-                        scope.spawn(|| report.send(catch_unwind(AssertUnwindSafe(lane))));
+                        scope.spawn(|| drop(report.send(catch_unwind(AssertUnwindSafe(lane)))));
                     }
                 }
                 if lanes == 0 {
