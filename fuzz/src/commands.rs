@@ -8,6 +8,7 @@ use okstra_discussion::discussion::views;
 use okstra_discussion::followup::brief::{commands as briefs, intent};
 use okstra_discussion::followup::export::commands as exports;
 use okstra_discussion::followup::views as links;
+use okstra_discussion::project::check;
 use okstra_discussion::report;
 
 use crate::disk::Disk;
@@ -24,7 +25,7 @@ pub const COMMANDS: &[Command] = &[
     |disk, call| parsed(views::record(disk, call)),
     |disk, call| parsed(report::overview::overview(disk, call)),
     |disk, call| parsed(links::links(disk, call)),
-    |disk, call| parsed(links::check(disk, call, false)),
+    |disk, call| parsed(check::task(disk, call, false)),
     |disk, call| parsed(links::impact(disk, call, None, None, Some("api".into()))),
     |disk, call| parsed(report::page::show(disk, call)),
     |disk, call| parsed(report::validation::validate(disk, call)),

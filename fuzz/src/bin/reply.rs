@@ -3,18 +3,19 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use okstra_discussion::base::secrets;
 use okstra_discussion::discussion::editor::replies as editor;
 use okstra_discussion::discussion::research::research_reply::research_reply;
 use okstra_discussion::engine::citation::Source;
+use okstra_discussion::engine::ledger::Duties;
 use okstra_discussion::engine::reply::{self, Unusable};
+use okstra_discussion::model::lifecycle::Duty;
 use okstra_discussion::model::{Check, Drift};
 use okstra_discussion::store::io::{Folder, compact};
+use okstra_fuzz::stored::assert_no_secret;
 use okstra_fuzz::variants::stretched;
 use okstra_fuzz::world;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     okstra_fuzz::edits::mutate(data, size, max_size, seed)
@@ -42,6 +43,9 @@ fn check(input: &[u8]) {
     assert_storable(&reply::prose(&printed, source));
     assert_storable(&editor::grouping(&printed));
     assert_storable(&editor::list(&printed, &source.root));
+    for duty in Duty::WORDS {
+        assert_storable(&duty.parse::<Duty>().unwrap().read_reply(&printed, source));
+    }
 
     let Ok(research) = research else { return };
     let wrapped = format!("\u{feff}In {{short}}:\r\n```json\r\n{printed}\r\n```\r\n");
@@ -62,13 +66,4 @@ fn assert_storable<T: Serialize + DeserializeOwned>(outcome: &Result<T, Unusable
     let stored = compact(outcome);
     assert_eq!(compact(&serde_json::from_str::<Result<T, Unusable>>(&stored).unwrap()), stored);
     assert_no_secret(&stored.parse().unwrap());
-}
-
-fn assert_no_secret(value: &Value) {
-    match value {
-        Value::String(text) => assert_eq!(secrets::kinds(text), [""; 0], "{text}"),
-        Value::Array(items) => items.iter().for_each(assert_no_secret),
-        Value::Object(keys) => keys.values().for_each(assert_no_secret),
-        _ => {}
-    }
 }

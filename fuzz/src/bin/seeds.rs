@@ -8,12 +8,17 @@ use okstra_discussion::discussion::research::instruction::RESEARCH_EXAMPLE;
 use okstra_discussion::engine::prompts::VERIFY_EXAMPLE;
 use okstra_discussion::model::LinkEvent;
 use okstra_fuzz::project::{self, TWO_REVISIONS, path};
+use okstra_fuzz::scene::Scene;
+use okstra_fuzz::{duties, editing, stories};
 use serde_json::json;
 
 fn main() {
     let [_, target, folder] = &env::args().collect::<Vec<_>>()[..] else { panic!("seeds TARGET FOLDER") };
     let seeds = match target.as_str() {
         "log" => logs(),
+        "lifecycle" => stories::logs().iter().flat_map(|log| cut_and_merged(log)).collect(),
+        "duty" => duties::scenes().iter().flat_map(Scene::inputs).collect(),
+        "editor" => editing::scenes().iter().flat_map(Scene::inputs).collect(),
         "reply" => replies(),
         "brief" => briefs(),
         other => panic!("{other} is no target"),
@@ -23,7 +28,6 @@ fn main() {
     }
 }
 
-/// Each log whole, cut short, and as two kinds of merge of branches that did the same at other times.
 fn logs() -> Vec<String> {
     let links = project::fresh().text(&path::<LinkEvent>());
     let logs = [
@@ -33,17 +37,19 @@ fn logs() -> Vec<String> {
         include_bytes!("../../../tests/fixtures/replay/edited/records.jsonl"),
         links.as_bytes(),
     ];
-    let mut seeds = Vec::new();
-    for log in logs.map(String::from_utf8_lossy) {
-        let lines: Vec<_> = log.split_inclusive('\n').collect();
-        for end in 1..=lines.len() {
-            let (shared, ours) = lines[..end].split_at(end.saturating_sub(4).max(1));
-            let (shared, ours) = (shared.concat(), ours.concat());
-            let theirs = ours.replace(r#""at":"2"#, r#""at":"3"#).replace(r#""text":""#, r#""text":"Or: "#);
-            seeds.push(format!("{shared}{ours}"));
-            seeds.push(format!("{shared}{ours}{theirs}"));
-            seeds.push(format!("{shared}<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> topic\n"));
-        }
+    logs.into_iter().flat_map(|log| cut_and_merged(&String::from_utf8_lossy(log))).collect()
+}
+
+/// The log whole, cut short, and as two kinds of merge of branches that did the same at other times.
+fn cut_and_merged(log: &str) -> Vec<String> {
+    let (lines, mut seeds): (Vec<_>, _) = (log.split_inclusive('\n').collect(), Vec::new());
+    for end in 1..=lines.len() {
+        let (shared, ours) = lines[..end].split_at(end.saturating_sub(4).max(1));
+        let (shared, ours) = (shared.concat(), ours.concat());
+        let theirs = ours.replace(r#""at":"2"#, r#""at":"3"#).replace(r#""text":""#, r#""text":"Or: "#);
+        seeds.push(format!("{shared}{ours}"));
+        seeds.push(format!("{shared}{ours}{theirs}"));
+        seeds.push(format!("{shared}<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> topic\n"));
     }
     seeds
 }
@@ -75,7 +81,7 @@ fn replies() -> Vec<String> {
     ];
     let mut seeds =
         Vec::from([RESEARCH_EXAMPLE, VERIFY_EXAMPLE, MERGE_EXAMPLE, DRAFT_EXAMPLE].map(String::from));
-    for reply in replies {
+    for reply in replies.into_iter().chain(duties::scenes().into_iter().flat_map(|scene| scene.replies)) {
         seeds.extend([reply.to_string(), format!("In {{short}}:\n```json\n{reply}\n```\n")]);
     }
     seeds
@@ -86,5 +92,8 @@ fn briefs() -> Vec<String> {
     let yaml = "---\n%TAG ! t\n--- !m\n? &a [x, {y: 'z'}]\n: *a\nb: |\n  c\nd:\n  - - \"\\u00e9\"\n---\n한도";
     let disk = project::fresh();
     let written = disk.files().into_keys().filter(|path| path.ends_with(".md")).map(|path| disk.text(&path));
-    written.chain([brief, yaml.into()]).collect()
+    let unpinned = "---\nbrief-id: b\nparent-id: none\ngenerator: me\nreporter-confirmations: complete\n\
+        recommended-next-phase: requirements-discovery\n---\n# Quota\n\n## Context\n\n- Slow\n\n## Requirements\n\n\
+        - **REQ-001**: Allow 60 — verify: a 429\n- Log it\n- n-2 Tell them\n\n## Reporter Confirmations\n\n- None\n";
+    written.chain([brief, yaml.into(), unpinned.into()]).collect()
 }
