@@ -59,6 +59,9 @@ pub struct KnownWorktree {
     /// The task has put finished work on `branch`.
     #[serde(default)]
     pub has_advanced: bool,
+    /// The commit that `branch` is being moved to, until the worktree is back on it.
+    #[serde(default)]
+    pub advancing_to: Option<String>,
     /// What a disposable worktree holds.
     pub tree: Option<String>,
     pub linked: Vec<String>,

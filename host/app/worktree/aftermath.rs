@@ -59,7 +59,8 @@ impl Worktrees<'_> {
     pub fn recover(&self, of_stage: Option<u32>, patience: &Patience) -> Result<()> {
         let known = self.file.read()?;
         let mut worktrees = known.worktrees_of(self.task).filter(|it| it.purpose.stage() == of_stage);
-        worktrees.try_for_each(|worktree| self.recover_one(worktree, patience))
+        worktrees.try_for_each(|worktree| self.recover_one(worktree, patience))?;
+        if of_stage.is_none() { self.finish_advancing() } else { Ok(()) }
     }
 
     pub fn recover_one(&self, worktree: &KnownWorktree, patience: &Patience) -> Result<()> {

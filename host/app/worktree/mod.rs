@@ -103,6 +103,7 @@ impl Worktrees<'_> {
             branch_base: earlier.as_ref().and_then(|it| it.branch_base.clone()),
             is_on_its_branch: false,
             has_advanced: earlier.is_some_and(|it| it.has_advanced),
+            advancing_to: None,
             tree: None,
             linked: Vec::new(),
             setup: None,

@@ -138,11 +138,26 @@ impl Worktrees<'_> {
             .hint("Or switch to another branch there."))
     }
 
+    /// Once the branch has moved, the component does not ask for that again, whatever a kill has left undone.
+    pub(super) fn finish_advancing(&self) -> Result<()> {
+        let Some(mut worktree) = self.known(None)?.filter(KnownWorktree::is_usable) else { return Ok(()) };
+        let Some((branch, commit)) = worktree.branch.clone().zip(worktree.advancing_to.clone()) else {
+            return Ok(());
+        };
+        if self.repository.git.head_of(&branch).as_ref() != Some(&commit) {
+            return Ok(());
+        }
+        let _turn = self.one_at_a_time()?;
+        self.advance(&mut worktree, &branch, &commit)
+    }
+
     /// A branch that cannot be fast-forwarded stays as it is.
     fn advance(&self, worktree: &mut KnownWorktree, wanted: &str, commit: &str) -> Result<()> {
         let git = worktree.require_git()?;
         self.require_movable_branch(worktree, commit)?;
         self.bring_files_to(worktree, commit)?;
+        worktree.advancing_to = Some(commit.into());
+        self.file.put(worktree)?;
         let earlier = worktree.branch.clone().and_then(|own| Some((git.head_of(&own)?, own)));
         let has_followed = earlier.as_ref().is_some_and(|(head, own)| {
             let fast_forward = || git.run(&[&"branch", &"--force", &"--no-track", own, &commit]).is_ok();
@@ -161,7 +176,7 @@ impl Worktrees<'_> {
             }
         }
         self.check_out_submodules(worktree)?;
-        (worktree.is_on_its_branch, worktree.has_advanced) = (true, true);
+        (worktree.is_on_its_branch, worktree.has_advanced, worktree.advancing_to) = (true, true, None);
         (worktree.at, worktree.branch_base, worktree.setup) =
             (Some(commit.into()), Some(worktree.base.clone()), None);
         self.file.put(worktree)
