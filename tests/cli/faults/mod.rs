@@ -4,6 +4,7 @@
 //! time the files must be whole, what was acknowledged must be synced, and a resend must finish the work once.
 
 mod files;
+mod lifecycle;
 mod power_cut;
 mod races;
 pub mod small_disk;

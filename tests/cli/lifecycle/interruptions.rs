@@ -1,6 +1,7 @@
 //! A kill, a deleted worktree, a branch that the user has moved, and clean-up. None of them loses any work.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::Child;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -81,42 +82,63 @@ fn what_a_killed_check_has_left_decides_nothing() {
     assert_eq!((shop.rounds(1).len(), shop.git("worktree list").lines().count()), (1, 3));
 }
 
-/// A `git` kills okstra just before and just after each call that changes something, once for each kind of call.
-#[test]
-fn a_kill_at_any_step_of_git_leaves_one_commit_and_one_branch_for_each_stage() {
-    let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
-    let format = "git diff --cached --name-only | grep -q part_1 || exit 0\n\
-                  grep -q formatted src/part_1.py || echo '# formatted' >> src/part_1.py; git add src";
-    shop.write_program(".git/hooks/pre-commit", format);
+/// The first git with one of these words kills okstra, and goes on only once `$HOME/held` is gone.
+fn outlive_okstra_at(shop: &Shop, calls: &[&str]) {
     let real = fs::read_link(shop.outside("bin/git")).unwrap();
-    let verbs =
-        "worktree|branch|symbolic-ref|checkout|reset|read-tree|write-tree|hash-object|commit|merge|apply";
-    // A call is known by its folder, its verb and the word after that. A hook's own git has no `-c` before its verb.
-    let killer = format!(
-        "[ \"$1\" = -c ] || exec {0} \"$@\"\n\
-         call=$(echo \"$*\" | sed -En '1s/.* ({verbs}) ?([a-z-]*).*/\\1\\2/p')\n\
-         [ -n \"$call\" ] || exec {0} \"$@\"\n\
-         step() {{ mkdir \"$HOME/kills/${{PWD##*/}}-$call-$1\" 2>/dev/null && kill -9 $PPID && exit 1; }}\n\
-         step before; {0} \"$@\"; status=$?; step after; exit $status",
+    let script = format!(
+        "for call in '{}'; do case \"$*\" in *\" $call \"*)\n\
+         mkdir \"$HOME/$call\" 2>/dev/null || continue\n\
+         mkdir $HOME/held; kill -9 $PPID; while [ -d $HOME/held ]; do sleep 0.05; done\n\
+         esac; done; exec {} \"$@\"",
+        calls.join("' '"),
         real.display()
     );
-    fs::create_dir(shop.outside("kills")).unwrap();
-    shop.write_program("../bin/git", &killer);
+    shop.write_program("../bin/git", &script);
+}
 
-    let ends = std::iter::repeat_with(|| shop.run("run limits-api --json"));
-    let (kills, last) = ends.enumerate().find(|(_, ran)| ran.status != -1).unwrap();
-    assert_accepted(&last.exits(0).json());
-    assert!(kills > 40, "only {kills} points were tried");
-    assert_eq!(
-        shop.git("for-each-ref --format=%(refname:short) refs/heads").lines().collect::<Vec<_>>(),
-        ["feature/limits-api", STAGE_BRANCH, "feature/limits-api-s2", "main"]
-    );
+#[test]
+fn a_git_that_outlives_okstra_is_waited_for_and_its_commit_is_not_made_again() {
+    let shop = Shop::approved(&[part(1, &[]), part(2, &[])]);
+    let calls = ["worktree add", "commit --quiet", "worktree remove", "--no-edit"];
+    outlive_okstra_at(&shop, &calls);
+    shop.write_program(".git/hooks/pre-commit", "echo ${PWD##*/} >> $HOME/commits");
+
+    shop.run(RUN).exits(-1);
+    for call in calls {
+        let mut resumed = shop.command(RUN).spawn().unwrap();
+        let mut told = BufReader::new(resumed.stderr.take().unwrap()).lines().map_while(Result::ok);
+        assert!(told.any(|line| line.contains("has left git running")), "nothing has waited for {call}");
+        fs::remove_dir(shop.outside("held")).unwrap();
+        told.for_each(drop);
+        resumed.wait().unwrap();
+    }
+    assert_accepted(&shop.ok("task status limits-api"));
+    assert_eq!(fs::read_to_string(shop.outside("commits")).unwrap(), "limits-api-s1\nlimits-api-s2\n");
     assert_eq!(shop.git("rev-list --count main..feature/limits-api"), "3\n");
-    assert_eq!(
-        ([1, 2].map(|stage| shop.rounds(stage).len()), shop.git("worktree list").lines().count()),
-        ([1, 1], 4)
-    );
-    assert_eq!(shop.ok(CLEAN)["removed"].as_array().unwrap().len(), 3);
+    assert_eq!(shop.git("worktree list").lines().count(), 4);
+}
+
+#[test]
+fn the_wait_for_a_git_that_outlives_okstra_has_a_deadline() {
+    let shop = Shop::approved(&[part(1, &[])]);
+    outlive_okstra_at(&shop, &["worktree add"]);
+    shop.run(RUN).exits(-1);
+    shop.configure("[checks]\ntimeout-seconds = 1");
+    for line in [RUN, CLEAN] {
+        assert_has(&shop.run(line).exits(3).stderr, &["has not ended in 1 s"]);
+    }
+}
+
+#[test]
+fn a_lock_that_no_git_of_okstras_has_left_stays() {
+    let shop = blocked_before_its_commit();
+    let lock = shop.root.join(".git/worktrees/limits-api-s1/index.lock");
+    fs::write(&lock, "").unwrap();
+    assert_has(&shop.run(RUN).exits(1).stderr, &["index.lock"]);
+
+    fs::remove_file(lock).unwrap();
+    assert_accepted(&shop.ok(RUN));
+    assert_eq!(shop.git("rev-list --count main..feature/limits-api"), "1\n");
 }
 
 #[test]

@@ -58,41 +58,6 @@ fn a_check_that_was_killed_runs_again_on_the_base_as_it_is() {
     assert_eq!(fs::read_to_string(&file).unwrap(), LIMIT_PY);
 }
 
-/// A `git` that kills okstra just before or just after its nth call covers each step of making the worktree.
-#[test]
-fn a_kill_at_any_call_of_git_leaves_one_worktree_and_one_branch() {
-    use std::os::unix::fs::PermissionsExt;
-    for nth in 1.. {
-        let shop = Shop::new();
-        shop.planner("a", &[]);
-        let (git, counter) = (shop.outside.path().join("bin/git"), shop.outside.path().join("count"));
-        let real = fs::read_link(&git).unwrap();
-        fs::remove_file(&git).unwrap();
-        let script = format!(
-            "#!/bin/sh\ncase \"$*\" in *' worktree add '*|*' checkout '*|*' status '*|*absolute-git-dir*) ;; *) exec {0} \"$@\" ;; esac\n\
-             step() {{ echo >> {1}; [ $(grep -c '' {1}) != {nth} ] || {{ kill -9 $PPID; exit 1; }}; }}\n\
-             step; {0} \"$@\"; status=$?; step; exit $status\n",
-            real.display(),
-            counter.display()
-        );
-        fs::write(&git, script).unwrap();
-        fs::set_permissions(&git, fs::Permissions::from_mode(0o755)).unwrap();
-        let line = "run cap --about Cap --from implementation-planning --check true";
-        if shop.run(line).status == 0 {
-            assert!(nth > 8, "only {nth} points were tried");
-            break;
-        }
-        let status = shop.ok(line);
-        assert_eq!(
-            (&status["waitsFor"], &status["branch"]),
-            (&json!("approval"), &json!("feature/cap")),
-            "{nth}"
-        );
-        assert_eq!(shop.git("worktree list").lines().count(), 2, "{nth}");
-        assert_eq!(shop.calls("a"), ["plan"], "{nth}");
-    }
-}
-
 #[test]
 fn the_budget_is_a_hard_limit_that_no_resume_resets() {
     let shop = Shop::ready_to_run();

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::staging::{RUN, assert_accepted, honest_work_and_wait};
-use crate::builders::{gives_up, honest_work_and, part};
+use crate::builders::{RUN_TESTS, gives_up, honest_work_and, part};
 use crate::support::{Ran, Shop, assert_has, column};
 
 /// It ends only if the other stage begins meanwhile.
@@ -95,4 +95,34 @@ fn stages_side_by_side_do_not_overdraw_the_budget() {
     assert_eq!((&status["waitsFor"], &status["calls"]), (&json!("budget"), &json!(7)));
     assert_eq!(["a", "b", "c"].map(|name| shop.calls(name).len()).iter().sum::<usize>(), 7);
     assert_accepted(&shop.ok("run limits-api --jobs 3 --max-calls 14"));
+}
+
+#[test]
+fn two_tasks_of_one_repository_go_all_the_way_at_once_and_keep_apart() {
+    let shop = Shop::ready_to_build(&[part(1, &[]), part(2, &[])]);
+    // A stage waits for its like in the other task, so the two are sure to overlap.
+    let meeting = honest_work_and(
+        "echo \"# ${PWD##*/}\" >> src/part_$OKSTRA_STAGE.py; echo > $dir/began-${PWD##*/}\n\
+         for task in api docs; do until [ -e $dir/began-limits-$task-s$OKSTRA_STAGE ]; do sleep 0.05; done; done",
+    );
+    [1, 2].into_iter().for_each(|stage| shop.executes(stage, &[&meeting]));
+    let tasks = ["limits-api", "limits-docs"];
+    let both = |verb: &str, flags: &str| {
+        let ended = shop.run_together(tasks.map(|task| format!("{verb} {task} {flags} --json")));
+        ended.into_iter().map(|ran| ran.exits(0).json()).collect::<Vec<_>>()
+    };
+    both("run", &format!("--check '{RUN_TESTS}'"));
+    both("plan approve", "");
+    let statuses = both("run", "--jobs 2");
+    both("task clean", "");
+
+    for (task, status) in tasks.iter().zip(&statuses) {
+        assert_accepted(status);
+        assert_eq!(shop.git(&format!("rev-list --count main..feature/{task}")), "3\n");
+        let authors = shop.git(&format!("grep -h '^# ' feature/{task} -- src"));
+        assert_eq!(authors, format!("# {task}-s1\n# {task}-s2\n"));
+    }
+    let calls = ["a", "b", "c"].map(|name| shop.calls(name).len()).iter().sum::<usize>();
+    assert_eq!(column(&json!(statuses), "calls"), json!([calls / 2, calls / 2]));
+    assert_eq!([shop.git("branch").lines().count(), shop.git("worktree list").lines().count()], [7, 1]);
 }
