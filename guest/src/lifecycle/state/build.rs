@@ -139,7 +139,7 @@ impl Build {
     }
 
     /// Only a check that has passed need not run again on the same tree.
-    fn look_again(&mut self) {
+    pub(super) fn look_again(&mut self) {
         (self.changes, self.before_the_hook) = (None, None);
         self.commit_attempts.clear();
         self.runs.retain(|run| run.result.passed && run.result.of.role != CommandRole::Proof);

@@ -117,11 +117,21 @@ impl Lifecycle {
     /// A newly approved plan gives up the unfinished stages that it has changed, and tries the others again.
     pub(super) fn take_up_builds(&mut self) {
         let kept: Vec<_> = self.slots().into_iter().map(|slot| slot.key).collect();
+        let given_up: Vec<_> = self
+            .runs
+            .iter()
+            .filter(|run| run.state == PhaseState::Skipped)
+            .map(|run| &run.begun.stem)
+            .collect();
         let mut runs = Vec::new();
         for build in self.builds.iter_mut().filter(|build| build.done.is_none()) {
             let is_kept = kept.contains(&build.begun.build);
             if is_kept {
                 build.retry(None);
+            }
+            // Another plan's stage may have worked in its worktree since, and the reviewer reads that.
+            if is_kept && given_up.contains(&&build.begun.phase_run.stem) {
+                build.look_again();
             }
             runs.push((
                 build.begun.phase_run.clone(),

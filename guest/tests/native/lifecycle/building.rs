@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::driver::{APPROVED_WITHOUT_GIT, AT_APPROVAL, Driver, assert_has, base, stop};
 use super::script::{plan, with};
-use super::workshop::{AT_DECISION, AT_HANDOFF, refusal, tested};
+use super::workshop::{AT_DECISION, AT_HANDOFF, HONEST, refusal, tested};
 use crate::world::each;
 
 fn states(status: &Value) -> Vec<&str> {
@@ -202,4 +202,21 @@ fn a_set_up_that_is_reported_twice_is_recorded_once() {
     let outcome = driver.fork().outcome_of(&set_up).unwrap();
     driver.record_work(&set_up, &outcome).and(driver.record_work(&set_up, &outcome)).unwrap();
     assert_eq!(each(&driver.records("gate-command").into(), "role"), ["setup"]);
+}
+
+#[test]
+fn a_stage_that_a_plan_brings_back_commits_what_its_reviewer_has_read() {
+    let mut driver = Driver::of_one_stage(json!({}));
+    let other = vec![("part1.py", "other"), ("tests/test_part1.py", "other")];
+    driver.workshop().rounds.extend([HONEST.to_vec(), other]);
+    for changes in [json!({"steps": ["Otherwise"]}), json!({})] {
+        assert_eq!(driver.fail("review").go_on()["waitsFor"], "recovery");
+        driver.resolve("replan", None).unwrap();
+        driver.reply("plan", plan(&[tested(1, changes)])).go_on();
+        driver.approve(None).unwrap();
+    }
+    let status = driver.go_on();
+    assert_eq!((stop(&status).as_str(), driver.count("implement")), (AT_HANDOFF, 2));
+    let workshop = driver.workshop();
+    assert_eq!(workshop.files_of(&status["head"]), workshop.folders["s1"]);
 }
