@@ -17,6 +17,11 @@ pub struct Name(String);
 
 impl Name {
     pub fn parse(typed: &str) -> Result<Self, Invalid> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
+        // Nearly every name is such a one, and a store holds thousands.
+        if (1..=NAME_LIMIT).contains(&typed.len()) && typed.bytes().all(is_plain) && !typed.starts_with('-') {
+            return Ok(Self(typed.into()));
+        }
         let name: String = typed.nfc().take(NAME_LIMIT + 1).collect();
         let forbidden = |character: char| character.is_control() || r#"/\:<>"|?*"#.contains(character);
         let faults = [

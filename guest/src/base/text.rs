@@ -23,7 +23,9 @@ pub fn accept(what: &str, text: String) -> Result<String> {
 /// were not text.
 pub fn decode(bytes: &[u8]) -> (String, bool) {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    (text.replace("\r\n", "\n"), malformed || text.contains('\0'))
+    let is_not_text = malformed || text.contains('\0');
+    // Looking for one character is much faster than for two, and most files have none.
+    (if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() }, is_not_text)
 }
 
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {

@@ -88,8 +88,7 @@ fn moved_brief(
             render::render(&revision, &publication.content_digest, label, &end_states)
         }
     };
-    let moved_pin =
-        validate::validate(&text).pin.filter(|it| it.content_digest == publication.content_digest);
+    let moved_pin = validate::pin_of(&text).filter(|it| it.content_digest == publication.content_digest);
     let moved_pin = moved_pin.ok_or_else(|| {
         Error::new("pin-mismatch", format!("{} changed while it was read.", link.brief_path))
     })?;

@@ -43,7 +43,7 @@ pub fn unlinked(store: &Folder, project: &Name, discussions: &[&FiledTask]) -> R
                 continue;
             };
             let brief = store.text(&in_store, text::LIMIT).ok_unless_io()?.flatten();
-            let pin = brief.and_then(|brief| validate::validate(&brief).pin);
+            let pin = brief.and_then(|brief| validate::pin_of(&brief));
             // The damaged discussion is reported, and its links may well name this brief.
             if pin.as_ref().is_some_and(|pin| unreadable.contains(&&pin.task)) {
                 continue;

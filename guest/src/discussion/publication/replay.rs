@@ -61,11 +61,9 @@ pub fn verified_in<'a>(
     let (session, mut problems) =
         (Session::of(host, call, folder, replay.state, log).with_checked_run()?, replay.problems);
     let publications = &session.state.publications;
-    problems.extend(
-        publications.iter().filter_map(|publication| session.revision_text(publication).err()).map(|error| {
-            error.hints.iter().fold(error.message.clone(), |told, hint| format!("{told} Run: {hint}"))
-        }),
-    );
+    problems.extend(publications.iter().filter_map(|publication| session.revision(publication).err()).map(
+        |error| error.hints.iter().fold(error.message.clone(), |told, hint| format!("{told} Run: {hint}")),
+    ));
     problems.extend(session.orphaned_revision()?);
     Ok((session, problems))
 }

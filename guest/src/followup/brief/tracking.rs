@@ -68,10 +68,9 @@ fn read_brief(session: &Session, link: &Link) -> Result<(String, Revision)> {
     if markers::has_conflict(&brief) {
         return Err(broken("holds the conflict markers of a git merge."));
     }
-    let validation = validate::validate(&brief);
-    let pin = validation
-        .pin
-        .ok_or_else(|| broken(&format!("has no readable pin. {}", validation.problems.join(" "))))?;
+    let pin = validate::pin_of(&brief).ok_or_else(|| {
+        broken(&format!("has no readable pin. {}", validate::validate(&brief).problems.join(" ")))
+    })?;
     if pin.follow_up != link.of.follow_up {
         return Err(broken(&format!("pins the follow-up {}.", pin.follow_up)));
     }

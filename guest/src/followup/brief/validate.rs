@@ -80,13 +80,23 @@ pub fn first_word(row: &str) -> &str {
         .trim_matches(['*', '`'])
 }
 
+/// The pin alone, for a caller that need not read the Markdown.
+pub fn pin_of(brief: &str) -> Option<BriefPin> {
+    pin(&split(brief).ok()?.0).ok()?
+}
+
 fn split(brief: &str) -> Result<(Fields, &str), String> {
+    let (yaml, body) = yaml_and_body(brief)?;
+    Ok((fields(yaml)?, body))
+}
+
+fn yaml_and_body(brief: &str) -> Result<(&str, &str), String> {
     let brief = brief.trim_start_matches('\u{feff}').trim_start();
     if brief.lines().next().map(str::trim_end) != Some(frontmatter::FENCE) {
         return Err("It does not begin with frontmatter between --- lines.".into());
     }
     let parts = frontmatter::split(brief).ok_or("Its frontmatter has no closing --- line.")?;
-    Ok((fields(parts.yaml)?, parts.body))
+    Ok((parts.yaml, parts.body))
 }
 
 /// Reads events and builds no tree, so neither aliases nor deep nesting can blow it up.
@@ -159,7 +169,8 @@ pub fn body(brief: &str) -> &str {
 
 /// The rows under `## Requirements`, with their markup.
 pub fn requirement_rows(brief: &str) -> Vec<String> {
-    sections::rows_by_heading(body(brief)).remove("requirements").unwrap_or_default()
+    let body = yaml_and_body(brief).map_or(brief, |(_, body)| body);
+    sections::rows_by_heading(body).remove("requirements").unwrap_or_default()
 }
 
 /// The requirements that a brief no longer words as its revision does. A formatter's wrapping and escapes do not count.

@@ -79,14 +79,13 @@ pub fn of(host: &dyn Host, project_name: &str) -> Result<ProjectStatus> {
     }
     for brief in &unlinked {
         if let Some(task) = &brief.task {
-            let position = follow_up::of_unlinked_brief(task, find(&tasks, task), brief);
-            listing.add_follow_up(task, position, None);
+            listing.add_follow_up(task, None, || {
+                Some(follow_up::of_unlinked_brief(task, find(&tasks, task), brief))
+            });
         }
     }
     for task in others {
-        if let Some(position) = follow_up::without_brief(task) {
-            listing.add_follow_up(&task.key, position, None);
-        }
+        listing.add_follow_up(&task.key, None, || follow_up::without_brief(task));
     }
     // The sort is stable, so tasks that need the same attention stay in the order of their names.
     listing.rows.sort_by_key(|row| row.attention);
@@ -119,8 +118,8 @@ impl Listing<'_> {
                 // A discussion has a row of its own.
                 None if folder.is_some_and(is_discussion) => {}
                 None => {
-                    let position = follow_up::of_link(&task.key, &links, link, standing, folder);
-                    self.add_follow_up(target, position, subject.clone());
+                    let position = || Some(follow_up::of_link(&task.key, &links, link, standing, folder));
+                    self.add_follow_up(target, subject.clone(), position);
                 }
             }
         }
@@ -128,9 +127,16 @@ impl Listing<'_> {
     }
 
     /// A task is listed once, by the first thing that is known of it.
-    fn add_follow_up(&mut self, task: &TaskKey, position: Position, subject: Option<String>) {
+    fn add_follow_up(
+        &mut self,
+        task: &TaskKey,
+        subject: Option<String>,
+        position: impl FnOnce() -> Option<Position>,
+    ) {
         let is_listed = |row: &TaskRow| row.task_key.has_place_of(task);
-        if !self.rows.iter().any(is_listed) {
+        if !self.rows.iter().any(is_listed)
+            && let Some(position) = position()
+        {
             self.rows.push(position.row(task, TaskKind::FollowUp, subject));
         }
     }
