@@ -40,8 +40,8 @@ jobs:
       - run: scripts/release
       - name: Check that the tag names this version
         if: github.event_name == 'push'
-        run: test "v$(target/release/okstra --version | cut -d ' ' -f 2)" = "$GITHUB_REF_NAME"
-      - run: scripts/try-install target/release/okstra
+        run: test "v$("$(scripts/build-binary)" --version | cut -d ' ' -f 2)" = "$GITHUB_REF_NAME"
+      - run: scripts/try-install "$(scripts/build-binary)"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}
