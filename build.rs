@@ -101,10 +101,13 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
 }
 
 fn build_guest(workspace: &Path, out: &Path) -> Result<PathBuf> {
-    let mut flags = vec!["-Ctarget-feature=+simd128".to_string()];
+    // Cranelift turns each bulk copy into bounds checks and a call of the host, so a call of `memcpy` is smaller.
+    let mut flags = vec!["-Ctarget-feature=+simd128,-bulk-memory,-bulk-memory-opt".to_string()];
     let is_release = env::var("PROFILE")? == "release";
     if is_release {
         flags.extend(path_remappings()?);
+        // Even when it builds for size, LLVM inlines much of what is marked `#[inline]`.
+        flags.push("-Cllvm-args=-inlinehint-threshold=30".into());
     }
     let profile = if is_release { "component" } else { "component-dev" };
     // The outer cargo holds the lock of its own folders, so the inner one needs others.

@@ -1,6 +1,8 @@
 //! One task of a project, and the calls that the component answers about it.
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
@@ -15,6 +17,9 @@ use crate::runtime::bindings::{Call, Discussion};
 use crate::runtime::folder::{Folder, STORE};
 use crate::runtime::locks::Lock;
 use crate::runtime::{Called, Grants, Runtime, Store, store};
+
+/// Every part lists the whole store, so many parts would mostly repeat each other.
+const MOST_PARTS: usize = 4;
 
 /// `call!(self.write(), inputs.call_decide(text))` calls an export, and parses the read model that it answers.
 macro_rules! call {
@@ -128,11 +133,21 @@ impl Project {
         )
     }
 
-    pub fn check(&self, local: bool) -> Result<CheckedStore> {
-        self.read_with_linked_projects(
-            |tasks, store, name| tasks.call_check_store(store, name, local),
-            |checked: &CheckedStore| &checked.linked_projects,
-        )
+    /// Each core checks a part of the store, in an instance of its own.
+    pub fn check(&self, local: bool) -> Result<Vec<CheckedStore>> {
+        let parts = thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_PARTS)) as u32;
+        let check = |part| {
+            self.read_with_linked_projects(
+                |tasks, store, name| tasks.call_check_store(store, name, local, part, parts),
+                |checked: &CheckedStore| &checked.linked_projects,
+            )
+        };
+        thread::scope(|scope| {
+            let others: Vec<_> = (1..parts).map(|part| scope.spawn(move || check(part))).collect();
+            let others =
+                others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            [check(0)].into_iter().chain(others).collect()
+        })
     }
 
     pub fn list_tasks(&self) -> Result<TaskList> {

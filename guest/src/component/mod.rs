@@ -64,8 +64,8 @@ impl wit::tasks::Guest for Component {
         status::of(&Imports, &project_name).map(json)
     }
 
-    fn check_store(project_name: String, local: bool) -> Result<String> {
-        check::store(&Imports, &project_name, local).map(json)
+    fn check_store(project_name: String, local: bool, part: u32, parts: u32) -> Result<String> {
+        check::store(&Imports, &project_name, local, check::Part::new(part, parts)?).map(json)
     }
 
     exports! {

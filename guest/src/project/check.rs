@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::briefs;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::wit::Call;
 use crate::discussion::listing::is_discussion;
 use crate::discussion::publication::replay as discussion;
@@ -41,13 +41,37 @@ fn report(
     ))
 }
 
+/// One of the equal parts into which a host has cut the check of a store.
+#[derive(Clone, Copy)]
+pub struct Part {
+    index: u64,
+    count: u64,
+}
+
+impl Part {
+    pub fn new(index: u32, count: u32) -> Result<Self> {
+        if index >= count {
+            return Err(Error::new(
+                "usage",
+                format!("There is no part {index} among {count}, counted from 0."),
+            ));
+        }
+        Ok(Self { index: index.into(), count: count.into() })
+    }
+
+    fn of<T>(self, all: &[T]) -> &[T] {
+        let start_of = |index: u64| (all.len() as u64 * index / self.count) as usize;
+        &all[start_of(self.index)..start_of(self.index + 1)]
+    }
+}
+
 /// It also looks at the briefs that no discussion tracks, so that it never passes only because it found nothing.
-pub fn store(host: &dyn Host, project_name: &str, local: bool) -> Result<CheckedStore> {
+pub fn store(host: &dyn Host, project_name: &str, local: bool, part: Part) -> Result<CheckedStore> {
     let store = Folder::store(host, None)?;
     let (project, _) = tasks::project_id(&store, project_name)?;
     let tasks = tasks::filed(&store, &project)?;
     let (discussions, others): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| is_discussion(task));
-    let briefs = briefs::unlinked(&store, &project, &discussions)?;
+    let briefs = if part.index == 0 { briefs::unlinked(&store, &project, &discussions)? } else { Vec::new() };
     let elsewhere = briefs.iter().filter(|brief| brief.is_pinned_elsewhere(&discussions));
 
     let mut linked_projects = BTreeSet::new();
@@ -57,8 +81,8 @@ pub fn store(host: &dyn Host, project_name: &str, local: bool) -> Result<Checked
         report
     };
     let is_kept = |task: &FiledTask| task.filing.discarded.is_none();
-    let checked = discussions.iter().filter(|task| is_kept(task) || has_follow_ups(task));
-    let begun = others.iter().filter(|task| is_kept(task) && has_lifecycle(&task.folder));
+    let checked = part.of(&discussions).iter().filter(|task| is_kept(task) || has_follow_ups(task));
+    let begun = part.of(&others).iter().filter(|task| is_kept(task) && has_lifecycle(&task.folder));
     Ok(CheckedStore {
         discussions: checked.map(&mut check).collect(),
         lifecycles: begun.map(&mut check).collect(),

@@ -12,7 +12,7 @@ use crate::base::text;
 use crate::client::project::Project;
 use crate::fronts::cli::arguments::{Context, TaskArg};
 use crate::fronts::terminal::output::Output;
-use crate::model::{CheckReport, Versioned};
+use crate::model::{CheckReport, CheckedStore, Versioned};
 
 #[derive(Args)]
 #[command(after_help = "Example, over every discussion:\n  okstra discussion check")]
@@ -52,7 +52,11 @@ struct Findings {
 
 impl Findings {
     fn check_store(&mut self, project: &Project, local: bool, folder: Option<&str>) -> Result<()> {
-        let found = project.check(local)?;
+        project.check(local)?.into_iter().for_each(|part| self.add(part, folder));
+        Ok(())
+    }
+
+    fn add(&mut self, found: CheckedStore, folder: Option<&str>) {
         let placed = |report| Checked { report, project_root: folder.map(String::from) };
         self.discussions.extend(found.discussions.into_iter().map(placed));
         self.lifecycles.extend(found.lifecycles.into_iter().map(placed));
@@ -60,7 +64,6 @@ impl Findings {
         let from_top = |told: String| folder.map_or(told.clone(), |folder| format!("{folder}/{told}"));
         self.problems.extend(found.problems.into_iter().map(from_top));
         self.pinned_elsewhere.extend(found.pinned_elsewhere.into_iter().map(from_top));
-        Ok(())
     }
 
     fn check_nested_stores(&mut self, top: &Project, local: bool) {
