@@ -110,15 +110,14 @@ fn build_guest(workspace: &Path, out: &Path) -> Result<PathBuf> {
         flags.push("-Cllvm-args=-inlinehint-threshold=30".into());
     }
     let profile = if is_release { "component" } else { "component-dev" };
-    // The outer cargo holds the lock of its own folders, so the inner one needs others.
+    // The outer cargo holds the lock of its own folders, so the inner one needs another.
     let target_folder = out.join("guest");
-    let build_folder = env::var_os("OKSTRA_GUEST_BUILD_DIR").map_or(target_folder.clone(), PathBuf::from);
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--package", "okstra-discussion", "--target", GUEST_TARGET, "--profile", profile])
         .arg("--manifest-path")
         .arg(workspace.join("Cargo.toml"))
         .env("CARGO_TARGET_DIR", &target_folder)
-        .env("CARGO_BUILD_BUILD_DIR", build_folder)
+        .env("CARGO_BUILD_BUILD_DIR", &target_folder)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")

@@ -71,7 +71,7 @@ impl Folder {
         let names: Vec<_> =
             self.base.split('/').chain(path.split('/')).filter(|name| !name.is_empty()).collect();
         names.iter().copied().try_for_each(check_name)?;
-        // Linux can refuse every symlink in one call, and a command over a whole store spends most of its time here.
+        // Linux can refuse every symlink in one call, which counts in a command that opens every file of a store.
         // Only the walk below creates folders, and names the symlink that it meets.
         #[cfg(target_os = "linux")]
         if !names.is_empty() {

@@ -100,14 +100,19 @@ fn remedies(session: &Session, links: &Links, link: &Link) -> Vec<NextStep> {
     steps.map(|step| step.of(&state.task)).collect()
 }
 
-pub fn standing(session: &Session, links: &Links, link: &Link) -> Standing {
-    let mut standing = Standing {
+/// Says only which follow-up it is.
+pub fn unread_standing(link: &Link) -> Standing {
+    Standing {
         follow_up: Some(link.of.follow_up.clone()),
         target: Some(link.of.target.clone()),
         target_project_root: link.of.target_project_root.clone(),
         brief_path: Some(link.brief_path.clone()),
         ..Standing::unknown()
-    };
+    }
+}
+
+pub fn standing(session: &Session, links: &Links, link: &Link) -> Standing {
+    let mut standing = unread_standing(link);
     let read = read(&mut standing, session, links, link);
     if let Some((_, retirement)) = links.retirement(&link.of) {
         standing.retire(&retirement.reason, &link.revision_id);

@@ -164,13 +164,12 @@ fn pin(fields: &Fields) -> Result<Option<BriefPin>, String> {
 
 /// A brief without its frontmatter.
 pub fn body(brief: &str) -> &str {
-    split(brief).map_or(brief, |(_, body)| body)
+    yaml_and_body(brief).map_or(brief, |(_, body)| body)
 }
 
 /// The rows under `## Requirements`, with their markup.
 pub fn requirement_rows(brief: &str) -> Vec<String> {
-    let body = yaml_and_body(brief).map_or(brief, |(_, body)| body);
-    sections::rows_by_heading(body).remove("requirements").unwrap_or_default()
+    sections::rows_by_heading(body(brief)).remove("requirements").unwrap_or_default()
 }
 
 /// The requirements that a brief no longer words as its revision does. A formatter's wrapping and escapes do not count.

@@ -12,9 +12,9 @@ use crate::base::wit::Call;
 use crate::discussion::listing::is_discussion;
 use crate::discussion::session::Session;
 use crate::followup::links::Links;
-use crate::followup::views;
+use crate::followup::{brief, export};
 use crate::lifecycle::session::has_lifecycle;
-use crate::model::{Attention, Filing, ProjectStatus, Standing, TaskKey, TaskKind, TaskRow};
+use crate::model::{Attention, Filing, Link, ProjectStatus, Standing, TaskKey, TaskKind, TaskRow};
 use crate::store::io::{Folder, Host};
 use crate::store::tasks::{self, FiledTask};
 
@@ -104,7 +104,7 @@ impl Listing<'_> {
         let call = Call { task: task.key.to_string(), now: String::new(), run: None, user_name: None };
         let session = Session::read_in(self.host, &call, &task.key, task.folder.clone())?;
         let links = Links::read(&task.folder, &task.key)?;
-        let standings: Vec<Standing> = views::of_briefs_and_exports(&session, false)?;
+        let standings = self.standings(&session, &links);
         let subject = session.state.subjects.last().map(|it| it.subject.clone());
         let as_filed = discussion::discarded(task).or_else(|| discussion::without_its_name(task));
         let position = as_filed.map_or_else(|| discussion::of(&session, &standings), Ok)?;
@@ -126,6 +126,23 @@ impl Listing<'_> {
         Ok(())
     }
 
+    /// Of the briefs, and then of the exports. The row of a task that `run` has begun has read its brief already.
+    fn standings(&self, session: &Session, links: &Links) -> Vec<Standing> {
+        let of_brief = |link: &Link| {
+            if link.of.target_project_root.is_none() && self.is_listed(&link.of.target) {
+                brief::tracking::unread_standing(link)
+            } else {
+                brief::tracking::standing(session, links, link)
+            }
+        };
+        let of_export = |exported| export::tracking::standing(session, links, exported);
+        links.current().into_iter().map(of_brief).chain(links.exports().into_iter().map(of_export)).collect()
+    }
+
+    fn is_listed(&self, task: &TaskKey) -> bool {
+        self.rows.iter().any(|row| row.task_key.has_place_of(task))
+    }
+
     /// A task is listed once, by the first thing that is known of it.
     fn add_follow_up(
         &mut self,
@@ -133,8 +150,7 @@ impl Listing<'_> {
         subject: Option<String>,
         position: impl FnOnce() -> Option<Position>,
     ) {
-        let is_listed = |row: &TaskRow| row.task_key.has_place_of(task);
-        if !self.rows.iter().any(is_listed)
+        if !self.is_listed(task)
             && let Some(position) = position()
         {
             self.rows.push(position.row(task, TaskKind::FollowUp, subject));

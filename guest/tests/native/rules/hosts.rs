@@ -1,8 +1,10 @@
 //! What the guest works out so that no host has to.
 
 use okstra_discussion::base::wit::{ChildLink, Replacement};
+use okstra_discussion::project::check::{self, Part};
 use serde_json::{Value, json};
 
+use crate::verbs::parsed;
 use crate::world::*;
 
 #[test]
@@ -121,4 +123,29 @@ fn a_resent_adoption_refuses_an_end_state_that_it_would_not_write() {
     assert_eq!(outcome(disk.adopt_with("api", &["N-0004=PB"])), "new Y-0001");
     assert_eq!(outcome(disk.adopt_with("api", &["N-0004=PB"])), "resent Y-0001");
     assert_eq!(outcome(disk.adopt_with("api", &["N-0004=EO"])), "invalid-end-state");
+}
+
+#[test]
+fn any_number_of_parts_makes_the_whole_check_of_a_store() {
+    let disk = published();
+    disk.write_brief("api", &[]).unwrap();
+    for name in ["a", "b", "z"] {
+        disk.for_task(name).prepare("Another idea", &["a"]).unwrap();
+    }
+    disk.put(&brief_file("orphan"), disk.text(&brief_file("api")).replace(TASK, "shop:main:gone"));
+    let joined = |parts: u32, list: &str| -> Vec<Value> {
+        let part =
+            |index| parsed(check::store(&disk, "shop", false, Part::new(index, parts).unwrap())).unwrap();
+        (0..parts).flat_map(|index| part(index)[list].as_array().unwrap().clone()).collect()
+    };
+
+    assert_eq!((joined(1, "discussions").len(), joined(1, "problems").len()), (4, 1));
+    for parts in [2, 3, 4, 9] {
+        for list in ["discussions", "problems"] {
+            assert_eq!(joined(parts, list), joined(1, list), "{list} in {parts} parts");
+        }
+    }
+    for (index, parts) in [(0, 0), (2, 2)] {
+        assert_eq!(Part::new(index, parts).err().unwrap().code, "usage");
+    }
 }
