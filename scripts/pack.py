@@ -182,7 +182,7 @@ def main() -> None:
             paths = write_all(arguments.folder, arguments.binary.resolve(), arguments.static)
         else:
             paths = [write_npm_launcher(arguments.folder, arguments.launcher_for)]
-    except (Unfit, OSError) as cause:
+    except (Unfit, OSError, subprocess.CalledProcessError) as cause:
         sys.exit(f"Cannot pack {arguments.binary or 'the launcher'}. {cause}")
     print(*paths, sep="\n")
 

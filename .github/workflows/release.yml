@@ -1,9 +1,11 @@
 name: Release
 
-# A run by hand builds and tries the packages, and makes no release.
+# Only a tag makes a release. Any other run just builds and tries the packages.
 on:
   push:
     tags: ["v*"]
+  pull_request:
+    paths: [.github/workflows/release.yml, build.rs, Cargo.*, packaging/**, scripts/**]
   workflow_dispatch:
 
 permissions:

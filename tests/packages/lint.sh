@@ -1,8 +1,8 @@
 #!/bin/sh
-# Checks this repository's workflows, and the one that the manual gives to users. Run install.sh first.
+# Checks this repository's workflows, and the one that the manual gives to users.
 set -eu
 cd "$(dirname "$0")/../.."
-actionlint=${OKSTRA_TEST_ACTIONLINT:-target/actionlint}/actionlint
+actionlint=tests/packages/actionlint.sh
 
 "$actionlint" .github/workflows/*.yml
 # shellcheck disable=SC2016 # these backticks are Markdown's

@@ -18,9 +18,8 @@ STEPS = {name: textwrap.dedent(block) or line for name, block, line in STEP.find
 class RecipeTest(Case):
     def setUp(self) -> None:
         super().setUp()
-        self.tools = self.path_with(
-            "bash bwrap cat cp curl git grep gzip mkdir mktemp rm sed sh sha256sum tar"
-        )
+        # GitHub's runner has no bubblewrap.
+        self.tools = self.path_with("bash cat cp curl git grep gzip mkdir mktemp rm sed sh sha256sum tar")
         self.added_to_path = self.scratch / "path"
         self.added_to_path.touch()
         self.checkout = self.scratch / "runner/shop"

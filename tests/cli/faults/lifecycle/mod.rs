@@ -51,7 +51,7 @@ fn assert_has_gone_all_the_way(lived: &Lived) {
 }
 
 #[test]
-fn a_kill_before_within_or_after_any_git_command_or_gate_changes_nothing_of_a_lifecycle() {
+fn a_kill_around_any_git_command_or_gate_changes_nothing_of_a_lifecycle() {
     let project = Project::new();
     let Census { lived: expected, all, distinct } = Census::of(&project);
     assert_has_gone_all_the_way(&expected);
@@ -74,6 +74,7 @@ fn a_kill_before_within_or_after_any_git_command_or_gate_changes_nothing_of_a_li
             Ok("alone") => (distinct, Point::clone, 1),
             Ok(other) => panic!("{KILLS} is `distinct`, `every` or `alone`, and not {other:?}"),
         };
+    let (points, mut kills) = (left.len(), 0);
     let mut killer = Killer { left, listed_as, most_in_a_lifecycle, struck: Vec::new() };
     // A resumed command may take another way, and so pass points by. The next lifecycle comes to those.
     while !killer.left.is_empty() {
@@ -83,7 +84,10 @@ fn a_kill_before_within_or_after_any_git_command_or_gate_changes_nothing_of_a_li
         assert!(!struck.is_empty(), "no lifecycle comes to {:#?}", killer.left);
         assert_same(&lived, &expected, &format!("The first kill was at {:?}", struck[0]));
         assert_eq!(lived.facts.last().unwrap().interrupted, 0, "no worker was running at any kill");
+        kills += lived.kills;
     }
+    // After a resume git may have fewer files to rename, and then it is not killed.
+    assert!(kills * 100 >= points * 95, "{kills} kills at {points} points");
 }
 
 /// Each kill also strikes the other stage, wherever that is: in a worker's call, in a gate, or in a git that goes on.

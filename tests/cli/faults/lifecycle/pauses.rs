@@ -8,6 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{CWD, Mode, mkfifoat};
@@ -18,6 +19,8 @@ use crate::planners::LOG;
 use crate::support::{Ran, Shop};
 
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 5_000_000 };
+/// The time that a second host gets to come to the same call, which it must not.
+const TIME_TO_CATCH_UP: Duration = Duration::from_millis(500);
 /// As `pausing.sh` writes it.
 pub const OWN_INDEX: &str = "+index";
 /// What a shell makes of a SIGKILL.
@@ -54,6 +57,7 @@ pub enum Order {
     /// Kills the program just before it renames a file for the nth time, and then the host. That is how git gives up
     /// each of its locks.
     KillBothAtRename(usize),
+    /// The call waits for [`TIME_TO_CATCH_UP`] meanwhile.
     StartAnotherHost,
 }
 
@@ -146,8 +150,11 @@ impl<'a> Session<'a> {
 
     /// Runs the command, and again after each kill. Returns how each process that was not killed has ended.
     pub fn finish(&mut self, line: &str, director: Director) -> Vec<Ran> {
-        let mut hosts = vec![self.start(line)];
+        let (mut hosts, mut held) = (vec![self.start(line)], Vec::<(Instant, String)>::new());
         while !hosts.iter().all(|host| host.has_ended(WaitIdOptions::NOHANG)) {
+            for (_, process) in held.extract_if(.., |(since, _)| since.elapsed() > TIME_TO_CATCH_UP) {
+                self.answer(&process, "go");
+            }
             let Some([number, process, status, place, command]) = self.next_ask() else { continue };
             let Some(asking) = hosts.iter().position(|host| host.number == number) else {
                 self.answer(&process, "stop");
@@ -176,7 +183,8 @@ impl<'a> Session<'a> {
                 }
                 Order::StartAnotherHost => {
                     hosts.push(self.start(line));
-                    "go".into()
+                    held.push((Instant::now(), process));
+                    continue;
                 }
             };
             self.answer(&process, &answer);

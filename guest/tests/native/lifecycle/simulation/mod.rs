@@ -3,7 +3,8 @@
 //! - nothing is built without an approval of that plan for that revision;
 //! - nothing is handed off but a verified commit, whose stages have really met their gates;
 //! - the calls stay within the budget, and no finished one is repeated;
-//! - every way on that a stop names is open, and once everybody is honest those ways lead to the hand-off.
+//! - the ways on that a stop names are open, and once everybody is honest they lead to the hand-off. `user.rs` lists
+//!   those that are not tried.
 
 mod host;
 mod model;
@@ -28,7 +29,7 @@ const GOALS: &str = "stop-checks stop-answer stop-selection stop-approval stop-r
     gate-executor gate-no-change gate-out-of-plan gate-proof-before gate-proof-after gate-checks gate-old-tests \
     gate-review gate-commit \
     approve reject replan retry allow waive adopt keep stale-command branch-moved \
-    stages-1 stages-4 side-by-side crash failed-step";
+    stages-1 stages-4 side-by-side conflict crash failed-step";
 
 /// A few that reach all of them. Each history prints what it has reached, from which to choose others.
 const SEEDS: [u64; 5] = [16, 26, 100, 107, 117];
@@ -191,7 +192,7 @@ impl Simulation {
 }
 
 #[test]
-fn random_histories_keep_every_promise() {
+fn random_lifecycles_keep_every_promise() {
     let (started, mut tally) = (Driver::pinned(&ANALYSERS).with_workshop(), Tally::default());
     seeds::run(&SEEDS, SPARE_SEEDS, GOALS, |seed| {
         let mut simulation = Simulation::new(seed, started.fork(), std::mem::take(&mut tally));

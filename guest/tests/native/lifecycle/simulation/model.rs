@@ -1,5 +1,6 @@
 //! What the user has consented to, and what has really happened, kept without any of the guest's code. It learns from
-//! the user, the workers and the repository, and never from a status or a record. Each `check_` is one promise.
+//! the user, the workers and the repository. Of a status it knows only what the user saw when they consented, and it
+//! reads no record. Each `check_` is one promise.
 
 use std::collections::{BTreeMap, BTreeSet};
 

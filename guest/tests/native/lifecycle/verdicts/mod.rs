@@ -23,6 +23,9 @@ fn one_unmet_outweighs_a_met_until_the_user_waives_it() {
     assert_eq!((stop(&status).as_str(), &status["verdict"]), (AT_DECISION, &json!("rejected")));
     assert_eq!(status["requirements"][0]["reasons"], json!(["a-analyser: See the limit"]));
     assert_eq!(driver.hand_off("push").unwrap_err().code, "not-accepted");
+    let claimed =
+        json!({"action": "push", "commit": status["verification"]["commit"], "branch": "b", "stages": []});
+    assert_eq!(driver.record_handoff(&claimed).unwrap_err().code, "not-accepted");
     driver.machine["shown"] = json!({"commit": "an-earlier-one"});
     assert_eq!(driver.waive("requirement", "N-0001").unwrap_err().code, "stale-decision");
     driver.machine["shown"] = json!({"commit": status["verification"]["commit"]});
