@@ -109,11 +109,19 @@ fn build_guest(workspace: &Path, out: &Path) -> Result<PathBuf> {
         // Even when it builds for size, LLVM inlines much of what is marked `#[inline]`.
         flags.push("-Cllvm-args=-inlinehint-threshold=30".into());
     }
-    let profile = if is_release { "component" } else { "component-dev" };
+    // Cargo tells a build script only whether its profile is one for release, so `scripts/build-binary` says the rest.
+    println!("cargo::rerun-if-env-changed=OKSTRA_PACKAGED");
+    let profile = match (is_release, env::var_os("OKSTRA_PACKAGED")) {
+        (false, _) => "component-dev",
+        (true, None) => "component",
+        (true, Some(_)) => "component-packaged",
+    };
     // The outer cargo holds the lock of its own folders, so the inner one needs another.
     let target_folder = out.join("guest");
     let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--package", "okstra-discussion", "--target", GUEST_TARGET, "--profile", profile])
+        .args(["rustc", "--package", "okstra-discussion", "--target", GUEST_TARGET, "--profile", profile])
+        // While it makes the tests' library too, cargo does not optimise at link time.
+        .args(["--crate-type", "cdylib"])
         .arg("--manifest-path")
         .arg(workspace.join("Cargo.toml"))
         .env("CARGO_TARGET_DIR", &target_folder)

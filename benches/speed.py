@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; by default all")
     parser.add_argument("--okstra", type=absolute, required=True)
-    parser.add_argument("--native-status", type=absolute, default="target/component/examples/status")
+    parser.add_argument("--native-status", type=absolute, default="target/component-packaged/examples/status")
     parser.add_argument("--openspec", type=absolute, default=f"{validators}/node_modules/.bin/openspec")
     parser.add_argument(
         "--keep",
