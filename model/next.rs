@@ -100,6 +100,8 @@ pub enum Step {
         is_amendment: bool,
     },
     ApprovePlan,
+    /// `okstra run` goes on with the task.
+    Run,
 }
 
 data! {
@@ -243,6 +245,7 @@ impl NextStep {
                 )
             }
             Step::ApprovePlan => format!("okstra plan approve {key}"),
+            Step::Run => format!("okstra run {key}"),
         }
     }
 }

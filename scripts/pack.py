@@ -73,7 +73,8 @@ def write_tarball(path: Path, files: Files) -> Path:
 
 def write_archive(folder: Path, binary: Path, platform: Platform) -> Path:
     files = {"okstra": File(binary.read_bytes(), 0o755)} | licences(platform) | from_repository("README.md")
-    files |= under("docs", from_folder(REPOSITORY / "docs"))
+    for linked in ("docs", "schemas", "wit"):
+        files |= under(linked, from_folder(REPOSITORY / linked))
     for shell, name in COMPLETIONS.items():
         files[f"completions/{name}"] = File(subprocess.check_output([binary, "completions", shell]))
     with tempfile.TemporaryDirectory() as scratch:

@@ -81,6 +81,9 @@ pub fn amended_plan<'a>(
                 vec![Step::AddPlan { is_amendment: true }, Step::ApprovePlan],
             ),
         };
+        // Where the planner wrote the last plan, it amends it too.
+        let is_planned_by_run = runs.last().is_some_and(|run| run.lifecycle_stem.is_some());
+        let steps = if is_planned_by_run { vec![Step::Run] } else { steps };
         NoAmendedPlan {
             reason: format!("{target} has no approved plan after planning run {after}: {lack}."),
             steps: steps.into_iter().map(|step| step.of(target)).collect(),

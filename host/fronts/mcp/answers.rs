@@ -178,7 +178,8 @@ pub fn tool_for(next: &Next) -> Option<String> {
         | Step::Retire { .. }
         | Step::PrepareFollowUp { .. }
         | Step::AddPlan { .. }
-        | Step::ApprovePlan => Call::for_command(&next.command)?.tool,
+        | Step::ApprovePlan
+        | Step::Run => Call::for_command(&next.command)?.tool,
     };
     Some(tool.into())
 }

@@ -164,3 +164,13 @@ fn keep_during_an_amendment_returns_to_the_revision_that_the_brief_pins() {
     assert_eq!(each(&status["requirements"], "id"), ["N-0001", "N-0003"]);
     assert_has(changes_told(&task), "Removed requirement N-0004");
 }
+
+#[test]
+fn the_check_asks_for_no_plan_by_hand_where_the_planner_amends_it() {
+    let task = approved();
+    adopt(&task, "Allow bursts");
+    assert_eq!(
+        task.discussion().check().unwrap()["failing"][0]["next"],
+        json!(["okstra run shop:main:limits-api"])
+    );
+}

@@ -63,7 +63,7 @@ impl<'a> Forge<'a> {
         cancelled: &'a AtomicBool,
     ) -> Result<Self, String> {
         let not_on_github =
-            || format!("The remote {remote} is not on GitHub, or on a host that gh is logged in to.");
+            || format!("The remote {remote} is neither on GitHub nor on a host that gh is logged in to.");
         let address = Address::parse(&remote.url).ok_or_else(not_on_github)?;
         which::which("gh").map_err(|_| "gh, GitHub's command line, is not installed.")?;
         let tools = Tools { repository, deadline: deadline.min(LONGEST_WAIT), cancelled };

@@ -280,7 +280,7 @@ fn gh_is_not_pointed_at_another_forge_and_opens_the_pull_request_once_it_can() {
         let ran = it.open("").exits(0);
         assert_has(
             &ran.stderr,
-            &["other.localhost/acme/shop) is not on GitHub", &text(&ran.json()["handoff"]["bodyPath"])],
+            &["other.localhost/acme/shop) is neither on GitHub", &text(&ran.json()["handoff"]["bodyPath"])],
         );
         assert_eq!((it.task.pushed().as_ref(), it.forge.state().requests.len()), (Some(&it.task.commit), 0));
 
