@@ -1,10 +1,12 @@
 //! Builds the guest as a component and precompiles it, so that a command starts in milliseconds.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use lzma_rust2::{LzmaOptions, LzmaWriter};
 
 #[path = "host/runtime/settings.rs"]
 mod settings;
@@ -12,7 +14,6 @@ mod settings;
 const GUEST_TARGET: &str = "wasm32-wasip2";
 /// `cargo package` drops a folder that holds a `Cargo.toml`, so the guest travels in this folder of symlinks.
 const PACKED_GUEST: &str = "packaging/guest";
-const COMPRESSION_LEVEL: u8 = 6;
 
 fn main() -> Result<()> {
     // The host's tests run this program with two files, so that they need no Cranelift of their own.
@@ -29,10 +30,9 @@ fn main() -> Result<()> {
         Default::default()
     } else {
         let component = build_component(&out)?;
-        // Only `component export` needs this copy, so it can take the time to unpack it.
-        (miniz_oxide::deflate::compress_to_vec(&component, COMPRESSION_LEVEL), precompile(&component)?)
+        (compress(&component)?, precompile(&component)?)
     };
-    fs::write(out.join("okstra-discussion.wasm.deflate"), packed)?;
+    fs::write(out.join("okstra-discussion.wasm.lzma"), packed)?;
     fs::write(out.join("okstra-discussion.cwasm"), precompiled)?;
     embed_wit(&out)
 }
@@ -46,6 +46,20 @@ fn build_component(out: &Path) -> Result<Vec<u8>> {
     }
     let workspace = if is_checkout { PathBuf::from(".") } else { unpack_guest(out)? };
     Ok(fs::read(build_guest(&workspace, out)?)?)
+}
+
+/// Cargo does not tell a build script the name of its profile, so `scripts/build-binary` does.
+fn is_packaged() -> bool {
+    println!("cargo::rerun-if-env-changed=OKSTRA_PACKAGED");
+    env::var_os("OKSTRA_PACKAGED").is_some()
+}
+
+/// Only `component export` needs this copy, so it can take the time to unpack it.
+fn compress(component: &[u8]) -> Result<Vec<u8>> {
+    let options = LzmaOptions::with_preset(if is_packaged() { 6 } else { 0 });
+    let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(component.len() as u64))?;
+    writer.write_all(component)?;
+    Ok(writer.finish()?)
 }
 
 fn precompile(component: &[u8]) -> Result<Vec<u8>> {
@@ -109,12 +123,10 @@ fn build_guest(workspace: &Path, out: &Path) -> Result<PathBuf> {
         // Even when it builds for size, LLVM inlines much of what is marked `#[inline]`.
         flags.push("-Cllvm-args=-inlinehint-threshold=30".into());
     }
-    // Cargo tells a build script only whether its profile is one for release, so `scripts/build-binary` says the rest.
-    println!("cargo::rerun-if-env-changed=OKSTRA_PACKAGED");
-    let profile = match (is_release, env::var_os("OKSTRA_PACKAGED")) {
+    let profile = match (is_release, is_packaged()) {
         (false, _) => "component-dev",
-        (true, None) => "component",
-        (true, Some(_)) => "component-packaged",
+        (true, false) => "component",
+        (true, true) => "component-packaged",
     };
     // The outer cargo holds the lock of its own folders, so the inner one needs another.
     let target_folder = out.join("guest");

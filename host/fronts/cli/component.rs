@@ -1,8 +1,10 @@
 //! Hands the portable component and its WIT to other hosts.
 
+use std::io::Read;
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use lzma_rust2::LzmaReader;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -13,7 +15,7 @@ use crate::fronts::terminal::output::Output;
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (", env!("OKSTRA_WIT_PACKAGE"), ")");
 const WIT_PACKAGE: &str = env!("OKSTRA_WIT_PACKAGE");
 const WIT_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/wit_files.rs"));
-static PACKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/okstra-discussion.wasm.deflate"));
+static PACKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/okstra-discussion.wasm.lzma"));
 
 #[derive(Subcommand)]
 pub enum Component {
@@ -30,7 +32,10 @@ impl Component {
     pub fn run(self) -> Result<Output> {
         let Self::Export { output } = self;
         let (component, wit) = (output.join("okstra-discussion.wasm"), output.join("wit"));
-        let portable = miniz_oxide::inflate::decompress_to_vec(PACKED).expect("the build packed it");
+        let mut portable = Vec::new();
+        LzmaReader::new_mem_limit(PACKED, u32::MAX, None)
+            .and_then(|mut packed| packed.read_to_end(&mut portable))
+            .expect("the build packed it");
         disk::replace(&component, &portable)?;
         for (name, text) in WIT_FILES {
             disk::replace(&wit.join(name), text.as_bytes())?;
