@@ -132,7 +132,7 @@ fn build_guest(workspace: &Path, out: &Path) -> Result<PathBuf> {
     let target_folder = out.join("guest");
     let status = Command::new(env::var("CARGO")?)
         .args(["rustc", "--package", "okstra-discussion", "--target", GUEST_TARGET, "--profile", profile])
-        // While it makes the tests' library too, cargo does not optimise at link time.
+        // If the manifest named this type beside the tests' library, cargo would not optimise at link time.
         .args(["--crate-type", "cdylib"])
         .arg("--manifest-path")
         .arg(workspace.join("Cargo.toml"))
