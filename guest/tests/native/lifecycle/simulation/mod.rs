@@ -32,7 +32,7 @@ const GOALS: &str = "stop-checks stop-answer stop-selection stop-approval stop-r
     stages-1 stages-4 side-by-side conflict crash failed-step";
 
 /// A few that reach all of them. Each history prints what it has reached, from which to choose others.
-const SEEDS: [u64; 5] = [16, 26, 100, 107, 117];
+const SEEDS: [u64; 6] = [6, 16, 26, 100, 107, 117];
 const SPARE_SEEDS: u64 = 100;
 
 /// So many steps, and so many stops, take honest parties from any state to the hand-off.
